@@ -1,0 +1,393 @@
+// Records what OpenClaw does when a model provider fails.
+//
+// Cases for another release are skipped; the rest get a fresh "sdk", "want" and "how".
+// A case's "operation" picks the code under test:
+//   request  the SDK client, default settings, over OpenClaw's guarded fetch
+//   turn     the stream function an agent turn calls, once, without the
+//            recovery and failover that surround it
+//   simple   the library's one-shot stream function
+import fs from "node:fs";
+import http from "node:http";
+import net from "node:net";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import {
+  OK, casesFor, enterHome, findExport, finish, parseScript, readBundles, requireExport, start, writeJsonl,
+} from "./common.mjs";
+
+/** @import { Case, Env, Step, Want } from "./common.mjs" */
+
+/**
+ * The state of the case being played.
+ * @typedef {object} Run
+ * @property {string} channel
+ * @property {number} port
+ * @property {number} draw
+ * @property {number} now
+ * @property {Step[]} steps
+ * @property {number} requests
+ * @property {number[]} sleeps The delays as given to setTimeout.
+ * @property {Map<NodeJS.Timeout | string | number | undefined, { ms: number, fire: () => void }>} deadlines By timer.
+ * @property {string | string[] | null} [sdk] The version that the client announced.
+ */
+
+/**
+ * @typedef {Run & { stubbed: boolean, delivered: boolean }} Played
+ * @typedef {{ provider: string, baseUrl: string }} Model
+ * @typedef {{ result(): Promise<{ stopReason: string }> }} Stream
+ * @typedef {(model: Model, context: object, options: object) => Stream | Promise<Stream>} StreamFn
+ */
+
+const CAP_VAR = "OPENCLAW_SDK_RETRY_MAX_WAIT_SECONDS";
+const START = Date.UTC(2026, 0, 15, 12); // a whole second, as HTTP dates carry no fraction
+const DEADLINE_MS = 30_000; // provider timeout, set only for scripts with a "timeout" step
+
+const { modules, dist, release, cases } = start();
+enterHome("home", { OPENCLAW_LOG_LEVEL: "silent" });
+
+// ---- clock, timers and jitter ----------------------------------------------
+
+/** @type {Run | null} */
+let run = null;
+const real = { setTimeout, clearTimeout, fetch, now: Date.now, random: Math.random };
+Date.now = () => run?.now ?? real.now();
+Math.random = () => run?.draw ?? real.random();
+
+/**
+ * Node drops a delay's fraction, and fires at once if it is NaN or out of range.
+ * @param {number} ms
+ * @returns {number}
+ */
+const timerMs = (ms) => (ms >= 1 && ms <= 2 ** 31 - 1 ? Math.trunc(ms) : 0);
+
+/**
+ * Skips the SDK's sleeps and notes its deadlines; the caller's frame tells which is which.
+ * @param {(...args: unknown[]) => void} fn
+ * @param {number} ms
+ * @param {...unknown} args
+ * @returns {NodeJS.Timeout}
+ */
+function watchedTimeout(fn, ms, ...args) {
+  if (!run) return real.setTimeout(fn, ms, ...args);
+  const caller = String(new Error().stack).split("\n")[2];
+  if (/internal\/utils\/sleep\./.test(caller)) {
+    run.sleeps.push(ms);
+    run.now += timerMs(ms);
+    return real.setTimeout(fn, 0, ...args);
+  }
+  const timer = real.setTimeout(fn, ms, ...args);
+  if (/fetchWithTimeout|fetch-timeout/.test(caller)) run.deadlines.set(timer, { ms, fire: () => fn(...args) });
+  return timer;
+}
+Object.assign(globalThis, { setTimeout: watchedTimeout });
+
+/**
+ * @param {NodeJS.Timeout | string | number | undefined} timer
+ * @returns {void}
+ */
+globalThis.clearTimeout = (timer) => {
+  run?.deadlines.delete(timer);
+  real.clearTimeout(timer);
+};
+
+/**
+ * @param {Run} run
+ * @returns {void}
+ */
+function expireNearestDeadline(run) {
+  const [nearest] = [...run.deadlines].sort((a, b) => a[1].ms - b[1].ms);
+  if (!nearest) throw new Error("timeout step, but the client set no deadline");
+  clearTimeout(nearest[0]);
+  run.now += nearest[1].ms;
+  nearest[1].fire();
+}
+
+// ---- the mock provider -----------------------------------------------------
+
+/**
+ * @param {string} name
+ * @returns {boolean}
+ */
+function canServe(name) {
+  const named = ["ok", "ECONNRESET", "socket-closed", "timeout", "fetch-failed"];
+  return named.includes(name) || Object.hasOwn(CONNECT_FAULTS, name) || /^\d{3}$/.test(name);
+}
+
+/**
+ * @param {Run} run
+ * @returns {Step}
+ */
+function takeStep(run) {
+  run.requests++;
+  return run.steps.shift() ?? OK;
+}
+
+/**
+ * @param {{ type: string, [field: string]: unknown }[]} list
+ * @returns {string}
+ */
+const events = (list) => list.map((e) => `event: ${e.type}\ndata: ${JSON.stringify(e)}\n\n`).join("");
+const part = { type: "output_text", text: "pong", annotations: [] };
+const item = { type: "message", id: "msg_1", role: "assistant", status: "completed", content: [part] };
+const at = { output_index: 0, content_index: 0, item_id: item.id };
+const usage = { input_tokens: 1, output_tokens: 1 };
+/** @type {Record<string, string>} */
+const SUCCESS = {
+  anthropic: events([
+    { type: "message_start", message: { id: "msg_1", type: "message", role: "assistant", content: [], usage } },
+    { type: "content_block_start", index: 0, content_block: { type: "text", text: "" } },
+    { type: "content_block_delta", index: 0, delta: { type: "text_delta", text: "pong" } },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: "end_turn" }, usage },
+    { type: "message_stop" },
+  ]),
+  openai: events([
+    { type: "response.created", response: { id: "resp_1", status: "in_progress", output: [] } },
+    { type: "response.output_item.added", output_index: 0, item: { ...item, status: "in_progress", content: [] } },
+    { type: "response.content_part.added", ...at, part: { ...part, text: "" } },
+    { type: "response.output_text.delta", ...at, delta: "pong" },
+    { type: "response.output_item.done", output_index: 0, item },
+    { type: "response.completed", response: { id: "resp_1", status: "completed", output: [item], usage } },
+  ]),
+};
+/** @type {Record<number, string>} */
+const ERROR_TYPES = {
+  401: "authentication_error",
+  403: "permission_error",
+  404: "not_found_error",
+  429: "rate_limit_error",
+  529: "overloaded_error",
+};
+
+/**
+ * @param {string} channel
+ * @param {number} status
+ * @returns {object}
+ */
+function errorBody(channel, status) {
+  const type = ERROR_TYPES[status] ?? (status < 500 ? "invalid_request_error" : "api_error");
+  const message = http.STATUS_CODES[status] ?? "Overloaded";
+  if (channel === "anthropic") return { type: "error", error: { type, message } };
+  const code = status === 429 ? "rate_limit_exceeded" : null;
+  return { error: { message, type: status < 500 ? type : "server_error", param: null, code } };
+}
+
+/**
+ * @param {http.IncomingMessage} req
+ * @param {http.ServerResponse} res
+ * @returns {unknown}
+ */
+function answer(req, res) {
+  if (!run) throw new Error("a request arrived outside a case");
+  run.sdk = req.headers["x-stainless-package-version"] ?? null;
+  const { name: step, options } = takeStep(run);
+  if (step === "ECONNRESET") return req.socket.resetAndDestroy();
+  if (step === "socket-closed") return req.socket.end();
+  if (step === "timeout") return expireNearestDeadline(run);
+  // One connection per request, so that the next step can be a connect fault.
+  res.setHeader("connection", "close");
+  if (step === "ok") return res.writeHead(200, { "content-type": "text/event-stream" }).end(SUCCESS[run.channel]);
+  if (!/^\d{3}$/.test(step)) throw new Error(`cannot serve step ${step}`);
+  for (const [name, value] of Object.entries(options)) {
+    const offset = /^date([+-]\d+)$/.exec(value);
+    res.setHeader(name, offset ? new Date(run.now + Number(offset[1]) * 1000).toUTCString() : value);
+  }
+  const status = Number(step);
+  res.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(errorBody(run.channel, status)));
+}
+
+/**
+ * Every run gets its own port, so that it cannot inherit a pooled connection from the last one.
+ * @returns {Promise<http.Server>}
+ */
+async function startServer() {
+  const server = http.createServer((req, res) => req.resume().on("end", () => answer(req, res)));
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(null)));
+  return server;
+}
+
+// Faults that precede a connection are raised on the client's socket; no name is looked up.
+/** @type {Record<string, [code: string, message: string]>} */
+const CONNECT_FAULTS = {
+  ECONNREFUSED: ["ECONNREFUSED", "connect ECONNREFUSED"],
+  ETIMEDOUT: ["ETIMEDOUT", "connect ETIMEDOUT"],
+  ENOTFOUND: ["ENOTFOUND", "getaddrinfo ENOTFOUND"],
+  EAI_AGAIN: ["EAI_AGAIN", "getaddrinfo EAI_AGAIN"],
+  "connect-timeout": ["UND_ERR_CONNECT_TIMEOUT", "Connect Timeout Error"],
+};
+const realConnect = net.Socket.prototype.connect;
+/**
+ * @this {net.Socket}
+ * @param {...unknown} args
+ * @returns {net.Socket}
+ */
+net.Socket.prototype.connect = function (...args) {
+  const target = /** @type {{ port?: number | string } | undefined} */ (args.flat()[0]);
+  if (!run || Number(target?.port) !== run.port || !Object.hasOwn(CONNECT_FAULTS, run.steps[0]?.name)) {
+    return Reflect.apply(realConnect, this, args);
+  }
+  const [code, message] = CONNECT_FAULTS[takeStep(run).name];
+  Object.assign(this, { connecting: true });
+  setImmediate(() => this.destroy(Object.assign(new Error(message), { code })));
+  return this;
+};
+
+/**
+ * A failure with no cause needs a stub. OpenClaw calls a global fetch that has a "mock" property.
+ * @param {string | URL | Request} url
+ * @param {RequestInit} [init]
+ * @returns {Promise<Response>}
+ */
+async function stubFetch(url, { dispatcher, ...init } = {}) {
+  if (run?.steps[0]?.name !== "fetch-failed") return real.fetch(url, init);
+  takeStep(run);
+  throw new TypeError("fetch failed");
+}
+stubFetch.mock = {};
+
+// ---- the code under test ---------------------------------------------------
+
+/**
+ * @param {string} file
+ * @returns {string}
+ */
+const moduleUrl = (file) => pathToFileURL(path.join(modules, file)).href;
+
+const guardedFetch = /** @type {(model: Model) => typeof fetch} */ (
+  await requireExport(readBundles(dist, /^(openai-transport-stream|stream|provider-transport-fetch)-/), "buildGuardedModelFetch")
+);
+const withTransport = /** @type {(model: object, transport: object) => Model} */ (
+  await requireExport(readBundles(dist, /^provider-request-config-/), "attachModelProviderRequestTransport")
+);
+const { default: Anthropic } = await import(moduleUrl("@anthropic-ai/sdk/index.mjs"));
+const { default: OpenAI } = await import(moduleUrl("openai/index.mjs"));
+
+/** @type {StreamFn} */
+let simpleStream;
+/** @type {(model: Model) => StreamFn} */
+let turnStreamFor;
+if (fs.existsSync(path.join(modules, "@mariozechner/pi-ai"))) {
+  // Unless the provider has request.proxy or request.tls, a turn goes straight to this library.
+  simpleStream = (await import(moduleUrl("@mariozechner/pi-ai/dist/index.js"))).streamSimple;
+  turnStreamFor = () => simpleStream;
+} else {
+  simpleStream = /** @type {StreamFn} */ (await findExport(readBundles(dist, /^stream-/), "streamSimple"));
+  const configureHost = await findExport(readBundles(dist, /^ai-transport-runtime-host-/), "configureAiTransportRuntimeHost");
+  if (typeof configureHost === "function") configureHost();
+  turnStreamFor =
+    (await findExport(readBundles(dist, /^provider-stream-/), "createBoundaryAwareStreamFnForModel")) ??
+    (await import(moduleUrl("@openclaw/ai/dist/transports.mjs"))).createBoundaryAwareStreamFnForModel;
+}
+
+/**
+ * @param {string} channel
+ * @param {string} origin
+ * @param {number} [timeoutMs]
+ * @returns {Model}
+ */
+function modelFor(channel, origin, timeoutMs) {
+  const specific = {
+    anthropic: { id: "claude-sonnet-4-5", api: "anthropic-messages", baseUrl: origin },
+    openai: { id: "gpt-4.1", api: "openai-responses", baseUrl: `${origin}/v1` },
+  }[channel];
+  if (!specific) throw new Error(`unknown provider: ${channel}`);
+  const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  const model = { ...specific, name: specific.id, provider: channel, input: ["text"], reasoning: false, cost };
+  Object.assign(model, { contextWindow: 200_000, maxTokens: 1024, requestTimeoutMs: timeoutMs });
+  return withTransport(model, { allowPrivateNetwork: true });
+}
+
+const apiKey = "fake-key";
+const messages = [{ role: "user", content: "ping" }];
+
+/**
+ * @param {StreamFn} streamFn
+ * @param {Model} model
+ * @returns {Promise<boolean>}
+ */
+async function viaStream(streamFn, model) {
+  const context = { messages: messages.map((m) => ({ ...m, timestamp: START })) };
+  const reply = await (await streamFn(model, context, { apiKey })).result();
+  return reply.stopReason === "stop";
+}
+
+/**
+ * Each operation resolves to whether the model's reply arrived.
+ * @type {Record<string, (model: Model) => Promise<boolean>>}
+ */
+const OPERATIONS = {
+  async request(model) {
+    const options = { apiKey, baseURL: model.baseUrl, fetch: guardedFetch(model) };
+    const Client = model.provider === "anthropic" ? Anthropic : OpenAI;
+    const client = new Client(options);
+    try {
+      const stream = await (Client === Anthropic
+        ? client.messages.create({ model: "mock", max_tokens: 16, messages, stream: true })
+        : client.responses.create({ model: "mock", input: "ping", stream: true }));
+      return (await Array.fromAsync(stream)).length > 0;
+    } catch (error) {
+      if (error instanceof Client.APIError) return false;
+      throw error;
+    }
+  },
+  turn: (model) => viaStream(turnStreamFor(model), model),
+  simple: (model) => viaStream(simpleStream, model),
+};
+
+// ---- recording -------------------------------------------------------------
+
+/**
+ * @param {Case} c
+ * @param {Env} env
+ * @returns {Promise<Played>}
+ */
+async function play(c, env) {
+  const steps = parseScript(c.script, canServe);
+  const stubbed = steps.some(({ name }) => name === "fetch-failed");
+  const stalls = steps.some(({ name }) => name === "timeout");
+  const server = await startServer();
+  const { port } = /** @type {net.AddressInfo} */ (server.address());
+  const model = modelFor(c.channel, `http://127.0.0.1:${port}`, stalls ? DEADLINE_MS : undefined);
+  globalThis.fetch = stubbed ? stubFetch : real.fetch;
+  Object.assign(process.env, env);
+  run = { channel: c.channel, port, draw: c.draw, now: START, steps, requests: 0, sleeps: [], deadlines: new Map() };
+  const result = { stubbed, delivered: await OPERATIONS[c.operation](model), ...run };
+  run = null;
+  for (const name of Object.keys(env)) delete process.env[name];
+  server.close().closeAllConnections();
+  if (result.sleeps.length !== result.requests - 1) {
+    throw new Error(`${c.id}: ${result.requests} requests but ${result.sleeps.length} sleeps`);
+  }
+  return result;
+}
+
+/** @type {Map<string, Played>} */
+const baselines = new Map();
+
+/**
+ * A plain success must work first, or "failed" would mean nothing. It also reveals the SDK in use.
+ * @param {Case} c
+ * @returns {Promise<Played["sdk"]>}
+ */
+async function sdkVersion(c) {
+  const key = `${c.operation} ${c.channel}`;
+  const baseline = baselines.get(key) ?? (await play({ ...c, script: "ok" }, {}));
+  if (!baseline.delivered) throw new Error(`${key}: a plain success was not delivered`);
+  baselines.set(key, baseline);
+  return baseline.sdk;
+}
+
+const selected = casesFor(/** @type {Case[]} */ (cases), release);
+for (const c of selected) {
+  const sdk = await sdkVersion(c);
+  const got = await play(c, c.env ?? {});
+  /** @type {Want} */
+  const want = { requests: got.requests, waits_ms: got.sleeps.map(timerMs), outcome: got.delivered ? "delivered" : "failed" };
+  if (got.sleeps.some((ms) => ms !== timerMs(ms))) want.timer_args = got.sleeps.map(String);
+  // The injected header ended the retries if switching it off buys another request.
+  if (!got.delivered && (await play(c, { ...c.env, [CAP_VAR]: "off" })).requests > got.requests) {
+    want.surfaced_for_failover = true;
+  }
+  await writeJsonl([{ ...c, sdk, want, how: got.stubbed ? "stub" : "wire" }]);
+}
+finish(release, selected.length, cases.length);
