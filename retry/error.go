@@ -1,0 +1,38 @@
+package retry
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Why a [Retrier] gave up. Test for them with errors.Is.
+var (
+	ErrPermanent = errors.New("not retryable")
+	ErrExhausted = errors.New("attempts used up")
+	ErrUnsafe    = errors.New("not repeated, as the server may have acted")
+)
+
+// Error is what [Retrier.Do] returns on failure. It matches both Why and Last
+// under errors.Is and errors.As.
+type Error struct {
+	// Attempts is how many were made.
+	Attempts int
+	// Why is ErrPermanent, ErrExhausted, ErrUnsafe or the context's error.
+	Why error
+	// Last is the error of the last attempt, or nil if none was made.
+	Last error
+}
+
+func (e *Error) Error() string {
+	if e.Last == nil {
+		return fmt.Sprintf("retry: before the first attempt: %v", e.Why)
+	}
+	return fmt.Sprintf("retry: attempt %d: %v (%v)", e.Attempts, e.Last, e.Why)
+}
+
+func (e *Error) Unwrap() []error {
+	if e.Last == nil {
+		return []error{e.Why}
+	}
+	return []error{e.Last, e.Why}
+}

@@ -1,0 +1,72 @@
+package httpretry
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/retrylint/retrylint/retry"
+)
+
+// maxErrorBody bounds what is read of a failed response. Past it, dropping
+// the connection is cheaper than draining it.
+const maxErrorBody = 1 << 20
+
+// StatusError is an HTTP response that was not a success.
+type StatusError struct {
+	StatusCode int
+	Header     http.Header
+	// Body holds up to 1 MiB.
+	Body []byte
+	// Message is the service's own description of the fault, if it gave one.
+	Message string
+	// Hint is the wait that the service asked for, if any.
+	Hint retry.Hint
+}
+
+// ReadFailure returns nil for a 2xx response, and leaves it alone. Otherwise it
+// drains and closes the body, so that the connection can be used again.
+func ReadFailure(resp *http.Response) *StatusError {
+	if resp.StatusCode/100 == 2 {
+		return nil
+	}
+	// The status stands even if the body breaks off.
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody))
+	_ = resp.Body.Close()
+	return &StatusError{StatusCode: resp.StatusCode, Header: resp.Header, Body: body}
+}
+
+func (e *StatusError) Error() string {
+	if e.Message == "" {
+		return fmt.Sprintf("HTTP %d", e.StatusCode)
+	}
+	return fmt.Sprintf("HTTP %d: %s", e.StatusCode, e.Message)
+}
+
+// Classify retries network faults, and each [*StatusError] that retried accepts.
+func Classify(err error, retried func(*StatusError) bool) retry.Verdict {
+	e, ok := errors.AsType[*StatusError](err)
+	if !ok {
+		return ClassifyTransport(err)
+	}
+	return retry.Verdict{
+		Retry:       retried(e),
+		Unprocessed: e.StatusCode < http.StatusInternalServerError && e.StatusCode != http.StatusRequestTimeout,
+		Hint:        e.Hint,
+		Reason:      statusReason(e.StatusCode),
+	}
+}
+
+func statusReason(status int) string {
+	switch text := http.StatusText(status); {
+	case status == http.StatusTooManyRequests:
+		return "rate limited"
+	case text != "":
+		return strings.ToLower(text)
+	case status >= http.StatusInternalServerError:
+		return "server error"
+	}
+	return "refused"
+}
