@@ -1,0 +1,75 @@
+// Package human writes and reads quantities the way people do.
+package human
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Number writes n in plain decimal, without needless digits.
+func Number(n float64) string { return strconv.FormatFloat(n+0, 'f', -1, 64) }
+
+// Exact writes a duration to the millisecond: "400 ms", "1.25 s".
+func Exact(ms int64) string {
+	if ms < 1000 {
+		return strconv.FormatInt(ms, 10) + " ms"
+	}
+	return Number(float64(ms)/1000) + " s"
+}
+
+// Rough writes a duration to one decimal, in the unit that suits it.
+func Rough(ms int64) string {
+	for _, unit := range []struct {
+		name     string
+		ms, from int64
+	}{{"days", 86_400_000, 172_800_000}, {"h", 3_600_000, 7_200_000}, {"min", 60_000, 120_000}, {"s", 1000, 1000}} {
+		if ms >= unit.from {
+			return Number(math.Round(float64(ms)/float64(unit.ms)*10)/10) + " " + unit.name
+		}
+	}
+	return Exact(ms)
+}
+
+// Range writes two durations exactly, or one if they are equal.
+func Range(lowMs, highMs int64) string {
+	low, high := Exact(lowMs), Exact(highMs)
+	if low == high {
+		return low
+	}
+	if number, unit, _ := strings.Cut(low, " "); strings.HasSuffix(high, " "+unit) {
+		low = number
+	}
+	return low + "–" + high
+}
+
+// Count writes n with its noun: "1 request", "2 requests".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// List joins words as in a sentence: "a, b and c".
+func List(words []string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
+}
+
+// ParseMs reads whole milliseconds, bare ("400") or with a unit ("2s", "1.5 m").
+func ParseMs(text string) (int64, error) {
+	compact := strings.ToLower(strings.ReplaceAll(text, " ", ""))
+	if ms, err := strconv.ParseInt(compact, 10, 64); err == nil && ms >= 0 {
+		return ms, nil
+	}
+	d, err := time.ParseDuration(strings.NewReplacer("min", "m", "sec", "s").Replace(compact))
+	if err != nil || d < 0 || d%time.Millisecond != 0 {
+		return 0, fmt.Errorf("%q is not a duration: write whole milliseconds (400) or a unit (400ms, 2s, 5m)", text)
+	}
+	return d.Milliseconds(), nil
+}

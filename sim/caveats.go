@@ -1,0 +1,50 @@
+package sim
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/sim/internal/script"
+	"github.com/retrylint/retrylint/sim/internal/wire"
+)
+
+// caveats names what lies outside the simulation, where it bears on this run.
+func (s *Simulator) caveats(t *Timeline) []string {
+	var notes []string
+	add := func(applies bool, note string) {
+		if applies {
+			notes = append(notes, note)
+		}
+	}
+	scripted := func(test func(script.Step) bool) bool { return slices.ContainsFunc(s.server.steps, test) }
+	channel, released, failed := s.scenario.Channel, !s.target.IsDocumented(), t.Outcome == Failed
+	sends := slices.ContainsFunc(s.operations, wire.Operation.IsSend)
+
+	add(channel == Telegram && scripted(func(step script.Step) bool { return step.HasHint() && step.Seconds == nil }),
+		"Telegram's hint is read from the body, so the header is ignored: write retry_after, with an underscore.")
+	add(!channel.IsChat() && scripted(func(step script.Step) bool { return step.Seconds != nil }),
+		"A model provider's hint is read from a header, so the body is ignored: write retry-after, with a hyphen.")
+
+	add(failed && !channel.IsChat(),
+		"Not simulated: OpenClaw goes on to its own recovery, then other auth profiles and fallback models, so the call may yet succeed.")
+	onlyUnsent := s.target.Has(release.QueueReplaysOnlyUnsent)
+	add(failed && sends && onlyUnsent,
+		"Not simulated: OpenClaw's delivery queue may replay a failed send later, but only one that never connected.")
+	add(failed && sends && !onlyUnsent,
+		"Not simulated: OpenClaw's delivery queue may replay the whole send at the next gateway start, parts already delivered included.")
+
+	tuned := released && sends && channel == Telegram && t.Policy != channel.DefaultPolicy()
+	add(tuned && s.target.Has(release.FinalRepliesUseBlock),
+		"Not simulated: the bot's streamed and non-final replies ignore the retry block.")
+	add(tuned && !s.target.Has(release.FinalRepliesUseBlock),
+		"Not simulated: the bot's replies to incoming messages ignore the retry block on this release.")
+
+	add(released && failed && channel == Discord && t.Policy.Attempts > 1 && s.target.Has(release.GatewayDownAttempts) &&
+		scripted(func(step script.Step) bool { return step.Status == 0 }),
+		"Not simulated: while Discord's gateway socket is down, network faults get two more attempts.")
+	add(released && channel == Discord && s.isFlow() && slices.Contains(s.operations, wire.Media) && s.target.Has(release.MediaTooLargeFallback) &&
+		scripted(func(step script.Step) bool { return step.Status == http.StatusRequestEntityTooLarge }),
+		"Not simulated: after a 413 the text is cut afresh with a notice added, which can take one more request.")
+	return notes
+}

@@ -1,0 +1,125 @@
+package layers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"time"
+
+	"github.com/retrylint/retrylint/internal/js"
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/retry"
+	"github.com/retrylint/retrylint/retry/httpretry"
+	"github.com/retrylint/retrylint/retry/stainless"
+	"github.com/retrylint/retrylint/sim/internal/wire"
+)
+
+const (
+	sdkDeadlineMs       = 600_000
+	openAIHintCeilingMs = 60_000
+)
+
+// Guard may mark a response as not to be retried. If it does, it says why.
+type Guard func(resp *http.Response, now time.Time) (why string)
+
+// SDK is a model call through a Stainless SDK.
+type SDK struct {
+	Guard Guard // nil if there is none
+	// NoRetries, if set, is why the call makes one request.
+	NoRetries string
+	// HintCeiling makes it back off when a hint is above 60 s or below zero.
+	HintCeiling bool
+}
+
+// ModelCall returns the code that a model call goes through on a release.
+func ModelCall(traits release.Traits, openAI bool, op wire.Operation, limit stainless.Cap) SDK {
+	sdk := SDK{HintCeiling: openAI && traits.Has(release.OpenAIHintCeiling)}
+	turn := op == wire.Turn
+	switch {
+	case turn && !openAI && traits.Has(release.OwnTurnTransport):
+		sdk.NoRetries = "not retried, as this call uses no SDK"
+	case turn && traits.Has(release.TurnsSkipSDKRetries), !turn && traits.Has(release.OneShotsSkipSDKRetries):
+		sdk.NoRetries = "not retried, as the SDK's retries are off"
+	case turn && traits.Has(release.OwnTurnTransport), !turn && traits.Has(release.GuardedOneShots):
+		sdk.Guard = releaseGuard(traits, limit)
+	}
+	return sdk
+}
+
+// guarded is the error for a response that the SDK would have retried but for the guard.
+type guarded struct {
+	error
+	why string
+}
+
+func (g guarded) Unwrap() error { return g.error }
+
+// Client returns the call, ready to run.
+func (s SDK) Client() wire.Client {
+	loop := wire.Loop{Retrier: stainless.NewRetrier(), Layer: wire.SDK, Refusal: "not retried", Explain: explainSDK}
+	loop.Classify = func(err error) retry.Verdict {
+		v := stainless.Classify(err)
+		if g, ok := errors.AsType[guarded](err); ok {
+			v.Reason += ", " + g.why
+		}
+		v.Retry = v.Retry && s.NoRetries == ""
+		return v
+	}
+	if s.NoRetries != "" {
+		loop.Attempts, loop.Refusal = 1, s.NoRetries
+	}
+	run := func(ctx context.Context, w wire.World) error {
+		return w.Flow(ctx, func(ctx context.Context, _ wire.Operation) error {
+			err := w.Retry(ctx, loop, func(context.Context) error {
+				reply, _, _ := w.Send(sdkDeadlineMs)
+				return reply.Err
+			})
+			stopped, _ := errors.AsType[*retry.Error](err)
+			if _, ok := errors.AsType[guarded](err); ok && stopped.Attempts < loop.Attempts {
+				w.Handoff(wire.SDK, "given up for failover")
+				return errors.Join(err, wire.ErrFailover)
+			}
+			return err
+		})
+	}
+	first, last := stainless.Delay(1, retry.Hint{}, 0), stainless.Delay(math.MaxInt, retry.Hint{}, 0)
+	jitter := 1 - stainless.Delay(1, retry.Hint{}, 1)/first
+	return wire.Client{Check: s.check, Run: run, Policy: retry.Policy{Attempts: loop.Attempts, MinDelayMs: first, MaxDelayMs: last, Jitter: jitter}}
+}
+
+func (s SDK) check(resp *http.Response, now time.Time) error {
+	wouldRetry := stainless.Classify(&httpretry.StatusError{StatusCode: resp.StatusCode, Header: resp.Header}).Retry
+	var why string
+	if s.Guard != nil {
+		why = s.Guard(resp, now)
+	}
+	err := stainless.CheckResponse(resp, now)
+	if e, ok := errors.AsType[*httpretry.StatusError](err); ok && s.HintCeiling {
+		if ms := js.ParseFloat(e.Header.Get("Retry-After-Ms")); ms == 0 {
+			e.Hint = retry.HintMs(0)
+		}
+		if usable := e.Hint.Ms >= 0 && e.Hint.Ms <= openAIHintCeilingMs; !usable {
+			e.Hint = retry.Hint{}
+		}
+	}
+	if why != "" && wouldRetry {
+		return guarded{err, why}
+	}
+	return err
+}
+
+func explainSDK(attempt int, hint retry.Hint, draw float64) []string {
+	wait := stainless.Delay(attempt, hint, draw)
+	switch {
+	case !hint.Given:
+		return []string{
+			"SDK backoff: " + wire.Ms(stainless.Delay(attempt, hint, 0)),
+			fmt.Sprintf("jitter: 0 to -25%% at draw %.3f gives %s", math.Floor(draw*1000)/1000, wire.Ms(wait)),
+		}
+	case wait != hint.Ms:
+		return []string{"hint: not one that a timer can hold, so no wait"}
+	}
+	return []string{"hint: " + wire.Ms(wait) + ", with no jitter"}
+}

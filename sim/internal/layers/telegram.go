@@ -1,0 +1,120 @@
+package layers
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/retry"
+	"github.com/retrylint/retrylint/retry/telegram"
+	"github.com/retrylint/retrylint/sim/internal/clock"
+	"github.com/retrylint/retrylint/sim/internal/script"
+	"github.com/retrylint/retrylint/sim/internal/wire"
+)
+
+const (
+	throttleMs    = 1000
+	sendHintCapMs = 60_000
+)
+
+// Telegram is a release's Telegram sender. Its layers, outermost first: flow,
+// plain-text fallback, attempt loop, throttle, 421 repeat, routes, HTTP client.
+type Telegram struct {
+	release.Traits
+	Policy         retry.Policy
+	TimeoutSeconds int64
+	VerbatimDNS    bool
+	InFlow         bool
+}
+
+// CheckTelegram is a [wire.Client]'s Check for Telegram, whose hints hold no dates.
+func CheckTelegram(resp *http.Response, _ time.Time) error { return telegram.CheckResponse(resp) }
+
+// Client returns the sender, ready to run.
+func (t Telegram) Client() wire.Client {
+	sendBackoff := retry.Backoff{Policy: t.Policy}
+	if t.Has(release.SendHintCap) {
+		sendBackoff.HintCapMs = sendHintCapMs
+	}
+	sends := channelLoop(t.Traits, sendBackoff, t.classifySend, "not retried on sends")
+	reactions := channelLoop(t.Traits, retry.Backoff{Policy: t.Policy}, t.classifyReaction, "not retried")
+	client := wire.Client{Check: CheckTelegram, Policy: t.Policy}
+	if t.Policy.MaxDelayMs > 0 {
+		client.HintCapMs = max(t.Policy.MaxDelayMs, sendBackoff.HintCapMs)
+	}
+	client.Run = func(ctx context.Context, w wire.World) error {
+		run := telegramRun{Telegram: t, world: w, routes: t.newRoutes()}
+		var skipped error
+		err := w.Flow(ctx, func(ctx context.Context, op wire.Operation) error {
+			loop := sends
+			if op == wire.Reaction {
+				loop = reactions
+			}
+			err := t.WithFallback(w, op, func(ctx context.Context) error {
+				return w.Retry(ctx, loop, func(context.Context) error { return run.attempt(op) })
+			})(ctx)
+			if err != nil && t.skipsChunk(op, err) {
+				w.Handoff(wire.Flow, "this chunk is lost, and the flow goes on")
+				skipped, err = err, nil
+			}
+			return err
+		})
+		return errors.Join(err, skipped)
+	}
+	return client
+}
+
+// WithFallback adds the plain-text fallback to an operation that has formatted
+// text. Media in a flow has none: its text follows as messages.
+func (t Telegram) WithFallback(w wire.World, op wire.Operation, send retry.Operation) retry.Operation {
+	hasCaption := op == wire.Media && !t.InFlow && t.Has(release.CaptionFallback)
+	if op != wire.Message && !hasCaption {
+		return send
+	}
+	return telegram.WithPlainTextFallback(send, func(ctx context.Context) error {
+		w.Handoff(wire.Fallback, "sent again as plain text")
+		return send(ctx)
+	})
+}
+
+func (t Telegram) skipsChunk(op wire.Operation, err error) bool {
+	if !t.InFlow || op != wire.Message || !t.Has(release.SkipsFailedChunks) {
+		return false
+	}
+	f, answered := errors.AsType[failure](err)
+	if answered && f.Status == http.StatusTooManyRequests {
+		return false
+	}
+	return answered && f.Kind == script.ParseError || t.classifySend(err).Retry
+}
+
+// telegramRun is the state that outlives attempts and steps.
+type telegramRun struct {
+	Telegram
+	world     wire.World
+	routes    routes
+	attempted bool
+}
+
+func (r *telegramRun) attempt(op wire.Operation) error {
+	r.throttle()
+	call := r.newCall(op)
+	err := r.pass(&call)
+	if f, ok := errors.AsType[failure](err); ok && f.Status == http.StatusMisdirectedRequest &&
+		r.Has(release.RetriesMisdirected) && r.routes.advance() {
+		r.world.Handoff(wire.Misdirected, "sent again on the next route")
+		err = r.pass(&call)
+	}
+	return err
+}
+
+// throttle spaces out attempts, across fallbacks and flow steps too.
+func (r *telegramRun) throttle() {
+	if r.attempted && r.Has(release.Throttle) {
+		r.world.Hold(wire.Throttle, clock.Attempt, throttleMs)
+	}
+	r.attempted = true
+	r.world.Clock().Reset(clock.Attempt)
+}

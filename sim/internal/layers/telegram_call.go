@@ -1,0 +1,62 @@
+package layers
+
+import (
+	"net/http"
+
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/sim/internal/script"
+	"github.com/retrylint/retrylint/sim/internal/wire"
+)
+
+// botClientLimitMs is the Bot API client's own limit on a whole attempt.
+const botClientLimitMs = 500_000
+
+// call is one attempt's dealings with the HTTP client: its deadlines, and its upload.
+type call struct {
+	op                        wire.Operation
+	attemptLeftMs, passLeftMs int64
+	uploadSpent               bool
+}
+
+func (t Telegram) newCall(op wire.Operation) call {
+	if t.TimeoutSeconds > 0 {
+		return call{op: op, attemptLeftMs: t.DeadlineMs(op)}
+	}
+	return call{op: op, attemptLeftMs: botClientLimitMs}
+}
+
+// DeadlineMs is how long one pass over the routes may stall.
+func (t Telegram) DeadlineMs(op wire.Operation) int64 {
+	switch {
+	case t.TimeoutSeconds > 0:
+		return wire.WholeMs(float64(t.TimeoutSeconds) * 1000)
+	case !t.Has(release.MethodDeadlines):
+		return botClientLimitMs
+	case op == wire.Reaction:
+		return 10_000
+	case op == wire.Media:
+		return 30_000
+	case op == wire.Message || t.Has(release.DeadlineOnAllSends):
+		return 60_000
+	}
+	return botClientLimitMs
+}
+
+// request is the HTTP client, which repeats a 421 once unless the body is an upload.
+func (c *call) request(w wire.World) (reply *wire.Reply, cut bool) {
+	if reply, cut = c.send(w); reply.Status == http.StatusMisdirectedRequest && c.op != wire.Media {
+		w.Handoff(wire.HTTPClient, "repeated at once by the HTTP client")
+		reply, cut = c.send(w)
+	}
+	if c.op == wire.Media && (reply.Status != 0 || reply.Kind == script.SocketClosed) {
+		c.uploadSpent = true
+	}
+	return reply, cut
+}
+
+func (c *call) send(w wire.World) (reply *wire.Reply, cut bool) {
+	reply, stalledMs, cut := w.Send(min(c.attemptLeftMs, c.passLeftMs))
+	c.attemptLeftMs -= stalledMs
+	c.passLeftMs -= stalledMs
+	return reply, cut
+}

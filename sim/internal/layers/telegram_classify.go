@@ -1,0 +1,70 @@
+package layers
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/retry"
+	"github.com/retrylint/retrylint/sim/internal/script"
+)
+
+// Errors that come from a layer and not from the server.
+var (
+	errDeadline    = errors.New("deadline passed")
+	errResting     = errors.New("the remaining routes are resting")
+	errUploadSpent = errors.New("the upload is spent")
+)
+
+// layerVerdict judges the errors above.
+func layerVerdict(err error, retryResting, retryDeadline bool) retry.Verdict {
+	return retry.Verdict{
+		Reason: err.Error(),
+		Retry:  errors.Is(err, errResting) && retryResting || errors.Is(err, errDeadline) && retryDeadline,
+	}
+}
+
+// classifySend retries only what proves that nothing was posted.
+func (t Telegram) classifySend(err error) retry.Verdict {
+	f, ok := errors.AsType[failure](err)
+	if !ok {
+		return layerVerdict(err, t.Has(release.SendsRetryUnsentErrors), false)
+	}
+	v := f.Verdict
+	switch {
+	case f.Status == http.StatusMisdirectedRequest:
+		v.Retry = t.Has(release.RetriesMisdirected) && (!f.HTML || t.Has(release.SendsRetryUnsentErrors))
+	case f.Status != 0:
+		v.Retry = f.Status == http.StatusTooManyRequests && !f.HTML
+	case f.Kind == script.ConnectTimeout:
+		v.Retry = t.Has(release.SendsRetryConnectTimeout)
+	default:
+		v.Retry = f.Kind == script.Refused || f.Kind == script.NotFound || f.Kind == script.TryAgain
+	}
+	return v
+}
+
+// Reactions are judged by the error's text, not by its status.
+var transientWords = []string{"timeout", "connect", "reset", "closed", "unavailable", "temporarily"}
+
+func (t Telegram) classifyReaction(err error) retry.Verdict {
+	opaque := t.Has(release.ReactionsRetryOpaqueErrors)
+	f, ok := errors.AsType[failure](err)
+	if !ok {
+		return layerVerdict(err, opaque, opaque)
+	}
+	v := f.Verdict
+	switch {
+	case f.HTML:
+		v.Retry = opaque
+	case f.Status == 0, f.Status == http.StatusTooManyRequests:
+		v.Retry = true
+	case f.Status == http.StatusMisdirectedRequest:
+		v.Retry = t.Has(release.RetriesMisdirected)
+	default:
+		v.Retry = slices.ContainsFunc(transientWords, func(word string) bool { return strings.Contains(v.Reason, word) })
+	}
+	return v
+}

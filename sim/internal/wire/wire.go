@@ -1,0 +1,101 @@
+// Package wire is the meeting point of the simulated world and the clients
+// that run in it: what a client may do, and what it gets back.
+package wire
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/retrylint/retrylint/retry"
+	"github.com/retrylint/retrylint/sim/internal/clock"
+	"github.com/retrylint/retrylint/sim/internal/script"
+)
+
+// Operation is one kind of request.
+type Operation string
+
+// The operations.
+const (
+	Message  Operation = "message"
+	Media    Operation = "media"
+	Reaction Operation = "reaction"
+	Poll     Operation = "poll"
+	Sticker  Operation = "sticker"
+	Turn     Operation = "turn"
+	OneShot  Operation = "request"
+)
+
+// IsSend reports whether the operation posts something, which a repeat can post twice.
+func (o Operation) IsSend() bool { return o == Message || o == Media || o == Poll || o == Sticker }
+
+// Layer names a part of a client that sends requests or makes them wait.
+type Layer string
+
+// The layers. The names are part of the JSON output.
+const (
+	Flow        Layer = "flow"
+	Fallback    Layer = "fallback"
+	AttemptLoop Layer = "attempt-loop"
+	Throttle    Layer = "throttle"
+	Misdirected Layer = "421-repeat"
+	Routes      Layer = "routes"
+	HTTPClient  Layer = "http-client"
+	Scheduler   Layer = "scheduler"
+	SDK         Layer = "sdk"
+)
+
+// Reply is a scripted answer as a client sees it.
+type Reply struct {
+	script.Answer
+	// Err is nil for a success. It is a real network error, or what the
+	// client's Check made of a real HTTP response.
+	Err error
+	// Verdict holds what does not depend on the client: the fault's name, the
+	// wait that the server asked for, and whether the server can have acted.
+	Verdict retry.Verdict
+}
+
+// Loop is an attempt loop, with the words that a timeline needs for it.
+type Loop struct {
+	retry.Retrier
+	Layer Layer
+	// Refusal says what becomes of an error that Classify does not retry.
+	Refusal string
+	// Explain gives the arithmetic behind a wait.
+	Explain func(attempt int, hint retry.Hint, draw float64) []string
+}
+
+// World is what a client runs in.
+type World interface {
+	Clock() clock.Clock
+	// Send makes a request. If the server stalls, it gives up at the deadline
+	// and sets cut.
+	Send(deadlineMs int64) (reply *Reply, stalledMs int64, cut bool)
+	// Hold has layer pause until w reads ms.
+	Hold(layer Layer, w clock.Watch, ms int64)
+	// Handoff says which layer acts on the last answer, and what it does.
+	Handoff(layer Layer, action string)
+	// Retry runs op in the real attempt loop, on this world's clock and draws.
+	Retry(ctx context.Context, loop Loop, op retry.Operation) error
+	// Flow runs step for each operation of the scenario, as a [retry.Flow].
+	Flow(ctx context.Context, step func(context.Context, Operation) error) error
+}
+
+// Client is one way of talking to one service.
+type Client struct {
+	// Check turns a failed response into the client's error.
+	Check func(resp *http.Response, now time.Time) error
+	// Run carries out the scenario once.
+	Run func(ctx context.Context, w World) error
+	// Policy is what its attempt loop uses.
+	Policy retry.Policy
+	// HintCapMs, if above 0, promises that all longer hints have the same effect.
+	HintCapMs float64
+	// Nonces says that the server can recognise a repeated send.
+	Nonces bool
+}
+
+// ErrFailover is in the error of a run whose retries the wait cap ended.
+var ErrFailover = errors.New("surfaced for failover")

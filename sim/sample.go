@@ -1,0 +1,141 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/bits"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Sample is how a scenario went over many seeds.
+type Sample struct {
+	Runs         int          `json:"runs"`
+	Delivered    int          `json:"delivered"`
+	MayDuplicate int          `json:"may_duplicate"`
+	EarlyRetry   int          `json:"early_retry"`
+	ElapsedMs    Distribution `json:"elapsed_ms"`
+	Requests     Distribution `json:"requests"`
+}
+
+// Distribution describes one measure. Min and Max are exact, and so is the rest
+// up to 65,535; above that it is within 0.004%.
+type Distribution struct {
+	Min       int64 `json:"min"`
+	P50       int64 `json:"p50"`
+	P90       int64 `json:"p90"`
+	P99       int64 `json:"p99"`
+	Max       int64 `json:"max"`
+	Histogram []Bin `json:"histogram"`
+}
+
+// Bin counts the runs from From to To, both included.
+type Bin struct {
+	From int64 `json:"from"`
+	To   int64 `json:"to"`
+	Runs int   `json:"runs"`
+}
+
+// Sample plays the seeds from firstSeed on, on all cores. The result does not
+// depend on the number of cores, nor the memory on the number of runs.
+func (s *Simulator) Sample(ctx context.Context, firstSeed uint64, runs int) (*Sample, error) {
+	if runs < 1 {
+		return nil, fmt.Errorf("a sample needs at least one run, not %d", runs)
+	}
+	tallies := make([]*tally, min(runs, runtime.GOMAXPROCS(0)))
+	group, ctx := errgroup.WithContext(ctx)
+	for worker := range tallies {
+		group.Go(func() error {
+			t := &tally{}
+			tallies[worker] = t
+			for i := worker; i < runs && ctx.Err() == nil; i += len(tallies) {
+				r, err := s.Result(Seed(firstSeed + uint64(i)))
+				if err != nil {
+					return err
+				}
+				t.add(r)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	sample := &Sample{Runs: runs}
+	var elapsed, requests counts
+	for _, t := range tallies {
+		sample.Delivered += t.delivered
+		sample.MayDuplicate += t.duplicates
+		sample.EarlyRetry += t.early
+		elapsed.merge(t.elapsed)
+		requests.merge(t.requests)
+	}
+	sample.ElapsedMs, sample.Requests = elapsed.distribution(runs), requests.distribution(runs)
+	return sample, nil
+}
+
+type tally struct {
+	delivered, duplicates, early int
+	elapsed, requests            counts
+}
+
+func (t *tally) add(r Result) {
+	if r.Outcome == Delivered {
+		t.delivered++
+	}
+	if r.MayDuplicate {
+		t.duplicates++
+	}
+	if r.EarlyRetry {
+		t.early++
+	}
+	t.elapsed.add(r.ElapsedMs, 1)
+	t.requests.add(int64(r.RequestCount), 1)
+}
+
+// counts keeps 16 significant bits of each value, which bounds its size.
+type counts struct {
+	runs        map[int64]int
+	least, most int64
+}
+
+func (c *counts) add(value int64, runs int) {
+	if c.runs == nil {
+		c.runs, c.least = map[int64]int{}, value
+	}
+	c.least, c.most = min(c.least, value), max(c.most, value)
+	dropped := max(0, bits.Len64(uint64(value))-16)
+	c.runs[value>>dropped<<dropped] += runs
+}
+
+func (c *counts) merge(other counts) {
+	c.add(other.least, 0)
+	c.most = max(c.most, other.most)
+	for value, runs := range other.runs {
+		c.runs[value] += runs
+	}
+}
+
+func (c *counts) distribution(total int) Distribution {
+	const bins = 10
+	d := Distribution{Min: c.least, Max: c.most}
+	width := (c.most-c.least)/bins + 1
+	for from := c.least; from <= c.most; from += width {
+		d.Histogram = append(d.Histogram, Bin{From: from, To: min(from+width-1, c.most)})
+	}
+	below := 0
+	for _, rounded := range slices.Sorted(maps.Keys(c.runs)) {
+		value, runs := max(rounded, c.least), c.runs[rounded]
+		d.Histogram[(value-c.least)/width].Runs += runs
+		for percent, percentile := range map[int]*int64{50: &d.P50, 90: &d.P90, 99: &d.P99} {
+			if below*100 < total*percent {
+				*percentile = value
+			}
+		}
+		below += runs
+	}
+	return d
+}
