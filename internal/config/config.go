@@ -1,0 +1,160 @@
+// Package config loads an OpenClaw config as OpenClaw does, and says which
+// settings are in force and where each was written.
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/internal/safetext"
+	"github.com/retrylint/retrylint/internal/syntax"
+	"github.com/retrylint/retrylint/retry/stainless"
+)
+
+// Config is a loaded config. The zero value stands for the built-in defaults.
+type Config struct {
+	// Files holds the main file, then each included one.
+	Files []*syntax.File
+	// Root has its includes merged in and no duplicate keys. It is nil after a
+	// syntax error or an include fault, which hide everything else.
+	Root          *syntax.Node
+	SyntaxErrors  []*syntax.Error
+	IncludeFaults []IncludeFault
+	Duplicates    []Duplicate
+
+	env       Environment
+	overrides map[syntax.Span]bool // keys that hide, or merge with, another of the same name
+	uses      map[*syntax.File]int
+}
+
+// Duplicate is a key that an object has twice.
+type Duplicate struct {
+	Path       []string // of the key
+	Lost, Kept syntax.Member
+}
+
+// Loader loads configs.
+type Loader struct {
+	Env Environment
+	// Edited holds texts, by real path, to use instead of what is on disk.
+	Edited map[string]string
+}
+
+// Defaults returns the config of someone who has no file.
+func (l Loader) Defaults() *Config { return &Config{env: l.Env} }
+
+// Load parses main and what it includes. Faults in them are part of the
+// result; an error means that one of our limits was passed.
+func (l Loader) Load(main *syntax.File) (*Config, error) {
+	c := &Config{Files: []*syntax.File{main}, env: l.Env, overrides: map[syntax.Span]bool{}, uses: map[*syntax.File]int{}}
+	fault, err := Parse(main)
+	if err != nil {
+		return nil, err
+	}
+	if fault != nil {
+		c.SyntaxErrors = append(c.SyntaxErrors, fault)
+		return c, nil
+	}
+	x := expander{Loader: l, config: c, chain: []*syntax.File{main}}
+	if root := x.expand(main.Root); len(c.SyntaxErrors)+len(c.IncludeFaults) == 0 {
+		c.Root = root
+	}
+	return c, x.err
+}
+
+// LoadFile reads and loads the config at path.
+func (l Loader) LoadFile(path string) (*Config, error) {
+	main, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return l.Load(main)
+}
+
+// WithTexts loads c again as if its files, keyed by [Identity], held other texts.
+func (c *Config) WithTexts(texts map[string]string) (*Config, error) {
+	old := c.Files[0]
+	main := &syntax.File{Name: old.Name, Path: old.Path, Text: old.Text}
+	if text, edited := texts[Identity(old)]; edited {
+		main.Text = text
+	}
+	return Loader{Env: c.env, Edited: texts}.Load(main)
+}
+
+// Name is the main file's name, or "" for the built-in defaults.
+func (c *Config) Name() string {
+	if len(c.Files) == 0 {
+		return ""
+	}
+	return c.Files[0].Name
+}
+
+// IsShared reports whether f is included in more than one place, so that an edit acts on both.
+func (c *Config) IsShared(f *syntax.File) bool { return c.uses[f] > 1 }
+
+// IsSole reports whether m is all that was written for its key, and applies in
+// one place only. Only then does removing it leave the key unset and nothing else changed.
+func (c *Config) IsSole(m *syntax.Member) bool {
+	return !c.overrides[m.KeySpan] && !c.IsShared(m.KeySpan.File)
+}
+
+// Target returns the OpenClaw to judge c by: the one asked for, if any, or else
+// the one that last wrote the file, or else the documented policy.
+func (c *Config) Target(asked string, source release.Source) (release.Target, error) {
+	if asked != "" {
+		return release.Parse(asked, source)
+	}
+	stamp := c.Root.Get("meta", "lastTouchedVersion")
+	if stamp == nil {
+		return release.Default(), nil
+	}
+	target, err := release.Parse(c.substitute(stamp.AsString()), release.FromConfig)
+	if err != nil || target.IsDocumented() {
+		target = release.Default()
+		target.Remark = "meta.lastTouchedVersion is not a version that can be read"
+	}
+	return target, nil
+}
+
+// Variable returns a variable from the strongest source that gives it a value:
+// the process, the .env files, the config's env, and its env.vars.
+func (c *Config) Variable(name string) Variable {
+	v := c.env.variable(name)
+	for _, holder := range []*syntax.Node{c.Root.Get("env"), c.Root.Get("env", "vars")} {
+		if m := holder.Member(name); m != nil && strings.TrimSpace(v.Value) == "" {
+			v = Variable{Value: m.Value.AsString(), Span: m.KeySpan}
+		}
+	}
+	return v
+}
+
+// SDKCap returns the variable that caps the model SDKs' waits.
+func (c *Config) SDKCap() Variable { return c.Variable(stainless.CapVariable) }
+
+// substitute replaces each ${NAME} that is set. $${NAME} is an escape.
+func (c *Config) substitute(text string) string {
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, "${")
+		name, after, closed := strings.Cut(rest, "}")
+		if !found || !closed {
+			return out.String() + text
+		}
+		isName := name != "" && (name[0] < '0' || name[0] > '9') && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
+		value := "${" + name + "}"
+		if literal, escaped := strings.CutSuffix(before, "$"); isName && escaped {
+			before = literal
+		} else if isName {
+			value = cmp.Or(c.Variable(name).Value, value)
+		}
+		out.WriteString(before + value)
+		text = after
+	}
+}
+
+// Place writes where a span starts, as file:line.
+func Place(s syntax.Span) string {
+	return fmt.Sprintf("%s:%d", safetext.Escape(s.File.Name), s.File.Position(s.Start).Line)
+}

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package edit
+
+import "io/fs"
+
+func restoreOwner(string, fs.FileInfo) {}

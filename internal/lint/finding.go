@@ -1,0 +1,54 @@
+package lint
+
+import (
+	"slices"
+
+	"github.com/retrylint/retrylint/internal/edit"
+	"github.com/retrylint/retrylint/internal/syntax"
+)
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"   // the target refuses to load the file
+	Warning Severity = "warning" // it loads, but does not do what its author evidently meant
+	Note    Severity = "note"    // worth knowing
+)
+
+// Finding is one thing to tell the user. Its texts are safe to print.
+type Finding struct {
+	Rule          string
+	Severity      Severity
+	Message, Help string
+	Path          []string
+	Span          syntax.Span
+	Fix           *Fix
+}
+
+// Fix is a cure that can be applied.
+type Fix struct {
+	// Does completes "--fix ...", as in "renames it".
+	Does string
+	// Unsafe marks a fix that guesses, drops tuning, or changes what a loadable config does.
+	Unsafe bool
+	Edits  []edit.Edit
+}
+
+func fix(does string, unsafe bool, edits ...edit.Edit) *Fix {
+	return &Fix{Does: does, Unsafe: unsafe, Edits: edits}
+}
+
+func removal(m *syntax.Member, unsafe bool) *Fix {
+	return fix("removes it", unsafe, edit.Remove(m.KeySpan)...)
+}
+
+func rewrite(value *syntax.Node, text string, unsafe bool) *Fix {
+	return fix("writes "+text, unsafe, edit.Replace(value.Span, text))
+}
+
+// Has reports whether any finding has that severity.
+func Has(findings []Finding, severity Severity) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == severity })
+}

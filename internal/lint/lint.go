@@ -1,0 +1,102 @@
+// Package lint judges a loaded config by named rules, one to a file, and applies their fixes.
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/internal/safetext"
+	"github.com/retrylint/retrylint/internal/suggest"
+	"github.com/retrylint/retrylint/internal/syntax"
+	"github.com/retrylint/retrylint/retry"
+	"github.com/retrylint/retrylint/sim"
+)
+
+// Rule is a check and its documentation. The texts are Markdown.
+type Rule struct {
+	Name     string
+	Severity Severity
+	What     string
+	Why      string
+	// Example is a config that breaks the rule on ExampleOn, by default the documented policy.
+	Example, ExampleOn string
+	Cure               string
+
+	check func(*pass)
+}
+
+// Rules returns every rule: errors, then warnings, then notes.
+func Rules() []*Rule {
+	return []*Rule{
+		&ruleSyntax, &ruleInclude, &ruleWrongType, &ruleOutOfRange, &ruleUnknownKey,
+		&ruleUnsupportedChannel, &ruleMisplacedRetry, &ruleRetiredBlock, &ruleRetiredSetting, &ruleInvalidCap,
+		&ruleDuplicateKey, &ruleMinAboveMax, &ruleZeroMaxDelay, &ruleNoWait, &ruleTimerLimit, &ruleSingleAttempt,
+		&ruleSlowSend, &ruleHintCutShort, &ruleAccountDropsTuning, &ruleUnreadBlock, &ruleUnreadableCap, &ruleBadDirective,
+		&ruleRestatesDefaults, &ruleUpgradeRemovesBlock,
+	}
+}
+
+// Names returns the name of every rule.
+func Names() []string {
+	var names []string
+	for _, r := range Rules() {
+		names = append(names, r.Name)
+	}
+	return names
+}
+
+// Lookup returns the rule of that name.
+func Lookup(name string) (*Rule, error) {
+	if i := slices.Index(Names(), name); i >= 0 {
+		return Rules()[i], nil
+	}
+	if meant, ok := suggest.Closest(name, Names()); ok {
+		return nil, fmt.Errorf("there is no rule %s: did you mean %s?", safetext.Quoted(name), meant)
+	}
+	return nil, fmt.Errorf("there is no rule %s: `retrylint rules` lists them", safetext.Quoted(name))
+}
+
+// CanDisable returns an error unless name is a rule that may be switched off.
+func CanDisable(name string) error {
+	r, err := Lookup(name)
+	if r == &ruleSyntax || r == &ruleInclude {
+		return fmt.Errorf("%s cannot be switched off: a file that does not load cannot be checked", name)
+	}
+	return err
+}
+
+// Check returns the findings in file order, less those of the rules that
+// disabled names or that comments switch off.
+func Check(c *config.Config, target release.Target, disabled ...string) []Finding {
+	p := newPass(c, target)
+	for _, p.rule = range Rules() {
+		if loaded := c.Root != nil; loaded != (p.rule == &ruleSyntax || p.rule == &ruleInclude) && !slices.Contains(disabled, p.rule.Name) {
+			p.rule.check(p)
+		}
+	}
+	findings := slices.DeleteFunc(p.findings, p.directives.silences)
+	Sort(findings, c.Files)
+	// A file that is included twice would be reported twice.
+	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.Span == b.Span && a.Rule == b.Rule && a.Message == b.Message })
+}
+
+// Sort puts findings in the order of files, and of their places in them.
+func Sort(findings []Finding, files []*syntax.File) {
+	order := map[*syntax.File]int{}
+	for i, f := range files {
+		order[f] = i - len(files) // any other file, a .env for one, comes last
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(order[a.Span.File]-order[b.Span.File], a.Span.Start-b.Span.Start)
+	})
+}
+
+// PolicyWarnings returns the warnings that a block with these settings would get.
+func PolicyWarnings(channel sim.Channel, p retry.Policy, target release.Target) []Finding {
+	text := fmt.Sprintf("{ channels: { %s: { %s } } }", channel, config.FormatBlock(p))
+	c, _ := config.Loader{}.Load(&syntax.File{Text: text})
+	return slices.DeleteFunc(Check(c, target), func(f Finding) bool { return f.Severity != Warning })
+}

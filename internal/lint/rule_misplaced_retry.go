@@ -1,0 +1,140 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/edit"
+	"github.com/retrylint/retrylint/internal/safetext"
+	"github.com/retrylint/retrylint/internal/suggest"
+	"github.com/retrylint/retrylint/internal/syntax"
+	"github.com/retrylint/retrylint/retry/stainless"
+)
+
+var ruleMisplacedRetry = Rule{
+	Name:     "misplaced-retry",
+	Severity: Error,
+	What: "`retry`, `retries`, `maxRetries`, `retryPolicy` or `retryStrategy` where OpenClaw has no such key, " +
+		"or a block's own keys written directly on a channel.",
+	Why: "OpenClaw does not start. These are most often meant for model calls, which no key of openclaw.json retries: " +
+		"the provider's SDK does, then OpenClaw fails over.",
+	Example: "{ agents: { defaults: { retry: { attempts: 5 } } } }",
+	Cure: "For model calls, set `agents.defaults.model.fallbacks` and `OPENCLAW_SDK_RETRY_MAX_WAIT_SECONDS`. " +
+		"On Telegram or Discord, `--fix` moves the setting into `retry`. Removing one is unsafe.",
+	check: checkMisplaced,
+}
+
+// Every root key of any recorded release. A key that only some have is not
+// enough to call a file refused.
+var rootKeys = strings.Fields(`$schema accessGroups acp agents approvals attachments audio audit auth bindings broadcast
+	browser canvasHost channels cli cloudWorkers commands commitments crestodian cron desktop diagnostics discovery env gateway
+	hooks logging marketplaces mcp media memory messages meta models nodeHost plugins proxy secrets security session skills
+	surfaces talk telemetry tools transcripts tts tui ui update web wizard worktreeAcceleration worktreeRoot`)
+
+const modelAdvice = "model calls are retried by the provider's SDK and then fail over: list agents.defaults.model.fallbacks, and cap the SDK's waits with " + stainless.CapVariable
+
+func checkMisplaced(p *pass) {
+	refuse := func(help string, found ...stray) {
+		for _, s := range found {
+			f := s.finding(safetext.Path(s.path)+" does not exist, so OpenClaw refuses the whole config", help)
+			if s.Value.Get("provider") != nil {
+				f.Help = "retry.provider.* is a session setting of the embedded runner, not a key of openclaw.json; " + modelAdvice
+			}
+			f.Fix = removal(s.Member, true)
+			p.report(f)
+		}
+	}
+	under := func(patterns ...string) []stray { return strays(p.Root, nil, isRetryLike, patterns...) }
+
+	refuse(modelAdvice, under("agents", "agents.defaults", "agents.defaults.model", "models", "models.providers.*")...)
+	refuse(p.whereItBelongs()+"; "+modelAdvice, under("", "gateway", "messages", "tools")...)
+	refuse(p.whereItBelongs(), slices.DeleteFunc(under("channels"), func(s stray) bool { return p.namesPlugin(s.Key) })...)
+	refuse(p.whereItBelongs(), under("channels.defaults",
+		"channels.telegram.groups.*", "channels.telegram.network", "channels.discord.guilds.*",
+		"channels.telegram.accounts.*.groups.*", "channels.telegram.accounts.*.network", "channels.discord.accounts.*.guilds.*")...)
+
+	besideBlock := func(key string) bool {
+		return key != config.BlockKey && isRetryLike(key) || slices.Contains(config.Keys, key)
+	}
+	moved := map[*syntax.Node]bool{}
+	for _, s := range strays(p.Root, nil, besideBlock, "channels.telegram", "channels.discord", "channels.telegram.accounts.*", "channels.discord.accounts.*") {
+		refuse(p.whereItBelongs(), s)
+		if f := &p.findings[len(p.findings)-1]; !p.retired() {
+			// One at a time, as the first move may make the block that the next goes into.
+			if f.Help, f.Fix = p.moveIntoBlock(s); moved[s.parent] && f.Fix != nil {
+				f.Fix.Edits = nil
+			}
+			moved[s.parent] = moved[s.parent] || f.Fix != nil && !f.Fix.Unsafe
+		}
+	}
+
+	for _, m := range p.Root.Members() {
+		if !slices.Contains(rootKeys, m.Key) && !isRetryLike(m.Key) {
+			p.belowUnknownRoot(m.Value, []string{m.Key})
+		}
+	}
+}
+
+// moveIntoBlock cures a setting that is on the right channel or account, but not in its block.
+func (p *pass) moveIntoBlock(s stray) (string, *Fix) {
+	if parent := s.path[len(s.path)-2]; parent == config.BlockKey {
+		return "this makes an account named \"retry\": the block goes on the channel, or inside one account", nil
+	}
+	block := p.index.Member(s.parent, config.BlockKey)
+	if s.Value.Kind() == syntax.Object && isRetryLike(s.Key) {
+		if block != nil {
+			return "merge it into the retry block beside it", removal(s.Member, true)
+		}
+		return "the block is called retry", fix("renames it", false, edit.Rename(s.Member, config.BlockKey))
+	}
+
+	entry, movable := edit.Entry{Key: s.Key, Value: s.Value.Text()}, s.Value.Kind() == syntax.Number
+	help := fmt.Sprintf("move it into the block: retry: { %s: ... }", s.Key)
+	if isRetryLike(s.Key) {
+		entry.Key, help = config.Attempts, "write retry: { attempts: N }, where N counts the first try too"
+		entry.Value, movable = attemptsFor(s.Value)
+	}
+	switch {
+	case !movable || s.Value.File != s.KeySpan.File || block != nil && block.Value.Kind() != syntax.Object:
+		return help, nil
+	case block == nil:
+		opener := edit.QuoteLike(s.KeySpan, config.BlockKey) + ": { " + edit.QuoteLike(s.KeySpan, entry.Key)
+		return help, fix("moves it", false, edit.Replace(s.KeySpan, opener), edit.Replace(s.Value.Span, entry.Value+" }"))
+	case p.index.Member(block.Value, entry.Key) != nil:
+		return "the retry block beside it sets " + entry.Key + " already: keep one of the two", removal(s.Member, true)
+	case p.IsShared(block.Value.File):
+		return help, nil
+	}
+	return help, fix("moves it", false, append(edit.Remove(s.KeySpan), edit.Insert(block.Value.Span, entry)...)...)
+}
+
+func (p *pass) belowUnknownRoot(n *syntax.Node, path []string) {
+	for i, item := range n.Items() {
+		if item.Kind() >= syntax.Array {
+			p.belowUnknownRoot(item, append(path, strconv.Itoa(i)))
+		}
+	}
+	for _, m := range n.Members() {
+		if !isRetryLike(m.Key) {
+			p.belowUnknownRoot(m.Value, append(path, m.Key))
+			continue
+		}
+		// A path can be a thousand keys long; its ends are what matter.
+		const shownKeys = 8
+		shown := append(slices.Clone(path[:min(len(path), shownKeys)]), m.Key)
+		f := Finding{Span: m.KeySpan, Path: shown, Help: p.whereItBelongs() + "; " + modelAdvice}
+		f.Message = fmt.Sprintf("%s does not exist: OpenClaw has no top-level key %s, and refuses the whole config", safetext.Path(shown), safetext.Quoted(path[0]))
+		if slices.Contains(builtInChannels, strings.ToLower(path[0])) {
+			f.Help = "a channel goes under channels; " + p.whereItBelongs()
+		} else if meant, ok := suggest.Closest(path[0], rootKeys); ok {
+			f.Help = "did you mean " + meant + "?"
+		}
+		if p.target.Before || p.target.After {
+			f.Severity, f.Message = Warning, fmt.Sprintf("no release that was checked has the top-level key %s, so %s is probably refused", safetext.Quoted(path[0]), safetext.Path(shown))
+		}
+		p.report(f)
+	}
+}

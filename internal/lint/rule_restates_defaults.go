@@ -1,0 +1,36 @@
+package lint
+
+import "github.com/retrylint/retrylint/sim"
+
+var ruleRestatesDefaults = Rule{
+	Name:     "restates-defaults",
+	Severity: Note,
+	What:     "A block in which every value is the default.",
+	Why:      "Deleting it changes nothing, and removes an obstacle to upgrading.",
+	Example:  "{ channels: { telegram: { retry: { attempts: 3, minDelayMs: 400 } } } }",
+	Cure:     "`--fix` removes it.",
+	check: func(p *pass) {
+		channelTuned := map[sim.Channel]bool{}
+		for _, b := range p.blocks {
+			if b.Account == nil {
+				channelTuned[b.Channel] = !isOnlyDefaults(b)
+			}
+		}
+		for _, b := range p.tuned {
+			// Without its block, an account would inherit the channel's tuning.
+			if channelTuned[b.Channel] || b.written != b.Channel.DefaultPolicy() {
+				continue
+			}
+			f := Finding{
+				Span: b.KeySpan, Path: b.Path(), Message: "every value in this block is the default",
+				Help: "deleting it changes nothing, and removes an obstacle to upgrading",
+			}
+			if p.IsSole(b.Member) {
+				f.Fix = removal(b.Member, false)
+			} else {
+				f.Help = "it merges with another, or serves in two places; once all say only the defaults they can go"
+			}
+			p.report(f)
+		}
+	},
+}

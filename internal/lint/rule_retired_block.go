@@ -1,0 +1,55 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/human"
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/internal/syntax"
+)
+
+// RetiredBlock is the one error that the commands which simulate get past.
+const RetiredBlock = "retired-block"
+
+var ruleRetiredBlock = Rule{
+	Name:     RetiredBlock,
+	Severity: Error,
+	What:     "A retry block, even an empty one, on a release from " + release.FirstRetired + " or its betas.",
+	Why: "These releases refuse the block and always use the built-in timings. Their gateway either will not start or rewrites the file " +
+		"without its comments, as `openclaw doctor --fix` does.",
+	Example:   "{ channels: { telegram: { retry: { attempts: 5 } } } }",
+	ExampleOn: release.FirstRetired,
+	Cure: "Remove the block; `retrylint compare --to latest` shows what that changes. `--fix` removes a block that only restates the defaults, " +
+		"and `--unsafe-fixes` any other, keeping every comment.",
+	check: func(p *pass) {
+		for _, b := range p.blocks {
+			if !p.retired() {
+				return
+			}
+			lost := "no tuning is lost"
+			if tuning := b.Tuning(); len(tuning) > 0 {
+				lost = "this tuning is lost: " + strings.Join(tuning, ", ")
+			} else if !isOnlyDefaults(b) {
+				lost = "its settings are lost"
+			}
+			d := b.Channel.DefaultPolicy()
+			p.report(Finding{
+				Span: b.KeySpan, Path: b.Path(), Fix: removal(b.Member, !isOnlyDefaults(b)),
+				Message: fmt.Sprintf("the retry block was retired in %s, and %s refuses it; %s", release.FirstRetired, p.target.Name(), lost),
+				Help: fmt.Sprintf("remove it; the built-in timings apply instead: attempts %d, minDelayMs %s, maxDelayMs %s, jitter %s",
+					d.Attempts, human.Number(d.MinDelayMs), human.Number(d.MaxDelayMs), human.Number(d.Jitter)),
+			})
+		}
+	},
+}
+
+// isOnlyDefaults reports whether a block is an object that says nothing but the defaults.
+func isOnlyDefaults(b config.Block) bool {
+	return b.Value.Kind() == syntax.Object && !slices.ContainsFunc(b.Value.Members(), func(m syntax.Member) bool {
+		n, isNumber := m.Value.AsNumber()
+		return !isNumber || !slices.Contains(config.Keys, m.Key) || n != config.Setting(b.Channel.DefaultPolicy(), m.Key)
+	})
+}

@@ -1,0 +1,106 @@
+package lint
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/edit"
+	"github.com/retrylint/retrylint/internal/human"
+	"github.com/retrylint/retrylint/internal/suggest"
+	"github.com/retrylint/retrylint/internal/syntax"
+	"github.com/retrylint/retrylint/schema"
+)
+
+var ruleUnknownKey = Rule{
+	Name:     string(schema.UnknownKey),
+	Severity: Error,
+	What:     "A key in a retry block other than `attempts`, `minDelayMs`, `maxDelayMs` and `jitter`.",
+	Why:      "OpenClaw does not start, suggests nothing, and its doctor does not repair it. Other libraries' names are the usual cause.",
+	Example:  "{ channels: { telegram: { retry: { maxRetries: 4, delayMs: 1500 } } } }",
+	Cure:     "`--fix` renames typos and synonyms, and adds one to `maxRetries`, as `attempts` counts the first try. Removing a key that has no counterpart is unsafe.",
+	check:    checkUnknownKeys,
+}
+
+// Other libraries' names, as suggest.Fold writes them.
+var (
+	retryCounts = []string{"retries", "maxretries", "maxretry", "retrycount", "numretries", "retrylimit"}
+	synonyms    = map[string][]string{
+		config.Attempts:   {"maxattempts", "tries", "maxtries", "retryattempts", "numattempts"},
+		config.MinDelayMs: {"delayms", "backoffms", "initialdelayms", "basedelayms", "retrydelayms", "minbackoffms", "initialbackoffms", "intervalms", "initialms", "basems", "minms", "delay", "initialdelay", "basedelay", "retrydelay", "mintimeout"},
+		config.MaxDelayMs: {"maxbackoffms", "maxretrydelayms", "maxintervalms", "maxwaitms", "capms", "maxms", "maxbackoff", "maxtimeout"},
+		config.Jitter:     {"jitterfactor", "jitterratio", "jitterpercent", "randomizationfactor"},
+	}
+	withoutCounterpart = map[string][]string{
+		"the wait always doubles, and that cannot be set":                {"factor", "multiplier", "backoff", "backofffactor", "backoffmultiplier", "strategy", "exponential"},
+		"retries are always on: attempts: 1 asks for none":               {"enabled", "enable", "disabled"},
+		"which faults are retried cannot be set: see `retrylint policy`": {"retryon", "statuscodes", "retryablestatuscodes", "retryableerrors"},
+	}
+)
+
+func keyFor(lists map[string][]string, folded string) string {
+	for key, names := range lists {
+		if slices.Contains(names, folded) {
+			return key
+		}
+	}
+	return ""
+}
+
+func checkUnknownKeys(p *pass) {
+	type slot struct {
+		block *syntax.Node
+		key   string
+	}
+	claimed := map[slot]bool{}
+	for _, v := range p.violations {
+		if v.Problem != schema.UnknownKey {
+			continue
+		}
+		v.Choices = config.Keys
+		f := v.Finding()
+		meant, rename := counterpart(v.member)
+		switch {
+		case meant == "":
+			f.Help, f.Fix = cmp.Or(keyFor(withoutCounterpart, suggest.Fold(v.key())), "remove it"), removal(v.member, true)
+		case p.index.Member(v.parent, meant) != nil || claimed[slot{v.parent, meant}]:
+			f.Help, f.Fix = "it would be "+meant+", which is set already: keep one of the two", removal(v.member, true)
+		default:
+			claimed[slot{v.parent, meant}] = true
+			f.Help, f.Fix = "did you mean "+meant+"?", rename
+			if slices.Contains(retryCounts, suggest.Fold(v.key())) {
+				f.Help += " It counts the first try, so it is the number of retries plus one"
+			}
+		}
+		p.report(f)
+	}
+}
+
+// counterpart returns the real key that m stands for and, if it can be done, the fix that makes it so.
+func counterpart(m *syntax.Member) (string, *Fix) {
+	folded := suggest.Fold(m.Key)
+	if slices.Contains(retryCounts, folded) {
+		attempts, ok := attemptsFor(m.Value)
+		if !ok {
+			return config.Attempts, nil
+		}
+		return config.Attempts, fix("writes attempts: "+attempts, false, edit.Rename(m, config.Attempts), edit.Replace(m.Value.Span, attempts))
+	}
+	meant := keyFor(synonyms, folded)
+	if meant == "" {
+		meant, _ = suggest.Closest(m.Key, config.Keys)
+	}
+	// Under a name with no unit, a small delay may be in seconds.
+	n, isNumber := m.Value.AsNumber()
+	unitInDoubt := strings.HasSuffix(meant, "Ms") && !strings.HasSuffix(folded, "ms") && isNumber && n < 100
+	return meant, fix("renames it", unitInDoubt, edit.Rename(m, meant))
+}
+
+// attemptsFor turns a count of retries into one of attempts.
+func attemptsFor(retries *syntax.Node) (string, bool) {
+	const plausible = 1e6
+	n, ok := retries.AsNumber()
+	return human.Number(n + 1), ok && n >= 0 && n < plausible && n == math.Trunc(n)
+}

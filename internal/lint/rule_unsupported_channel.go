@@ -1,0 +1,76 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/retrylint/retrylint/internal/edit"
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/internal/safetext"
+	"github.com/retrylint/retrylint/internal/suggest"
+	"github.com/retrylint/retrylint/internal/syntax"
+)
+
+var ruleUnsupportedChannel = Rule{
+	Name:     "unsupported-channel",
+	Severity: Error,
+	What:     "A retry setting on a channel that has none, or on a misspelt channel. On what may be a third-party plugin's channel it is only a warning.",
+	Why:      "Only Telegram and Discord have the block. On another built-in channel it makes OpenClaw refuse the whole config.",
+	Example:  "{ channels: { whatsapp: { retry: { attempts: 5 } } } }",
+	Cure:     "Remove it, or correct the channel's name. Both fixes are unsafe.",
+	check:    checkUnsupportedChannels,
+}
+
+var (
+	// These refuse a retry key in every release.
+	strictChannels = []string{
+		"slack", "whatsapp", "signal", "matrix", "feishu", "msteams", "googlechat", "imessage", "irc", "line",
+		"mattermost", "nextcloud-talk", "nostr", "tlon", "twitch", "zalo", "zalouser",
+	}
+	// These refuse it where they exist, and are unknown elsewhere unless a plugin supplies them.
+	sometimesChannels = []string{"bluebubbles", "clickclack", "raft", "sms", "a2a", "buzz", "reef"}
+	builtInChannels   = slices.Concat([]string{"telegram", "discord", "synology-chat"}, strictChannels)
+)
+
+// acceptsUnchecked reports whether OpenClaw lets a stray key through without reading it.
+func (p *pass) acceptsUnchecked(channel string, s stray) bool {
+	onAccount := len(s.path) > len([]string{"channels", channel, s.Key})
+	return channel == "synology-chat" || channel == "matrix" && onAccount || channel == "qqbot" && !p.target.Has(release.RefusesOldKeys)
+}
+
+func checkUnsupportedChannels(p *pass) {
+	p.otherChannels(func(channel *syntax.Member, s stray) {
+		id := channel.Key
+		if p.acceptsUnchecked(id, s) {
+			return
+		}
+		f := s.finding(fmt.Sprintf("%s takes no %s setting, so OpenClaw refuses the whole config", safetext.Key(id), s.Key), "remove it: "+p.whereItBelongs())
+		f.Fix = removal(s.Member, true)
+		formerOrLater := slices.Contains(sometimesChannels, id) || id == "qqbot"
+		if slices.Contains(strictChannels, id) || formerOrLater && !p.namesPlugin(id) {
+			p.report(f)
+			return
+		}
+		if meant, misspelt := misspeltChannel(id); misspelt && !p.namesPlugin(id) {
+			f.Span, f.Path, f.Fix = channel.KeySpan, s.path[:2], nil
+			f.Message, f.Help = fmt.Sprintf("there is no channel %s, so OpenClaw refuses the whole config", safetext.Quoted(id)), "did you mean "+meant+"?"
+			if p.index.Member(p.Root.Get("channels"), meant) == nil {
+				f.Fix = fix("renames it, which turns the channel on", true, edit.Rename(channel, meant))
+			}
+			p.report(f)
+			return
+		}
+		f.Severity, f.Fix = Warning, nil
+		f.Message = fmt.Sprintf("%s may be a plugin's channel, and only that plugin could read %s", safetext.Quoted(id), s.Key)
+		f.Help = "check the plugin's documentation: among OpenClaw's own, " + p.whereItBelongs()
+		p.report(f)
+	})
+}
+
+// misspeltChannel is stricter than a suggestion, since it makes an error: a
+// short name one letter from a built-in one may be a plugin's.
+func misspeltChannel(id string) (string, bool) {
+	const distinctive = 5
+	meant, ok := suggest.Closest(id, builtInChannels)
+	return meant, ok && (len(meant) >= distinctive || suggest.Fold(id) == meant)
+}

@@ -1,0 +1,31 @@
+package lint
+
+import (
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/internal/syntax"
+)
+
+var ruleUpgradeRemovesBlock = Rule{
+	Name:     "upgrade-removes-block",
+	Severity: Note,
+	What:     "A file with a retry block, on a target that still accepts it. Reported once for each file.",
+	Why:      "From " + release.FirstRetired + " the block is refused, so an upgrade can leave the gateway unable to start.",
+	Example:  "{ channels: { telegram: { retry: { attempts: 5 } } } }",
+	Cure:     "Nothing yet. Before upgrading, run `retrylint compare --to latest`, then `retrylint check --openclaw latest --fix --unsafe-fixes`.",
+	check: func(p *pass) {
+		first := map[*syntax.File]int{}
+		for i, b := range p.blocks {
+			if j, seen := first[b.KeySpan.File]; !seen || b.KeySpan.Start < p.blocks[j].KeySpan.Start {
+				first[b.KeySpan.File] = i
+			}
+		}
+		for _, i := range first {
+			if b := p.blocks[i]; !p.retired() {
+				p.report(Finding{
+					Span: b.KeySpan, Path: b.Path(), Help: "`retrylint compare --to latest` shows what an upgrade changes",
+					Message: "OpenClaw " + release.FirstRetired + " and later refuse retry blocks: an upgrade will need them removed",
+				})
+			}
+		}
+	},
+}

@@ -1,0 +1,83 @@
+// Package safetext makes users' text fit to print: no token in it, and nothing
+// that a terminal or a CI log would act on.
+package safetext
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+func unprintable(r rune) bool { return !unicode.IsPrint(r) || r == utf8.RuneError }
+
+// CI runners act on these anywhere in a line.
+var logCommands = strings.NewReplacer("##[", `#\x23[`, "##vso[", `#\x23vso[`)
+
+// Escape spells out control characters, invisible ones and broken bytes.
+func Escape(text string) string {
+	if strings.Contains(text, "##") {
+		text = logCommands.Replace(text)
+	}
+	if !strings.ContainsFunc(text, unprintable) {
+		return text
+	}
+	var out strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if quoted := text[:size]; unprintable(r) {
+			quoted = strconv.QuoteToASCII(quoted)
+			out.WriteString(quoted[1 : len(quoted)-1])
+		} else {
+			out.WriteString(quoted)
+		}
+		text = text[size:]
+	}
+	return out.String()
+}
+
+// Line is [Escape] for text that starts a line, where CI runners look for commands.
+func Line(text string) string {
+	text = Escape(text)
+	if trimmed := strings.TrimLeft(text, " "); strings.HasPrefix(trimmed, "::") {
+		return text[:len(text)-len(trimmed)] + `\x3a` + trimmed[1:]
+	}
+	return text
+}
+
+// Key returns an object's key, unless it could be a token.
+func Key(key string) string {
+	const longest = 64
+	if len(key) > longest || looksSecret(key) {
+		return Hidden
+	}
+	return Escape(key)
+}
+
+// Path joins keys with dots.
+func Path(keys []string) string {
+	shown := make([]string, len(keys))
+	for i, key := range keys {
+		shown[i] = Key(key)
+	}
+	return strings.Join(shown, ".")
+}
+
+// Setting returns the text of a setting that should have been a number or a
+// word, unless it could be a token.
+func Setting(text string) string {
+	if !isHarmless(text) {
+		return Hidden
+	}
+	return Escape(text)
+}
+
+// Quoted returns a name such as a path in quotes, unless it could be a token.
+func Quoted(name string) string {
+	const longest = 200
+	if len(name) > longest || slices.ContainsFunc(strings.Split(name, "/"), looksSecret) {
+		return `"` + Hidden + `"`
+	}
+	return `"` + Escape(name) + `"`
+}

@@ -1,0 +1,178 @@
+package safetext
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/retrylint/retrylint/internal/js"
+)
+
+// Mask knows which parts of a config may be shown. A token can stand under any
+// key, so it hides every value except those known to be harmless. It works on
+// any text, because the line of a syntax error must be masked too.
+type Mask struct {
+	text   string
+	hidden []byteRange // in order
+}
+
+type byteRange struct{ start, end int }
+
+// Keys whose values are shown if they look like a setting.
+var settingKeys = []string{
+	"retry", "attempts", "minDelayMs", "maxDelayMs", "jitter", "lastTouchedVersion", "OPENCLAW_SDK_RETRY_MAX_WAIT_SECONDS",
+	"within", "maxRequests", "outcome", "noDuplicates", "noEarlyRetry",
+}
+
+// Keys whose values are shown unless they look like a token.
+var nameKeys = []string{"$include", "config", "openclaw", "channel", "account", "operation"}
+
+// NewMask reads text.
+func NewMask(text string) *Mask {
+	s := scanner{Mask: Mask{text: text}, expectKey: true}
+	for s.pos < len(text) {
+		s.next()
+	}
+	return &s.Mask
+}
+
+// Show returns a part of the text, masked and escaped. Tabs are kept.
+func (m *Mask) Show(start, end int) string {
+	var out strings.Builder
+	plain := func(text string) {
+		for i, part := range strings.Split(text, "\t") {
+			if i > 0 {
+				out.WriteByte('\t')
+			}
+			out.WriteString(Escape(part))
+		}
+	}
+	for i := sort.Search(len(m.hidden), func(i int) bool { return m.hidden[i].end > start }); i < len(m.hidden) && m.hidden[i].start < end && start < end; i++ {
+		plain(m.text[start:max(start, m.hidden[i].start)])
+		out.WriteString(Hidden)
+		start = min(end, m.hidden[i].end)
+	}
+	plain(m.text[start:end])
+	return out.String()
+}
+
+// Widen moves a range's ends out of any hidden part that they fall in.
+func (m *Mask) Widen(start, end int) (int, int) {
+	around := func(offset int) byteRange {
+		i := sort.Search(len(m.hidden), func(i int) bool { return m.hidden[i].end > offset })
+		if i < len(m.hidden) && m.hidden[i].start < offset {
+			return m.hidden[i]
+		}
+		return byteRange{offset, offset}
+	}
+	return around(start).start, around(end).end
+}
+
+type scanner struct {
+	Mask
+	pos       int
+	key       string // of the value that comes next
+	expectKey bool
+}
+
+func (s *scanner) hide(start, end int) {
+	if start < end {
+		s.hidden = append(s.hidden, byteRange{start, end})
+	}
+}
+
+const punctuation = "{}[],:="
+
+func (s *scanner) next() {
+	rest := s.text[s.pos:]
+	r, size := utf8.DecodeRuneInString(rest)
+	switch {
+	case strings.HasPrefix(rest, "//"), r == '#':
+		s.comment(size, strings.IndexAny(rest, "\r\n"), 0)
+	case strings.HasPrefix(rest, "/*"):
+		s.comment(size, strings.Index(rest, "*/"), len("*/"))
+	case r == '"', r == '\'', r == '`':
+		s.quoted(r, size)
+	case r == '“', r == '„', r == '”':
+		s.quoted('”', size)
+	case r == '‘':
+		s.quoted('’', size)
+	case strings.ContainsRune(punctuation, r):
+		s.pos += size
+		if s.expectKey = r == '{' || r == ','; s.expectKey || r == '}' {
+			s.key = ""
+		}
+	case unicode.IsSpace(r), r == '\ufeff', r == '\u200b':
+		s.pos += size
+		s.expectKey = s.expectKey || r == '\n'
+	default:
+		s.bare()
+	}
+}
+
+func (s *scanner) comment(openerSize, length, closerSize int) {
+	start, end := s.pos, len(s.text)
+	if length >= 0 {
+		end = s.pos + length
+	}
+	if s.text[start] == '/' {
+		openerSize++
+	}
+	start = min(end, start+openerSize)
+	if s.pos = min(len(s.text), end+closerSize); !isProse(s.text[start:end]) {
+		s.hide(start, end)
+	}
+}
+
+func (s *scanner) quoted(closer rune, openerSize int) {
+	start := s.pos + openerSize
+	end, escaped := len(s.text), false
+	s.pos = end
+	for i, r := range s.text[start:] {
+		if !escaped && (r == closer || r == '\n' && closer != '`') {
+			end, s.pos = start+i, start+i+utf8.RuneLen(r)
+			break
+		}
+		escaped = !escaped && r == '\\' || escaped && r == '\r'
+	}
+	s.word(start, end, false)
+}
+
+// bare reads an unquoted word. Only a key ends at a colon: a bot token has one inside.
+func (s *scanner) bare() {
+	start := s.pos
+	isKey := s.expectKey && !js.IsDigits(s.text[start:start+1])
+	s.pos = len(s.text)
+	for i, r := range s.text[start:] {
+		rest := s.text[start+i:]
+		touchesComment := (strings.HasPrefix(rest, "/*") || strings.HasPrefix(rest, "//")) && isHarmless(s.text[start:start+min(i, longestNumber+1)])
+		if i > 0 && (unicode.IsSpace(r) || strings.ContainsRune("{}[],\"'`", r) || isKey && (r == ':' || r == '=') || touchesComment) {
+			s.pos = start + i
+			break
+		}
+	}
+	s.word(start, s.pos, true)
+}
+
+func (s *scanner) word(start, end int, bare bool) {
+	text := s.text[start:end]
+	after := strings.TrimLeft(s.text[s.pos:], " \t")
+	expectedKey := s.expectKey
+	s.expectKey = false
+	if (expectedKey || !bare) && (strings.HasPrefix(after, ":") || strings.HasPrefix(after, "=")) && Key(text) != Hidden {
+		s.key = text
+		return
+	}
+	const longestPlainNumber = 6
+	switch {
+	case slices.Contains(settingKeys, s.key) && isHarmless(text):
+	case slices.Contains(nameKeys, s.key) && !bare && !strings.Contains(Quoted(text), Hidden):
+	case s.key == "script" && !bare && isScript(text):
+	case bare && (text == "true" || text == "false" || text == "null" || len(text) == 1):
+	case bare && js.IsDecimal(text) && len(text) <= longestPlainNumber && !namesSecret(s.key):
+	default:
+		s.hide(start, end)
+	}
+}
