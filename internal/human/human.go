@@ -21,13 +21,18 @@ func Exact(ms int64) string {
 }
 
 // Rough writes a duration to one decimal, in the unit that suits it.
-func Rough(ms int64) string {
+func Rough(ms int64) string { return rough(ms, math.Round) }
+
+// RoughAtMost is [Rough] for a promise, which must not be rounded up.
+func RoughAtMost(ms int64) string { return rough(ms, math.Floor) }
+
+func rough(ms int64, round func(float64) float64) string {
 	for _, unit := range []struct {
 		name     string
 		ms, from int64
 	}{{"days", 86_400_000, 172_800_000}, {"h", 3_600_000, 7_200_000}, {"min", 60_000, 120_000}, {"s", 1000, 1000}} {
 		if ms >= unit.from {
-			return Number(math.Round(float64(ms)/float64(unit.ms)*10)/10) + " " + unit.name
+			return Number(round(float64(ms)/float64(unit.ms/10))/10) + " " + unit.name
 		}
 	}
 	return Exact(ms)

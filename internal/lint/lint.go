@@ -100,3 +100,24 @@ func PolicyWarnings(channel sim.Channel, p retry.Policy, target release.Target) 
 	c, _ := config.Loader{}.Load(&syntax.File{Text: text})
 	return slices.DeleteFunc(Check(c, target), func(f Finding) bool { return f.Severity != Warning })
 }
+
+// Errors returns only the findings for which the target refuses the config.
+func Errors(c *config.Config, target release.Target) []Finding {
+	var others []string
+	for _, r := range Rules() {
+		if r.Severity != Error {
+			others = append(others, r.Name)
+		}
+	}
+	return slices.DeleteFunc(Check(c, target, others...), func(f Finding) bool { return f.Severity != Error })
+}
+
+// Blockers returns the errors of a config that cannot be simulated. One whose
+// only errors are retired blocks can be, with the built-in timings.
+func Blockers(c *config.Config, target release.Target) []Finding {
+	findings := Errors(c, target)
+	if slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule != ruleRetiredBlock.Name }) {
+		return findings
+	}
+	return nil
+}

@@ -11,11 +11,8 @@ import (
 	"github.com/retrylint/retrylint/internal/syntax"
 )
 
-// RetiredBlock is the one error that the commands which simulate get past.
-const RetiredBlock = "retired-block"
-
 var ruleRetiredBlock = Rule{
-	Name:     RetiredBlock,
+	Name:     "retired-block",
 	Severity: Error,
 	What:     "A retry block, even an empty one, on a release from " + release.FirstRetired + " or its betas.",
 	Why: "These releases refuse the block and always use the built-in timings. Their gateway either will not start or rewrites the file " +

@@ -1,0 +1,197 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/edit"
+	"github.com/retrylint/retrylint/internal/lint"
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/internal/render"
+	"github.com/retrylint/retrylint/internal/report"
+	"github.com/retrylint/retrylint/internal/whatif"
+)
+
+type checkOptions struct {
+	options
+	fix, diff, unsafe, strict bool
+	disabled                  []string
+	alone                     bool // there is one file, and room to show its settings
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	var o checkOptions
+	cmd := &cobra.Command{
+		Use:        "check [FILE...]",
+		Short:      "Lint the retry settings of configs",
+		SuggestFor: []string{"lint", "validate"},
+		Long: `Lint the retry settings of configs. With no FILE, the one that OpenClaw would load; - is standard input.
+
+An error means that the release refuses to load the file; a warning, that it loads but does not do
+what was evidently meant. Only syntax, includes and retry settings are checked.`,
+		Example: `  retrylint check
+  retrylint check --openclaw latest deploy/openclaw.json
+  retrylint check --diff            # what --fix would change
+  retrylint check --strict --format github openclaw.json`,
+		RunE: func(_ *cobra.Command, paths []string) error { return a.check(&o, paths) },
+	}
+	o.addConfig(cmd, true)
+	o.addFormat(cmd, "text", "json", "github", "sarif")
+	cmd.Flags().BoolVar(&o.strict, "strict", false, "exit 1 on warnings too")
+	cmd.Flags().BoolVar(&o.fix, "fix", false, "apply the safe fixes, keeping comments and layout")
+	cmd.Flags().BoolVar(&o.diff, "diff", false, "show what --fix would change, and write nothing")
+	cmd.Flags().BoolVar(&o.unsafe, "unsafe-fixes", false, "also apply fixes that guess, drop tuning, or change what a loadable config does")
+	cmd.Flags().StringSliceVar(&o.disabled, "disable", nil, "switch off these `rules` (see retrylint rules)")
+	completes(cmd, "disable", lint.Names)
+	return cmd
+}
+
+func (o *checkOptions) validate(paths []string) error {
+	for _, name := range o.disabled {
+		if err := lint.CanDisable(name); err != nil {
+			return err
+		}
+	}
+	stdin := slices.Index(paths, standardInput)
+	switch {
+	case o.unsafe && !o.fix && !o.diff:
+		return errors.New("--unsafe-fixes goes with --fix or --diff")
+	case o.diff && o.format != "text":
+		return errors.New("--diff prints a diff, so it takes no --format")
+	case stdin >= 0 && o.fix && !o.diff:
+		return errors.New("--fix needs a file, as printing a fixed config would print its tokens: use --diff")
+	case stdin >= 0 && slices.Contains(paths[stdin+1:], standardInput):
+		return errors.New("standard input can be read only once")
+	}
+	return nil
+}
+
+// checkResult is what came of one file.
+type checkResult struct {
+	report.File
+	changes []edit.Change
+	err     error
+}
+
+func (a *app) check(o *checkOptions, paths []string) error {
+	loader := o.ambient()
+	if o.configPath != "" {
+		paths = append([]string{o.configPath}, paths...)
+	}
+	if err := o.validate(paths); err != nil {
+		return err
+	}
+	if len(paths) == 0 {
+		path, exists := loader.Env.Discover()
+		if !exists {
+			return fmt.Errorf("there is no config at %s: name one, as in `retrylint check openclaw.json`", path)
+		}
+		paths = []string{path}
+	}
+	o.alone = len(paths) == 1 && o.format == "text"
+
+	results := make([]checkResult, len(paths))
+	var group errgroup.Group
+	if group.SetLimit(runtime.GOMAXPROCS(0)); o.fix {
+		group.SetLimit(1) // two configs may include the same file
+	}
+	for i, path := range paths {
+		group.Go(func() error {
+			results[i] = a.checkFile(o, loader, path)
+			return nil
+		})
+	}
+	_ = group.Wait()
+
+	var files []report.File
+	var changes []edit.Change
+	for _, r := range results {
+		if r.err != nil {
+			a.complain(r.err)
+		}
+		if r.Name != "" {
+			files, changes = append(files, r.File), append(changes, r.changes...)
+		}
+	}
+	if o.diff {
+		a.writeDiffs(changes)
+		if len(changes) == 0 && len(files) > 0 {
+			fmt.Fprintln(a.stderr, "There is nothing to fix"+map[bool]string{false: " safely"}[o.unsafe]+"; run without --diff to see the findings.")
+		}
+	} else if err := a.writeReport(files, o.format); err != nil {
+		return err
+	}
+	if report.Count(files, lint.Error) > 0 || o.strict && report.Count(files, lint.Warning) > 0 {
+		return errFindings
+	}
+	return nil
+}
+
+func (a *app) checkFile(o *checkOptions, loader config.Loader, path string) (r checkResult) {
+	c, err := a.load(loader, path)
+	if err != nil {
+		return checkResult{err: err}
+	}
+	// The flag was checked when it was parsed.
+	target := func(c *config.Config) release.Target {
+		t, _ := c.Target(o.Release, release.FromFlag)
+		return t
+	}
+	findings := func(c *config.Config) []lint.Finding { return lint.Check(c, target(c), o.disabled...) }
+
+	if o.fix || o.diff {
+		repair, err := lint.ApplyFixes(c, o.unsafe, findings)
+		if err == nil && !o.diff {
+			err = edit.Write(repair.Changes...)
+		}
+		if r.err = err; o.diff {
+			r.changes = repair.Changes
+		} else if err == nil {
+			c, r.Fixed = repair.After, repair.Fixed
+		}
+	}
+	found := findings(c)
+	r.Name, r.OpenClaw, r.Findings = c.Name(), target(c).Claim(release.Config), report.Locate(found, o.format == "text")
+	if o.alone && !lint.Has(found, lint.Error) {
+		const mostLines = 8
+		senders, _ := whatif.Senders(c, whatif.Inputs{Release: o.Release})
+		if r.InForce = render.InForce(senders); len(r.InForce) > mostLines {
+			r.InForce = append(r.InForce[:mostLines], "and more: see `retrylint policy`")
+		}
+	}
+	return r
+}
+
+func (a *app) writeReport(files []report.File, format string) error {
+	switch format {
+	case "json":
+		return report.JSON(a.out, files)
+	case "sarif":
+		return report.SARIF(a.out, files, version())
+	case "github":
+		report.GitHub(a.out, files)
+	default:
+		report.Text(a.out, files, a.ink)
+	}
+	return nil
+}
+
+func (a *app) writeDiffs(changes []edit.Change) {
+	anyMasked, shown := false, map[string]bool{}
+	for _, change := range changes {
+		if diff, masked := report.Diff(change); !shown[diff] {
+			anyMasked, shown[diff] = cmp.Or(anyMasked, masked), true
+			fmt.Fprint(a.out, report.PaintDiff(diff, a.ink))
+		}
+	}
+	if anyMasked {
+		fmt.Fprintln(a.stderr, report.MaskedNotice)
+	}
+}

@@ -1,0 +1,123 @@
+// Package cli turns arguments and streams into calls on the other packages, and their results into an exit status.
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"github.com/retrylint/retrylint/internal/paint"
+	"github.com/retrylint/retrylint/internal/safetext"
+	"github.com/retrylint/retrylint/sim"
+)
+
+// The exit statuses.
+const (
+	statusDone     = 0
+	statusFindings = 1 // also a failed expectation, stale docs, or a goal that no policy meets
+	statusCannot   = 2
+)
+
+// errFindings ends a command that has already said what is wrong.
+var errFindings = errors.New("findings were reported")
+
+// app is one invocation.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	out            *bufio.Writer // stdout, buffered
+	ink            paint.Palette
+	status         int
+}
+
+// Main runs retrylint, and returns its exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, out: bufio.NewWriter(stdout)}
+	if f, _ := stdout.(*os.File); isTerminal(f) && os.Getenv("NO_COLOR") == "" {
+		a.ink = paint.New(lipgloss.NewRenderer(stdout))
+	}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
+	if err := root.Execute(); errors.Is(err, errFindings) {
+		a.status = max(a.status, statusFindings)
+	} else if err != nil {
+		a.complain(err)
+	}
+	if err := a.out.Flush(); err != nil {
+		a.complain(err)
+	}
+	return a.status
+}
+
+func isTerminal(f *os.File) bool { return f != nil && term.IsTerminal(f.Fd()) }
+
+// complain reports a problem in running. The command may go on with other files.
+func (a *app) complain(err error) {
+	a.status = statusCannot
+	fmt.Fprintln(a.stderr, "retrylint:", safetext.Escape(err.Error()))
+	if step, ok := errors.AsType[*sim.ScriptError](err); ok {
+		before, at := safetext.Escape(step.Script[:step.Start]), safetext.Escape(step.Script[step.Start:step.End])
+		fmt.Fprintf(a.stderr, "  | %s\n  | %s%s\n", safetext.Escape(step.Script),
+			strings.Repeat(" ", ansi.StringWidth(before)), strings.Repeat("^", ansi.StringWidth(at)))
+	}
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "retrylint",
+		Short: "Check OpenClaw's retry settings, and see what they do when requests fail",
+		Long: `retrylint checks the retry settings of an OpenClaw config, and shows what they do when requests fail.
+
+It finds your config as OpenClaw does (or takes --config FILE), and predicts the release that last
+wrote it (or --openclaw VERSION). Real releases differ from their documentation, so name yours.
+
+Exit status: 0 done; 1 an error was found, or a test or goal failed; 2 could not run.`,
+		Example: `  # Will OpenClaw accept my retry settings, and are they sound?
+  retrylint check
+
+  # Will a message survive a 20 s outage? (503: the server is down; ECONNREFUSED: it cannot be reached)
+  retrylint simulate 503@20s
+  retrylint simulate --channel discord ECONNREFUSED@20s
+
+  # What should I set so that it does?
+  retrylint tune --channel discord --survive 503@20s
+
+  # What will an upgrade change?
+  retrylint compare --to latest`,
+		Version:       version(),
+		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			advice := "`retrylint --help` lists the commands"
+			if meant := cmd.SuggestionsFor(args[0]); len(meant) > 0 {
+				advice = "did you mean " + meant[0] + "?"
+			}
+			return fmt.Errorf("unknown command %s: %s", safetext.Quoted(args[0]), advice)
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	root.SetOut(a.out)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		a.checkCommand(), a.policyCommand(), a.simulateCommand(), a.exploreCommand(), a.compareCommand(),
+		a.testCommand(), a.tuneCommand(), a.docsCommand(), a.schemaCommand(), a.rulesCommand(), a.versionCommand(),
+	)
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  source <(retrylint completion bash)\n  retrylint completion zsh > \"${fpath[1]}/_retrylint\""
+	}
+	return root
+}

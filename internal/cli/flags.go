@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/internal/suggest"
+	"github.com/retrylint/retrylint/internal/whatif"
+	"github.com/retrylint/retrylint/sim"
+)
+
+// checked is a flag whose value is parsed, and so refused, as it is given.
+type checked struct {
+	kind, text string
+	parse      func(string) error
+}
+
+func (c *checked) String() string { return c.text }
+func (c *checked) Type() string   { return c.kind }
+
+func (c *checked) Set(text string) error {
+	c.text = text
+	return c.parse(text)
+}
+
+func checkedFlag(cmd *cobra.Command, name, kind, usage string, parse func(string) error) {
+	cmd.Flags().Var(&checked{kind: kind, parse: parse}, name, usage)
+}
+
+// completes registers what a flag's value can be. Registering fails only for a flag that does not exist.
+func completes(cmd *cobra.Command, flag string, choices func() []string) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return choices(), cobra.ShellCompDirectiveNoFileComp
+	})
+}
+
+// choiceFlag adds a flag that takes one of choices. If it is not given, value keeps what it has.
+func choiceFlag[T ~string](cmd *cobra.Command, name, usage string, value *T, choices ...T) {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	cmd.Flags().Var(&checked{kind: name, text: string(*value), parse: func(text string) error {
+		if *value = T(strings.ToLower(text)); !slices.Contains(choices, *value) {
+			return errors.New(suggest.Advice(text, names))
+		}
+		return nil
+	}}, name, usage+": "+strings.Join(names, ", "))
+	completes(cmd, name, func() []string { return names })
+}
+
+func releaseFlag(cmd *cobra.Command, name, usage string, value *string) {
+	cmd.Flags().Var(&checked{kind: "version", text: *value, parse: func(text string) error {
+		*value = text
+		_, err := release.Parse(text, release.FromFlag)
+		return err
+	}}, name, usage)
+	completes(cmd, name, func() []string { return append(release.Names(), release.Latest) })
+}
+
+// options are the flags that several commands share.
+type options struct {
+	configPath, profile string
+	noConfig            bool
+	format              string
+	whatif.Inputs
+}
+
+func (o *options) addFormat(cmd *cobra.Command, formats ...string) {
+	o.format = formats[0]
+	choiceFlag(cmd, "format", "output format", &o.format, formats...)
+}
+
+func (o *options) addTarget(cmd *cobra.Command) {
+	releaseFlag(cmd, "openclaw", "the release to predict, latest, or documented (default: the config's meta.lastTouchedVersion, else documented)", &o.Release)
+}
+
+// addConfig adds the flags that pick a config. Without discovery, there is none unless one is named.
+func (o *options) addConfig(cmd *cobra.Command, discovery bool) {
+	cmd.Flags().SortFlags = false
+	if discovery {
+		cmd.Flags().StringVar(&o.configPath, "config", "", "the config `file`, or - for standard input (default: the one OpenClaw would load)")
+		cmd.Flags().StringVar(&o.profile, "profile", "", "look for the config of this OpenClaw profile `name`")
+	} else {
+		cmd.Flags().StringVar(&o.configPath, "config", "", "the config `file` (default: none, so the built-in defaults)")
+	}
+	o.addTarget(cmd)
+}
+
+// addSubject adds the flags that pick whose settings to use, and the what-if overrides.
+func (o *options) addSubject(cmd *cobra.Command, channelUsage string) {
+	cmd.Flags().BoolVar(&o.noConfig, "no-config", false, "use the built-in defaults, whatever config exists")
+	cmd.MarkFlagsMutuallyExclusive("config", "no-config")
+	choiceFlag(cmd, "channel", channelUsage, &o.Channel, sim.Channels()...)
+	cmd.Flags().StringVar(&o.Account, "account", "", "the account `id` (default: the one used when a send names none)")
+	usages := map[string][2]string{
+		config.Attempts: {"n", "what if attempts were this"}, config.Jitter: {"share", "what if jitter were this, from 0 to 1"},
+		config.MinDelayMs: {"delay", "what if minDelayMs were this: ms, or 2s"}, config.MaxDelayMs: {"delay", "what if maxDelayMs were this: ms, or 30s"},
+	}
+	o.Overrides = map[string]float64{}
+	for _, key := range config.Keys {
+		checkedFlag(cmd, whatif.OverrideFlags[key], usages[key][0], usages[key][1], func(text string) (err error) {
+			o.Overrides[key], err = whatif.ParseSetting(key, text)
+			return err
+		})
+	}
+	cmd.Flags().StringVar(&o.SDKCap, "sdk-cap", "", "what if the model SDKs' wait cap were this many `seconds`, or off")
+}
+
+// addRun adds the flags that shape one run.
+func (o *options) addRun(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.Operation, "operation", "",
+		"the `request`: message (default), media, reaction, poll, sticker, flow:media,message,...; for models turn (default), request")
+	completes(cmd, "operation", func() []string {
+		if o.Channel != "" && !o.Channel.IsChat() {
+			return o.Channel.Operations()
+		}
+		return append(sim.Telegram.Operations(), "flow:media,message")
+	})
+	cmd.Flags().Uint64Var(&o.Seed, "seed", whatif.DefaultSeed, "the seed of the jitter")
+	checkedFlag(cmd, "draw", "u", "pin every jitter draw to this, from 0 up to but not including 1", func(text string) error {
+		u, err := strconv.ParseFloat(text, 64)
+		if o.Draw = &u; err != nil || !(u >= 0 && u < 1) {
+			return errors.New("a draw is from 0 up to but not including 1; 0.5 means no jitter on a backoff")
+		}
+		return nil
+	})
+}
+
+func scriptSteps() []string {
+	return append([]string{"429", "429:retry_after=", "429:retry-after=", "429@45s", "500", "502", "503", "503@20s", "503x5"}, sim.StepNames()...)
+}
+
+func completeSteps(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return scriptSteps(), cobra.ShellCompDirectiveNoFileComp
+}
+
+const scriptHelp = `A script lists the server's answers to successive requests. When it runs out, requests succeed.
+
+  ok, 429, 503, ...        success, or that HTTP status
+  429:retry_after=2.5      with a hint in the body, in seconds (Telegram, Discord)
+  429:retry-after=90       with a header; also retry-after-ms and x-should-retry (Discord, models)
+  502:body=html            with an error page that is not JSON
+  ECONNRESET ECONNREFUSED ENOTFOUND EAI_AGAIN ETIMEDOUT
+  socket-closed connect-timeout timeout fetch-failed
+                           network faults
+  parse-error              Telegram refuses the HTML or Markdown
+  503x5                    that answer five times
+  503@20s                  an outage: that answer to every request for 20 s
+  429@45s                  a flood wait: each hint gives the seconds left`

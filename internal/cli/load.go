@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/lint"
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/internal/report"
+	"github.com/retrylint/retrylint/internal/syntax"
+	"github.com/retrylint/retrylint/internal/whatif"
+)
+
+const standardInput = "-"
+
+func (o *options) ambient() config.Loader {
+	return config.Loader{Env: config.Ambient(os.LookupEnv, o.profile)}
+}
+
+func (a *app) read(path string) (*syntax.File, error) {
+	if path == standardInput {
+		return config.Read("<stdin>", a.stdin)
+	}
+	return config.ReadFile(path)
+}
+
+func (a *app) load(loader config.Loader, path string) (*config.Config, error) {
+	f, err := a.read(path)
+	if err != nil {
+		return nil, err
+	}
+	return loader.Load(f)
+}
+
+// findConfig loads the config that the flags name, or else the one that OpenClaw would.
+func (a *app) findConfig(o *options) (*config.Config, error) {
+	loader, path := o.ambient(), o.configPath
+	if path == "" && !o.noConfig {
+		if found, exists := loader.Env.Discover(); exists {
+			path = found
+		}
+	}
+	return a.usableConfig(o, loader, path)
+}
+
+// usableConfig loads a config to simulate; with no path, the built-in defaults.
+func (a *app) usableConfig(o *options, loader config.Loader, path string) (*config.Config, error) {
+	if path == "" {
+		return loader.Defaults(), nil
+	}
+	c, err := a.load(loader, path)
+	if err != nil {
+		return nil, err
+	}
+	target, err := c.Target(o.Release, release.FromFlag)
+	if err != nil {
+		return nil, err
+	}
+	return c, a.refuseErrors(c, target, o.format)
+}
+
+// refuseErrors prints a config's errors, if it has any but a retired block.
+func (a *app) refuseErrors(c *config.Config, target release.Target, format string) error {
+	findings := lint.Blockers(c, target)
+	if len(findings) == 0 {
+		return nil
+	}
+	files := []report.File{{Name: c.Name(), OpenClaw: target.Claim(release.Config), Findings: report.Locate(findings, true)}}
+	if format != "json" {
+		format = "text"
+	}
+	return cmp.Or(a.writeReport(files, format), errFindings)
+}
+
+// findCase resolves the flags and a script against the config.
+func (a *app) findCase(o *options, steps []string) (*whatif.Case, error) {
+	c, err := a.findConfig(o)
+	if err != nil {
+		return nil, err
+	}
+	o.Script = strings.Join(steps, " ")
+	return whatif.Resolve(c, o.Inputs)
+}

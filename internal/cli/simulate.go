@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retrylint/retrylint/internal/render"
+	"github.com/retrylint/retrylint/internal/report"
+	"github.com/retrylint/retrylint/sim"
+	"github.com/retrylint/retrylint/tui"
+)
+
+const oneChannel = "where the requests go"
+
+func (a *app) simulateCommand() *cobra.Command {
+	o := options{}
+	o.Channel = sim.Telegram
+	var runs int
+	cmd := &cobra.Command{
+		Use:   "simulate STEP...",
+		Short: "Replay a script of failures, and print the timeline",
+		Long:  "Replay a script of failures through your retry settings, and print the timeline.\n\n" + scriptHelp,
+		Example: `  retrylint simulate 429 503 ok
+  retrylint simulate --openclaw 2026.7.1 --channel discord --attempts 7 503@20s
+  retrylint simulate --runs 10000 --attempts 6 ECONNREFUSED@12s
+  retrylint simulate --channel openai --format svg 500 429:retry-after=90 > timeline.svg`,
+		ValidArgsFunction: completeSteps,
+		RunE: func(cmd *cobra.Command, steps []string) error {
+			const mostRuns = 100_000_000
+			switch {
+			case len(steps) == 0:
+				return errors.New("simulate needs a script, as in `retrylint simulate 429 503 ok`; --help lists the steps")
+			case cmd.Flags().Changed("runs") && (runs < 1 || runs > mostRuns):
+				return errors.New("--runs is from 1 to the limit of 100,000,000")
+			case runs > 0 && o.Draw != nil:
+				return errors.New("--runs samples seeds, so it cannot go with --draw")
+			}
+			k, err := a.findCase(&o, steps)
+			if err != nil {
+				return err
+			}
+			s, err := k.Simulate()
+			if err == nil && runs > 0 {
+				s.Sample, err = k.Sample(cmd.Context(), o.Seed, runs)
+			}
+			if err != nil {
+				return err
+			}
+			switch s.Elsewhere = k.Elsewhere(); o.format {
+			case "json":
+				return report.Encode(a.out, s)
+			case "markdown":
+				render.TimelineMarkdown(a.out, s)
+			case "svg":
+				render.TimelineSVG(a.out, s)
+			default:
+				render.Timeline(a.out, s, a.ink)
+			}
+			return nil
+		},
+	}
+	o.addConfig(cmd, true)
+	o.addSubject(cmd, oneChannel)
+	o.addRun(cmd)
+	cmd.Flags().IntVar(&runs, "runs", 0, "also sample this many seeds, and show the distribution")
+	o.addFormat(cmd, "text", "json", "markdown", "svg")
+	return cmd
+}
+
+func (a *app) exploreCommand() *cobra.Command {
+	o := options{}
+	o.Channel = sim.Telegram
+	cmd := &cobra.Command{
+		Use:        "explore [STEP...]",
+		Short:      "Try settings and scripts in the terminal, with a live timeline",
+		SuggestFor: []string{"tui", "ui"},
+		Long: "Try settings and scripts in the terminal, with a live timeline. Press ? for the keys.\n" +
+			"On leaving, it prints the retry block and the command that reproduces the screen.\n\n" + scriptHelp,
+		Example: `  retrylint explore
+  retrylint explore --openclaw 2026.7.1 --channel discord 503@20s`,
+		ValidArgsFunction: completeSteps,
+		RunE: func(cmd *cobra.Command, steps []string) error {
+			in, _ := a.stdin.(*os.File)
+			if out, _ := a.stdout.(*os.File); !isTerminal(in) || !isTerminal(out) || o.configPath == standardInput {
+				return errors.New("explore needs a terminal; without one, use `retrylint simulate`")
+			}
+			k, err := a.findCase(&o, steps)
+			if err != nil {
+				return err
+			}
+			return tui.Run(cmd.Context(), k, a.ink, a.stdin, a.stdout)
+		},
+	}
+	o.addConfig(cmd, true)
+	o.addSubject(cmd, oneChannel)
+	o.addRun(cmd)
+	return cmd
+}

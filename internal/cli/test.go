@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/expect"
+	"github.com/retrylint/retrylint/internal/lint"
+	"github.com/retrylint/retrylint/internal/paint"
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/internal/render"
+	"github.com/retrylint/retrylint/internal/report"
+)
+
+// testRun gathers the results of several files.
+type testRun struct {
+	Tests []expect.Verdict `json:"tests"`
+	// Findings are slips in the files, and errors in their configs.
+	Findings []report.Finding `json:"findings"`
+}
+
+func (a *app) testCommand() *cobra.Command {
+	var o options
+	cmd := &cobra.Command{
+		Use:   "test FILE...",
+		Short: "Check your stated expectations against your config",
+		Long: `Check a JSON5 file of expectations. Each must hold whatever the jitter. The environment and .env
+files are ignored, so that everyone gets the same result.
+
+  {
+    version: 1,
+    config: "openclaw.json",     // relative to this file; a test may name its own
+    openclaw: "2026.7.1",        // likewise; by default the config's release
+    tests: [{
+      name: "a message survives a 20 s outage",
+      channel: "discord",        // also account and operation
+      script: "503@20s",
+      expect: { outcome: "delivered", within: "60s", maxRequests: 8, noEarlyRetry: true },
+    }],                          // expect also takes noDuplicates
+  }`,
+		Example: `  retrylint test retry.test.json5
+  retrylint test --openclaw latest retry.test.json5     # would they hold after an upgrade?
+  retrylint schema expectations > expectations.schema.json`,
+		RunE: func(_ *cobra.Command, paths []string) error {
+			if len(paths) == 0 {
+				return errors.New("test needs a file of expectations; --help shows one")
+			}
+			run := testRun{Tests: []expect.Verdict{}, Findings: []report.Finding{}}
+			for _, path := range paths {
+				if err := a.testFile(&run, path, o.Release); err != nil {
+					a.complain(err)
+				}
+			}
+			err := present(a, o.format, run, nil, func(w io.Writer, run testRun, ink paint.Palette) {
+				if report.Findings(w, run.Findings, ink); len(run.Tests) > 0 {
+					render.Verdicts(w, run.Tests, ink)
+				}
+			})
+			if err == nil && (len(run.Findings) > 0 || slices.ContainsFunc(run.Tests, func(v expect.Verdict) bool { return !v.Passed })) {
+				return errFindings
+			}
+			return err
+		},
+	}
+	releaseFlag(cmd, "openclaw", "check against this release, whatever the file says", &o.Release)
+	o.addFormat(cmd, "text", "json")
+	return cmd
+}
+
+func (a *app) testFile(run *testRun, path, onRelease string) error {
+	f, err := a.read(path)
+	if err != nil {
+		return err
+	}
+	tests, slips, err := expect.Load(f, onRelease)
+	if err != nil {
+		return err
+	}
+	if len(slips) > 0 {
+		run.Findings = append(run.Findings, report.Locate(slips, true)...)
+		return fmt.Errorf("%s is not a valid file of expectations, so none of its tests ran", f.Name)
+	}
+	type subject struct {
+		config *config.Config
+		target release.Target
+	}
+	refused := map[subject]bool{}
+	for _, t := range tests {
+		s := subject{t.Case.Config, t.Case.Target}
+		if _, seen := refused[s]; !seen {
+			blockers := lint.Blockers(s.config, s.target)
+			refused[s], run.Findings = len(blockers) > 0, append(run.Findings, report.Locate(blockers, true)...)
+		}
+		if refused[s] {
+			continue
+		}
+		if verdict, err := t.Check(); err != nil {
+			a.complain(err)
+		} else {
+			run.Tests = append(run.Tests, verdict)
+		}
+	}
+	return nil
+}

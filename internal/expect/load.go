@@ -1,0 +1,168 @@
+// Package expect reads a user's file of expectations, and checks them against the simulator.
+package expect
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/human"
+	"github.com/retrylint/retrylint/internal/lint"
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/internal/safetext"
+	"github.com/retrylint/retrylint/internal/syntax"
+	"github.com/retrylint/retrylint/internal/whatif"
+	"github.com/retrylint/retrylint/schema"
+	"github.com/retrylint/retrylint/sim"
+)
+
+// formatVersion is the newest format that this release reads.
+const formatVersion = 1
+
+// Test is one named expectation, ready to check.
+type Test struct {
+	Name string
+	// Place is file:line.
+	Place string
+	Case  *whatif.Case
+
+	outcome                    sim.Outcome
+	withinMs                   *int64
+	maxRequests                int
+	noDuplicates, noEarlyRetry bool
+}
+
+// Load reads a file. Slips in it are findings; an error means that it could not be read.
+// onRelease, if set, replaces every target that the file names.
+func Load(f *syntax.File, onRelease string) ([]Test, []lint.Finding, error) {
+	fault, err := config.Parse(f)
+	if err != nil {
+		return nil, nil, err
+	}
+	if fault != nil {
+		return nil, []lint.Finding{lint.SyntaxFinding(fault)}, nil
+	}
+	if version, _ := f.Root.Get("version").AsNumber(); version > formatVersion {
+		return nil, nil, fmt.Errorf("%s is in format %s, and this retrylint reads only format %d: upgrade it", f.Name, human.Number(version), formatVersion)
+	}
+	l := loader{file: f, onRelease: onRelease, configs: map[string]*config.Config{"": config.Loader{}.Defaults()}}
+	l.findDuplicates(f.Root)
+	for _, v := range lint.Validate(schema.Expectations(), f.Root) {
+		l.findings = append(l.findings, v.Finding())
+	}
+	var tests []Test
+	if len(l.findings) == 0 {
+		for _, n := range f.Root.Get("tests").Items() {
+			tests = append(tests, l.test(n))
+		}
+	}
+	lint.Sort(l.findings, nil)
+	l.findings = slices.CompactFunc(l.findings, func(a, b lint.Finding) bool { return a.Span == b.Span && a.Message == b.Message })
+	for i := range l.findings {
+		l.findings[i].Fix = nil // `test` has no --fix
+	}
+	return tests, l.findings, nil
+}
+
+type loader struct {
+	file      *syntax.File
+	onRelease string
+	configs   map[string]*config.Config // read with no environment, so that everyone gets the same
+	findings  []lint.Finding
+}
+
+func (l *loader) reject(span syntax.Span, message string) {
+	l.findings = append(l.findings, lint.Finding{Rule: "invalid-value", Severity: lint.Error, Span: span, Message: safetext.Escape(message)})
+}
+
+// findDuplicates matters here because the earlier key, perhaps an expectation, would silently go unchecked.
+func (l *loader) findDuplicates(n *syntax.Node) {
+	seen := map[string]bool{}
+	for _, m := range n.Members() {
+		if seen[m.Key] {
+			l.findings = append(l.findings, lint.Finding{
+				Rule: "duplicate-key", Severity: lint.Error, Span: m.KeySpan, Message: "duplicate key " + safetext.Key(m.Key), Help: "keep one",
+			})
+		}
+		seen[m.Key] = true
+		l.findDuplicates(m.Value)
+	}
+	for _, item := range n.Items() {
+		l.findDuplicates(item)
+	}
+}
+
+func (l *loader) test(n *syntax.Node) Test {
+	want := n.Get("expect")
+	maxRequests, _ := want.Get("maxRequests").AsNumber()
+	t := Test{
+		Name: safetext.Escape(n.Get("name").AsString()), Place: config.Place(n.Get("name").Span),
+		outcome: sim.Outcome(want.Get("outcome").AsString()), maxRequests: int(maxRequests),
+		noDuplicates: want.Get("noDuplicates").IsTrue(), noEarlyRetry: want.Get("noEarlyRetry").IsTrue(),
+	}
+	if within := want.Get("within"); within != nil {
+		text := within.AsString()
+		if number, ok := within.AsNumber(); ok {
+			text = human.Number(number)
+		}
+		ms, err := human.ParseMs(text)
+		if t.withinMs = &ms; err != nil {
+			l.reject(within.Span, "within is not a duration: write milliseconds, or a unit as in \"60s\"")
+		}
+	}
+	if len(t.claims()) == 0 {
+		l.reject(n.Member("expect").KeySpan, "this expects nothing: false only leaves a check out")
+	}
+	t.Case = l.resolve(n)
+	return t
+}
+
+func (l *loader) resolve(n *syntax.Node) *whatif.Case {
+	inherited := func(key string) *syntax.Node { return cmp.Or(n.Get(key), l.file.Root.Get(key)) }
+	c, err := l.config(inherited("config").AsString())
+	if err != nil {
+		l.reject(inherited("config").Span, err.Error())
+		return nil
+	}
+	in := whatif.Inputs{
+		Release: inherited("openclaw").AsString(), ReleaseSource: release.FromTest, Channel: sim.Channel(n.Get("channel").AsString()),
+		Account: n.Get("account").AsString(), Operation: n.Get("operation").AsString(), Script: n.Get("script").AsString(),
+	}
+	if _, err := c.Target(in.Release, in.ReleaseSource); err != nil {
+		l.reject(inherited("openclaw").Span, err.Error())
+		return nil
+	}
+	if l.onRelease != "" {
+		in.Release, in.ReleaseSource = l.onRelease, release.FromFlag
+	}
+	k, err := whatif.Resolve(c, in)
+	if step, ok := errors.AsType[*sim.ScriptError](err); ok {
+		span := n.Get("script").Span
+		if !strings.Contains(span.Text(), `\`) { // escapes would shift the offsets
+			span.Start, span.End = span.Start+1+step.Start, span.Start+1+step.End
+		}
+		l.reject(span, step.Message)
+	} else if err != nil {
+		l.reject(n.Get("operation").Span, err.Error())
+	} else if loaded := c.Root != nil || c.Name() == ""; loaded && k.UnknownAccount != "" {
+		l.reject(n.Get("account").Span, k.UnknownAccount)
+	}
+	return k
+}
+
+func (l *loader) config(path string) (c *config.Config, err error) {
+	if path != "" && !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(l.file.Path), path)
+	}
+	if l.configs[path] == nil {
+		if c, err = (config.Loader{}).LoadFile(path); err != nil {
+			return nil, err
+		}
+		l.configs[path] = c
+	}
+	return l.configs[path], nil
+}

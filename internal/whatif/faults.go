@@ -1,0 +1,144 @@
+package whatif
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/retrylint/retrylint/internal/human"
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/sim"
+)
+
+var (
+	chatFaults = []string{
+		"429", "429:retry_after=45", "500", "502", "503",
+		"ECONNRESET", "ECONNREFUSED", "ENOTFOUND", "socket-closed", "timeout", "connect-timeout",
+	}
+	modelFaults = []string{"429", "429:retry-after=30", "429:retry-after=120", "503", "529", "ECONNRESET"}
+)
+
+// persistence is how many times a fault is repeated to stand for one that never ends.
+const persistence = 500
+
+// Consequence is what a fault that does not go away leads to.
+type Consequence struct {
+	Fault     string `json:"fault"`
+	Operation string `json:"operation"`
+	Retried   bool   `json:"retried"`
+	Requests  int    `json:"requests"`
+	// SurvivesMs is the longest outage that is outlasted whatever the jitter.
+	SurvivesMs int64 `json:"survives_ms"`
+	// AtLeast says that counting stopped before the retries did.
+	AtLeast        bool `json:"at_least"`
+	MayDuplicate   bool `json:"may_duplicate"`
+	EarlyRetry     bool `json:"early_retry"`
+	Failover       bool `json:"failover"`
+	NoSettingHelps bool `json:"no_setting_helps"`
+}
+
+// Behaviour puts the consequence in a few words.
+func (c Consequence) Behaviour() string {
+	parts := []string{"not retried"}
+	if c.Retried {
+		over, survives := "", " at once"
+		if c.AtLeast {
+			over = "over "
+		}
+		if c.SurvivesMs > 0 {
+			survives = ", survives " + over + human.RoughAtMost(c.SurvivesMs)
+		}
+		parts[0] = over + human.Count(c.Requests, "request") + survives
+	}
+	for _, flag := range []struct {
+		set  bool
+		text string
+	}{{c.MayDuplicate, "may duplicate"}, {c.EarlyRetry, "retries early"}, {c.Failover, "fails over"}} {
+		if flag.set {
+			parts = append(parts, flag.text)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Operations returns those that a fault table covers: a send and a reaction, or both kinds of model call.
+func Operations(channel sim.Channel) []string {
+	if channel.IsChat() {
+		return []string{"message", "reaction"}
+	}
+	return channel.Operations()
+}
+
+// Faults plays each common fault on each of [Operations], in that order.
+func (k *Case) Faults() []Consequence {
+	faults := chatFaults
+	if !k.Channel.IsChat() {
+		faults = modelFaults
+	}
+	var table []Consequence
+	for _, fault := range faults {
+		for _, operation := range Operations(k.Channel) {
+			scenario := k.Scenario
+			scenario.Operation = operation
+			table = append(table, consequence(scenario, k.Target, fault))
+		}
+	}
+	return table
+}
+
+// play prepares a scenario that is known to be valid with a script of our own.
+func play(s sim.Scenario, script string) *sim.Simulator {
+	s.Script = script
+	simulator, err := sim.New(s)
+	if err != nil {
+		panic(err)
+	}
+	return simulator
+}
+
+// The scripts here are far too short to pass the request limit.
+func consequence(s sim.Scenario, target release.Target, fault string) Consequence {
+	script := fmt.Sprintf("%sx%d", fault, persistence)
+	simulator := play(s, script)
+	t, _ := simulator.Run(sim.Pin(0))
+	c := Consequence{
+		Fault: fault, Operation: s.Operation, Retried: t.RequestCount > 1, Requests: min(t.RequestCount, persistence),
+		SurvivesMs: t.Requests[len(t.Requests)-1].AtMs, AtLeast: t.Outcome == sim.Delivered,
+		MayDuplicate: t.MayDuplicate, EarlyRetry: t.EarlyRetry, Failover: t.Failover,
+	}
+	if !s.Channel.IsChat() {
+		// The SDK's jitter only shortens, so the highest draw is the quickest.
+		quickest, _ := simulator.Run(sim.Pin(1))
+		c.SurvivesMs, c.NoSettingHelps = quickest.Requests[len(quickest.Requests)-1].AtMs, !t.Failover
+		return c
+	}
+
+	requests := func(attempts int) int {
+		policy := s.Channel.DefaultPolicy()
+		policy.Attempts = attempts
+		r, _ := simulator.WithPolicy(policy).Result(sim.Pin(0))
+		return r.RequestCount
+	}
+	c.NoSettingHelps = target.Has(release.RefusesBlock) || requests(1) == requests(2)
+	const attemptsBeforeRest = 5
+	if t.AttemptsUsed >= attemptsBeforeRest && slices.ContainsFunc(t.Requests, func(r sim.Request) bool { return r.Layer == "routes" }) {
+		c.SurvivesMs = confirmSurvival(s, fault, c.SurvivesMs)
+	}
+	return c
+}
+
+// confirmSurvival is for runs in which attempts may find the routes resting: there
+// the lowest draw need not be the one whose last request comes first.
+func confirmSurvival(s sim.Scenario, fault string, guessMs int64) int64 {
+	fails := func(ms int64) bool {
+		b, err := play(s, fmt.Sprintf("%s@%dms", fault, ms)).Bounds()
+		return err != nil || b.CanFail
+	}
+	if guessMs == 0 || !fails(guessMs) {
+		return guessMs
+	}
+	const steps = 256
+	step := guessMs/steps + 1
+	return step * int64(sort.Search(steps, func(i int) bool { return fails(int64(i+1) * step) }))
+}

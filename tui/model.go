@@ -1,0 +1,261 @@
+package tui
+
+import (
+	"context"
+	"strings"
+
+	"github.com/charmbracelet/bubbles/cursor"
+	"github.com/charmbracelet/bubbles/key"
+	"github.com/charmbracelet/bubbles/textinput"
+	"github.com/charmbracelet/bubbles/viewport"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/js"
+	"github.com/retrylint/retrylint/internal/paint"
+	"github.com/retrylint/retrylint/internal/whatif"
+)
+
+type mode int
+
+const (
+	browsing mode = iota
+	editing
+	helping
+	confirming
+)
+
+type model struct {
+	ink           paint.Palette
+	width, height int
+	mode          mode
+
+	config *config.Config
+	// inputs are as edited, and may be invalid; shown is the last run that worked.
+	inputs   whatif.Inputs
+	shown    *scene
+	baseline *scene
+	problem  error  // why inputs are not what is shown
+	notice   string // until the next key
+
+	focus      int
+	editor     textinput.Model
+	beforeEdit whatif.Inputs
+
+	selected, scroll int
+	linear           bool
+	distribution     bool
+	playback
+
+	pager        viewport.Model // of the help and of a diff
+	pending      pendingWrite
+	written      string
+	stopAnalysis context.CancelFunc
+}
+
+func newModel(start *whatif.Case, ink paint.Palette) (*model, error) {
+	m := &model{ink: ink, config: start.Config, inputs: start.Inputs, focus: fieldIndex("attempts"), editor: textinput.New(), stopAnalysis: func() {}}
+	m.editor.Prompt = ""
+	m.editor.Cursor.SetMode(cursor.CursorStatic)
+	if strings.TrimSpace(m.inputs.Script) == "" {
+		m.inputs.Script = openingScript(m.inputs.Channel)
+	}
+	var err error
+	m.shown, err = newScene(m.config, m.inputs)
+	return m, err
+}
+
+func (m *model) Init() tea.Cmd { return m.analyse() }
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+		m.layOutPager()
+	case analysed:
+		msg.scene.analysis = &msg.analysis
+	case tick:
+		cmd = m.onTick(msg)
+	case tea.KeyMsg:
+		cmd = m.onKeys(msg)
+	default:
+		if m.mode == editing { // the clipboard's answer to a paste key
+			cmd = m.updateEditor(msg)
+		}
+	}
+	m.keepSelectionInView()
+	return m, cmd
+}
+
+// onKeys splits the runes that a fast typist or a slow link delivers as one message.
+func (m *model) onKeys(msg tea.KeyMsg) tea.Cmd {
+	if msg.Type != tea.KeyRunes || msg.Paste || len(msg.Runes) == 1 {
+		return m.onKey(msg)
+	}
+	var cmds []tea.Cmd
+	for _, r := range msg.Runes {
+		cmds = append(cmds, m.onKey(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}))
+	}
+	return tea.Batch(cmds...)
+}
+
+func (m *model) onKey(msg tea.KeyMsg) tea.Cmd {
+	m.notice = ""
+	switch {
+	case key.Matches(msg, keys.Interrupt), key.Matches(msg, keys.Quit) && (m.mode == browsing || m.mode == helping):
+		return tea.Quit
+	case m.mode == editing:
+		return m.onEditKey(msg)
+	case m.mode == confirming && key.Matches(msg, keys.Yes):
+		return m.write()
+	case m.mode == confirming && key.Matches(msg, keys.No), m.mode == helping && key.Matches(msg, keys.Help, keys.Cancel):
+		m.mode = browsing
+	case m.mode != browsing:
+		m.pager, _ = m.pager.Update(msg)
+	case !m.onViewKey(msg):
+		return m.onInputKey(msg)
+	}
+	return nil
+}
+
+// onViewKey handles the keys that change only how the run is shown.
+func (m *model) onViewKey(msg tea.KeyMsg) (handled bool) {
+	page := max(1, m.listHeight()-1)
+	switch {
+	case key.Matches(msg, keys.Up):
+		m.selected--
+	case key.Matches(msg, keys.Down):
+		m.selected++
+	case key.Matches(msg, keys.PageUp):
+		m.selected -= page
+	case key.Matches(msg, keys.PageDown):
+		m.selected += page
+	case key.Matches(msg, keys.First):
+		m.selected = 0
+	case key.Matches(msg, keys.Last):
+		m.selected = m.rowCount() - 1
+	case key.Matches(msg, keys.Forward):
+		m.stepPlayback(1)
+	case key.Matches(msg, keys.Back):
+		m.stepPlayback(-1)
+	case key.Matches(msg, keys.Scale):
+		m.linear = !m.linear
+	case key.Matches(msg, keys.Distribution):
+		m.distribution = !m.distribution
+	case key.Matches(msg, keys.Baseline) && m.baseline == nil:
+		m.baseline, m.notice = m.shown, "Baseline pinned: now change something. b unpins it."
+	case key.Matches(msg, keys.Baseline):
+		m.baseline = nil
+	case key.Matches(msg, keys.Help):
+		m.openPager(helping)
+	case key.Matches(msg, keys.Write):
+		m.offerWrite()
+	default:
+		return false
+	}
+	return true
+}
+
+func (m *model) onInputKey(msg tea.KeyMsg) tea.Cmd {
+	f := fields[m.focus]
+	typesDigit := f.numeric && js.IsDigits(msg.String())
+	if why := f.whyUnused(m); why != "" && (typesDigit || key.Matches(msg, keys.More, keys.Less, keys.Edit)) {
+		m.notice = why
+		return nil
+	}
+	switch {
+	case key.Matches(msg, keys.Next):
+		m.focus = (m.focus + 1) % len(fields)
+	case key.Matches(msg, keys.Previous):
+		m.focus = (m.focus + len(fields) - 1) % len(fields)
+	case key.Matches(msg, keys.Play):
+		return m.togglePlayback()
+	case key.Matches(msg, keys.More):
+		f.step(m, 1)
+		return m.refresh()
+	case key.Matches(msg, keys.Less):
+		f.step(m, -1)
+		return m.refresh()
+	case key.Matches(msg, keys.Preset):
+		m.stepPreset(1)
+		return m.refresh()
+	case key.Matches(msg, keys.Reset):
+		m.inputs.Overrides, m.inputs.SDKCap = nil, ""
+		return m.refresh()
+	case key.Matches(msg, keys.Script):
+		m.focus = fieldIndex("script")
+		m.beginEdit(m.inputs.Script)
+	case key.Matches(msg, keys.Edit):
+		m.beginEdit(f.value(m))
+	case typesDigit:
+		m.beginEdit("")
+		return m.onEditKey(msg)
+	}
+	return nil
+}
+
+func (m *model) beginEdit(text string) {
+	m.mode, m.beforeEdit = editing, m.inputs
+	m.editor.Width = 0
+	if fields[m.focus].label == "script" {
+		m.editor.Width = m.width - len(" script [ ] ")
+	}
+	m.editor.SetValue(text)
+	m.editor.CursorEnd()
+	m.editor.Focus()
+}
+
+func (m *model) onEditKey(msg tea.KeyMsg) tea.Cmd {
+	switch {
+	case key.Matches(msg, keys.Cancel):
+		m.mode, m.inputs = browsing, m.beforeEdit
+		return m.refresh()
+	case !key.Matches(msg, keys.Accept, keys.Next, keys.Previous):
+		return m.updateEditor(msg)
+	case m.problem != nil:
+		return nil // the error stays in view until it is mended or undone
+	}
+	if m.mode = browsing; key.Matches(msg, keys.Accept) {
+		return nil
+	}
+	return m.onInputKey(msg)
+}
+
+func (m *model) updateEditor(msg tea.Msg) (cmd tea.Cmd) {
+	before := m.editor.Value()
+	if m.editor, cmd = m.editor.Update(msg); m.editor.Value() == before {
+		return cmd
+	}
+	// Each key starts from the inputs as they were, so that a half-typed value leaves no trace.
+	m.inputs = m.beforeEdit
+	if m.problem = fields[m.focus].set(m, m.editor.Value()); m.problem != nil {
+		return cmd
+	}
+	return tea.Batch(cmd, m.refresh())
+}
+
+// refresh runs the inputs. If they are invalid, the last good run stays.
+func (m *model) refresh() tea.Cmd {
+	next, err := newScene(m.config, m.inputs)
+	if m.problem = err; err != nil {
+		return nil
+	}
+	m.shown = next
+	m.stopPlayback()
+	return m.analyse()
+}
+
+// rowCount is how many requests can be selected.
+func (m *model) rowCount() int {
+	if m.baseline != nil && m.revealed == 0 {
+		return max(len(m.shown.Requests), len(m.baseline.Requests))
+	}
+	return m.visibleRequests()
+}
+
+func (m *model) keepSelectionInView() {
+	rows := m.listHeight()
+	m.selected = max(0, min(m.selected, m.rowCount()-1))
+	m.scroll = max(0, min(max(m.scroll, m.selected-rows+1), m.selected, m.rowCount()-rows))
+}

@@ -1,0 +1,59 @@
+package tui
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/bubbles/help"
+	"github.com/charmbracelet/bubbles/viewport"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/retrylint/retrylint/internal/report"
+)
+
+// The help and the diff each fill the screen between a title and the help line.
+func (m *model) openPager(as mode) {
+	m.mode, m.pager = as, viewport.New(0, 0)
+	m.layOutPager()
+}
+
+func (m *model) layOutPager() {
+	m.pager.Width, m.pager.Height = m.width, max(1, m.height-2)
+	switch m.mode {
+	case helping:
+		m.pager.SetContent(m.helpText())
+	case confirming:
+		m.pager.SetContent(m.diffText())
+	default:
+	}
+}
+
+func (m *model) helpView() help.Model {
+	// The library's own greys assume that they know the background.
+	return help.Model{Width: m.width - 1, ShortSeparator: "  ", FullSeparator: "   ", Ellipsis: "…"}
+}
+
+func (m *model) helpText() string {
+	return "\n" + indent(m.helpView().FullHelpView(keys.fullHelp())+"\n\n"+ansi.Wrap(m.legend(true), m.width-2, "")+`
+
+Long stretches of time are shrunk so that short ones show; z switches that off.
+
+Script steps    ok  429  503  ECONNRESET  ECONNREFUSED  ENOTFOUND  EAI_AGAIN
+                ETIMEDOUT  timeout  connect-timeout  socket-closed
+                fetch-failed  parse-error
+With a hint     429:retry_after=5 (chat)   429:retry-after=90 (models)
+Repeated        503x5 (five times)   503@20s (every request for 20 s)`)
+}
+
+func (m *model) diffText() string {
+	var text strings.Builder
+	for _, change := range m.pending.changes {
+		diff, masked := report.Diff(change)
+		text.WriteString(report.PaintDiff(strings.NewReplacer("\r", "", "\t", "    ").Replace(diff), m.ink))
+		if masked {
+			text.WriteString(m.ink.Faint.On(report.MaskedNotice) + "\n")
+		}
+	}
+	return "\n" + indent(ansi.Hardwrap(text.String(), max(1, m.width-2), true))
+}
+
+func indent(text string) string { return " " + strings.ReplaceAll(text, "\n", "\n ") }

@@ -1,0 +1,50 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/retrylint/retrylint/sim"
+)
+
+// preset is an incident that operators really meet.
+type preset struct {
+	name              string
+	channel           sim.Channel
+	operation, script string
+}
+
+var presets = []preset{
+	{"Flood wait", sim.Telegram, "message", "429 429:retry_after=8 ok"},
+	{"Long flood wait", sim.Telegram, "message", "429@45s"},
+	{"Discord 5xx", sim.Discord, "message", "503@20s"},
+	{"DNS blip", sim.Telegram, "message", "EAI_AGAIN@1s"},
+	{"Reset after send", sim.Telegram, "message", "ECONNRESET timeout ok"},
+	{"Parse error", sim.Telegram, "message", "429 parse-error ok"},
+	{"Long model Retry-After", sim.OpenAI, "turn", "500 429:retry-after=90 ok"},
+	{"Media then text", sim.Telegram, "flow:media,message", "ok 429:retry_after=3 503 ok"},
+}
+
+// openingScript gives the first screen something to show on any channel.
+func openingScript(channel sim.Channel) string {
+	i := slices.IndexFunc(presets, func(p preset) bool { return p.channel == channel || !p.channel.IsChat() && !channel.IsChat() })
+	return presets[i].script
+}
+
+// presetShown returns the index of the preset that the inputs amount to, or -1.
+func (m *model) presetShown() int {
+	in := m.inputs
+	return slices.IndexFunc(presets, func(p preset) bool {
+		return p.channel == in.Channel && p.script == in.Script && p.operation == cmp.Or(in.Operation, in.Channel.Operations()[0])
+	})
+}
+
+func (m *model) stepPreset(by int) {
+	i := m.presetShown()
+	if i < 0 && by < 0 {
+		i = 0
+	}
+	p := presets[(i+by+len(presets))%len(presets)]
+	m.setChannel(p.channel)
+	m.inputs.Operation, m.inputs.Script, m.selected = p.operation, p.script, 0
+}
