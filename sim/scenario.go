@@ -162,9 +162,18 @@ func parseScript(channel Channel, text string) ([]script.Step, error) {
 		return nil, &ScriptError{Script: text, Start: fault.Start, End: fault.End, Message: fault.Message}
 	}
 	for _, step := range steps {
-		if step.Kind == script.ParseError && channel != Telegram {
-			return nil, &ScriptError{Script: text, Start: step.Start, End: step.End, Message: "only Telegram answers parse-error; use 400"}
+		const longestHintSeconds = 1e9
+		var problem string
+		switch {
+		case step.Kind == script.ParseError && channel != Telegram:
+			problem = "only Telegram answers parse-error; use 400"
+		// A model SDK never sleeps that long, whatever it is asked.
+		case channel.IsChat() && step.HintSeconds() > longestHintSeconds:
+			problem = "this hint is past the limit of 1,000,000,000 seconds"
+		default:
+			continue
 		}
+		return nil, &ScriptError{Script: text, Start: step.Start, End: step.End, Message: problem}
 	}
 	return steps, nil
 }

@@ -28,8 +28,12 @@ var (
 		"mattermost", "nextcloud-talk", "nostr", "tlon", "twitch", "zalo", "zalouser",
 	}
 	// These refuse it where they exist, and are unknown elsewhere unless a plugin supplies them.
-	sometimesChannels = []string{"bluebubbles", "clickclack", "raft", "sms", "a2a", "buzz", "reef"}
-	builtInChannels   = slices.Concat([]string{"telegram", "discord", "synology-chat"}, strictChannels)
+	sometimesChannels = map[string]release.Traits{
+		"bluebubbles": release.BlueBubblesChannel, "clickclack": release.ClickClackChannel, "qqbot": 0,
+		"raft": release.RaftAndSMSChannels, "sms": release.RaftAndSMSChannels,
+		"a2a": release.A2ABuzzReefChannels, "buzz": release.A2ABuzzReefChannels, "reef": release.A2ABuzzReefChannels,
+	}
+	builtInChannels = slices.Concat([]string{"telegram", "discord", "synology-chat"}, strictChannels)
 )
 
 // acceptsUnchecked reports whether OpenClaw lets a stray key through without reading it.
@@ -46,8 +50,8 @@ func checkUnsupportedChannels(p *pass) {
 		}
 		f := s.finding(fmt.Sprintf("%s takes no %s setting, so OpenClaw refuses the whole config", safetext.Key(id), s.Key), "remove it: "+p.whereItBelongs())
 		f.Fix = removal(s.Member, true)
-		formerOrLater := slices.Contains(sometimesChannels, id) || id == "qqbot"
-		if slices.Contains(strictChannels, id) || formerOrLater && !p.namesPlugin(id) {
+		exists, sometimes := sometimesChannels[id]
+		if slices.Contains(strictChannels, id) || p.target.Has(exists) || sometimes && !p.namesPlugin(id) {
 			p.report(f)
 			return
 		}

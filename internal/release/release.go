@@ -31,7 +31,7 @@ type Target struct {
 	Traits
 	Version string
 	Source  Source
-	// Remark says why the target is not what the config names.
+	// Remark qualifies every result about the target.
 	Remark string
 	// Before and After mark a version outside the range that was checked.
 	Before, After bool
@@ -62,7 +62,7 @@ var known = sync.OnceValue(func() []Known {
 			base = rows[slices.IndexFunc(rows, func(k Known) bool { return k.Version == r.base })]
 		}
 		k := Known{Base: base.Version, Gains: r.gains, Loses: r.loses, reach: r.reach}
-		k.Target = Target{Traits: base.Traits&^r.loses | r.gains, Version: r.version, Source: FromFlag, recorded: r.recorded}
+		k.Target = Target{Traits: base.Traits&^r.loses | r.gains, Version: r.version, Source: FromFlag, Remark: r.remark, recorded: r.recorded}
 		k.number, _ = parseVersion(r.version)
 		if rows = append(rows, k); r.reach == mainline {
 			lastMainline = k
@@ -116,7 +116,7 @@ func Parse(name string, source Source) (Target, error) {
 	for _, k := range rows {
 		switch order := v.compare(k.number); {
 		case order == 0:
-			t.Traits, t.recorded = k.Traits, k.recorded
+			t.Traits, t.Remark, t.recorded = k.Traits, k.Remark, k.recorded
 		case order > 0 && (k.reach == mainline || k.reach == maintenance && v.sameMonth(k.number)):
 			t.Traits = k.Traits
 		}

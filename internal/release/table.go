@@ -28,7 +28,8 @@ type row struct {
 	reach        reach
 	base         string // the row that this one changes; by default the mainline row before it
 	gains, loses Traits
-	recorded     Area // what testdata/recorded holds of it; a test keeps the two in step
+	remark       string // a known departure of this one version that no trait models
+	recorded     Area   // what testdata/recorded holds of it; a test keeps the two in step
 }
 
 // The documented policy takes validity, accounts and clamping from this release.
@@ -40,30 +41,33 @@ const FirstRetired = "2026.8.1"
 // table is in version order. A trait whose first release is not known sits on
 // the first recorded release that shows it.
 var table = []row{
-	{version: "2026.5.2", recorded: everything, gains: DiscordScheduler | DiscordRetriesFaults},
+	{version: "2026.5.2", recorded: everything, gains: DiscordScheduler | DiscordRetriesFaults | BlueBubblesChannel},
 	{
-		version: "2026.5.12", recorded: Config | Telegram | ModelTurns,
-		gains: UpwardHintJitter | Throttle | FetchFailedChangesRoute | RouteCooling | FinalRepliesUseBlock | OwnTurnTransport,
+		version: "2026.5.12", recorded: Config | Telegram | ModelTurns, loses: BlueBubblesChannel,
+		gains: UpwardHintJitter | Throttle | FetchFailedChangesRoute | RouteCooling | FinalRepliesUseBlock | OwnTurnTransport | ClickClackChannel,
 	},
 	{version: "2026.5.18", gains: MethodDeadlines | RetriesMisdirected},
 	{
 		version: "2026.5.28", recorded: everything &^ Discord,
 		gains: DelaysFitTimer | DigitsOnlyRetryAfter | StrictGuardNumbers | TokenListsDefaultAccount | NormalisedAccountKeys | AcceptsRunRetries,
 	},
-	{version: "2026.6.1", gains: CaptionFallback | HoldKeepsFloatError | DelayLimit},
-	{version: "2026.6.8", gains: VerbatimDisablesRoutes},
-	{version: "2026.6.11", recorded: everything},
+	{version: "2026.6.1", gains: HoldKeepsFloatError | DelayLimit},
+	{
+		version: "2026.6.8", gains: VerbatimDisablesRoutes,
+		remark: "its Telegram text messages have no plain-text fallback and longer deadlines, which is not simulated",
+	},
+	{version: "2026.6.11", recorded: everything, gains: RaftAndSMSChannels},
 	{version: "2026.6.34", reach: maintenance, gains: Nonces | GatewayDownAttempts},
 	{version: "2026.6.35", reach: maintenance, base: "2026.6.34", recorded: everything},
 	{
 		version: "2026.7.1", recorded: everything,
-		gains: SendHintCap | SendsRetryConnectTimeout | ReactionsRetryOpaqueErrors | GatewayDownAttempts | MediaTooLargeFallback |
+		gains: CaptionFallback | SendHintCap | SendsRetryConnectTimeout | ReactionsRetryOpaqueErrors | GatewayDownAttempts | MediaTooLargeFallback |
 			GuardedOneShots | QueueReplaysOnlyUnsent | SkipsUnspellableAccountKeys | PicksAccountWithoutToken,
 	},
 	{
 		version: "2026.7.2-beta.4", loses: AcceptsRunRetries,
 		gains: RefusesBlock | RefusesOldKeys | DeadlineOnAllSends | SkipsFailedChunks | SendsRetryUnsentErrors | Nonces |
-			OneShotsSkipSDKRetries | OpenAIHintCeiling | TurnsSkipSDKRetries,
+			OneShotsSkipSDKRetries | OpenAIHintCeiling | TurnsSkipSDKRetries | A2ABuzzReefChannels,
 	},
 	{version: "2026.7.33", reach: maintenance, base: "2026.7.1"},
 	{version: "2026.7.35", reach: maintenance, base: "2026.7.33", recorded: everything},

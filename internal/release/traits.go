@@ -23,6 +23,11 @@ const (
 	DelayLimit
 	QueueReplaysOnlyUnsent
 
+	BlueBubblesChannel
+	ClickClackChannel
+	RaftAndSMSChannels
+	A2ABuzzReefChannels
+
 	TokenListsDefaultAccount
 	NormalisedAccountKeys
 	SkipsUnspellableAccountKeys
@@ -67,6 +72,11 @@ var descriptions = map[Traits]string{
 	DelaysFitTimer:         "Delay settings are cut to 2,147,483,647 ms",
 	DelayLimit:             "Delay settings and waits are cut to 2,147,000,000 ms",
 	QueueReplaysOnlyUnsent: "The delivery queue replays only sends that never connected",
+
+	BlueBubblesChannel:  "`bluebubbles` is a built-in channel",
+	ClickClackChannel:   "`clickclack` is a built-in channel",
+	RaftAndSMSChannels:  "`raft` and `sms` are built-in channels",
+	A2ABuzzReefChannels: "`a2a`, `buzz` and `reef` are built-in channels",
 
 	TokenListsDefaultAccount:    "A channel-level token adds the account `default`",
 	NormalisedAccountKeys:       "Telegram finds an account key such as `\"My Bot\"`",

@@ -69,6 +69,14 @@ func (a Answer) HasHint() bool {
 	return a.Seconds != nil || a.Headers[RetryAfterHeader] != "" || a.Headers[RetryAfterMs] != ""
 }
 
+// HintSeconds is the body's hint or else the number in the Retry-After header, which may be NaN.
+func (a Answer) HintSeconds() float64 {
+	if a.Seconds != nil && *a.Seconds >= 0 {
+		return *a.Seconds
+	}
+	return js.ParseFloat(a.Headers[RetryAfterHeader])
+}
+
 // DateOffset reads a header value such as date+90 as seconds from now.
 func DateOffset(value string) (seconds int64, ok bool) {
 	offset, isDate := strings.CutPrefix(value, "date")

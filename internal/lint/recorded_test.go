@@ -1,0 +1,101 @@
+package lint_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/lint"
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/internal/testkit"
+	"github.com/retrylint/retrylint/retry"
+	"github.com/retrylint/retrylint/sim"
+)
+
+type configCase struct {
+	ID         string
+	Files, Env map[string]string
+	Want       map[string]struct {
+		Valid          bool
+		Stage, At      string
+		Effective      map[string]retry.Policy
+		DefaultAccount map[sim.Channel]string `json:"default_account"`
+	}
+}
+
+func configCases(t *testing.T) []configCase {
+	t.Helper()
+	return testkit.Cases[configCase](t, testkit.Path("testdata", "recorded", "config.jsonl"))
+}
+
+// load lays the case out in an empty home, as the recorder does.
+func (c configCase) load(t *testing.T) *config.Config {
+	t.Helper()
+	c.Env["HOME"] = t.TempDir()
+	t.Chdir(c.Env["HOME"])
+	testkit.Lay(t, ".openclaw", c.Files)
+	loaded, err := config.Loader{Env: config.Ambient(testkit.Variables(c.Env), "")}.LoadFile(filepath.Join(".openclaw", "openclaw.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return loaded
+}
+
+func target(t *testing.T, version string) release.Target {
+	t.Helper()
+	parsed, err := release.Parse(version, release.FromFlag)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return parsed
+}
+
+func stage(c *config.Config, errors []lint.Finding) string {
+	switch {
+	case len(errors) == 0:
+		return ""
+	case c.Files[0].Root == nil:
+		return "syntax"
+	case c.Root == nil:
+		return "include"
+	}
+	return "schema"
+}
+
+func TestRecordedVerdicts(t *testing.T) {
+	for _, tc := range configCases(t) {
+		t.Run(tc.ID, func(t *testing.T) {
+			c := tc.load(t)
+			for version, want := range tc.Want {
+				on := target(t, version)
+				errors := lint.Errors(c, on)
+				if got := stage(c, errors); got != want.Stage || (got == "") != want.Valid {
+					t.Errorf("%s: failed at %q, want %q; %+v", version, got, want.Stage, errors)
+					continue
+				}
+				if want.At != "" {
+					if at := c.Files[0].Position(errors[0].Span.Start); fmt.Sprintf("%d:%d", at.Line, at.Column) != want.At {
+						t.Errorf("%s: syntax error at %v, want %s", version, at, want.At)
+					}
+				}
+				for channel, id := range want.DefaultAccount {
+					if got := c.Accounts(channel, on.Traits).Default(); got != id {
+						t.Errorf("%s: %s's default account is %q, want %q", version, channel, got, id)
+					}
+				}
+				for key, policy := range want.Effective {
+					channel, account, _ := strings.Cut(key, "/")
+					accounts := c.Accounts(sim.Channel(channel), on.Traits)
+					if key == channel {
+						account = accounts.Default()
+					}
+					if got := on.Clamp(accounts.InForce(account).Written()); got != policy {
+						t.Errorf("%s: %s has %+v, want %+v", version, key, got, policy)
+					}
+				}
+			}
+		})
+	}
+}
