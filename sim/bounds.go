@@ -68,9 +68,8 @@ func (s *Simulator) explore(ranges []drawRange, budget *effort, visit func(r Res
 		if !visit(w.result, w.read(clock.Total)) || !zone.NextPath() {
 			return true
 		}
-		// A computed reply costs about as much as this many ready ones.
-		const computedReplyCost = 10
-		if *budget -= effort(computedReplyCost * w.computed); !budget.spend(w.result) {
+		const datedReplyCost = 20
+		if *budget -= effort(datedReplyCost * w.datedReplies); !budget.spend(w.result) {
 			return false
 		}
 	}

@@ -1,7 +1,9 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/retrylint/retrylint/internal/human"
 	"github.com/retrylint/retrylint/retry"
@@ -21,7 +23,6 @@ type logbook struct {
 
 	// What has happened since the last request.
 	fault, action string
-	decisions     int
 	pause         clock.Span // the part that no layer can lengthen any more
 	backoffSoFar  clock.Span // the part that a hold still can
 }
@@ -57,7 +58,7 @@ func (l *logbook) request(reply *wire.Reply, r Request, early bool) {
 	r.Answer, r.OK = reply.Label, reply.Err == nil
 	r.Step, r.Operation, r.Layer = l.step, string(l.operation), string(l.sender)
 	l.requests = append(l.requests, r)
-	l.fault, l.action, l.decisions, l.pause = reply.Verdict.Reason, "delivered", 0, clock.Span{}
+	l.fault, l.action, l.pause = reply.Verdict.Reason, "delivered", clock.Span{}
 }
 
 func (l *logbook) reason() string {
@@ -85,20 +86,13 @@ func (l *logbook) decision(layer wire.Layer, attempts int, refusal string, e ret
 	default:
 		l.action = refusal
 	}
-	// A second decision on one request comes from an attempt that made none.
-	switch l.decisions++; {
-	case l.decisions == 1 && l.last().Step == l.step:
-		l.fault = e.Verdict.Reason
-	case l.decisions <= 2 && l.fault != e.Verdict.Reason:
-		l.fault = inTurn(l.fault, e.Verdict.Reason)
+	// The loop may be judging a layer's own error, even from an attempt that made no request.
+	switch judged := e.Verdict.Reason; {
+	case l.fault != "" && strings.HasPrefix(judged, l.fault):
+		l.fault = judged
+	case !strings.HasSuffix(l.fault, judged):
+		l.fault = cmp.Or(l.fault, "delivered") + ", then " + judged
 	}
-}
-
-func inTurn(first, then string) string {
-	if first == "" {
-		first = "delivered"
-	}
-	return first + ", then " + then
 }
 
 func (l *logbook) backoff(layer wire.Layer, wait clock.Span, arithmetic []string) {

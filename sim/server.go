@@ -10,6 +10,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -47,13 +48,21 @@ var transportErrors = map[script.Kind]error{
 type checkFunc = func(*http.Response, time.Time) error
 
 // server turns a script's answers into real responses and errors, and has the
-// client read them. Runs share it, and never change it.
+// client read them. Runs share it.
 type server struct {
 	channel Channel
 	steps   []script.Step
 	check   checkFunc
 	// replies has one for each step, or nil where the answer depends on the time.
 	replies []*wire.Reply
+	// countdowns remembers the latest replies of steps such as 429@45s, which are slow to build.
+	countdowns *[1024]atomic.Pointer[countdown]
+}
+
+type countdown struct {
+	step    *script.Step
+	seconds int64
+	reply   *wire.Reply
 }
 
 var success = &wire.Reply{Answer: script.Answer{Label: string(script.OK), Kind: script.OK, Status: http.StatusOK}}
@@ -62,6 +71,9 @@ func newServer(channel Channel, steps []script.Step, check checkFunc) *server {
 	s := &server{channel: channel, steps: steps, check: check, replies: make([]*wire.Reply, len(steps))}
 	byLabel := map[string]*wire.Reply{}
 	for i, step := range steps {
+		if countsDown(step) && s.countdowns == nil {
+			s.countdowns = new([1024]atomic.Pointer[countdown])
+		}
 		if countsDown(step) || hasDate(step.Answer) {
 			continue
 		}
@@ -85,6 +97,17 @@ func hasDate(a script.Answer) bool {
 		}
 	}
 	return false
+}
+
+// countdownReply answers with the seconds that are left of an outage.
+func (s *server) countdownReply(step *script.Step, seconds int64) *wire.Reply {
+	slot := &s.countdowns[seconds%int64(len(s.countdowns))]
+	known := slot.Load()
+	if known == nil || known.step != step || known.seconds != seconds {
+		known = &countdown{step, seconds, s.reply(s.withHint(step.Answer, seconds), epoch)}
+		slot.Store(known)
+	}
+	return known.reply
 }
 
 // withHint adds a hint where the channel's service puts it.

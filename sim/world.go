@@ -22,11 +22,11 @@ type world struct {
 	log        *logbook // nil if only the result is wanted
 	result     Result
 
-	scriptAt int   // the current step of the script
-	served   int64 // how many requests it has answered
-	waits    int
-	computed int // replies that had to be built for the moment
-	nextWait clock.Span
+	scriptAt     int   // the current step of the script
+	served       int64 // how many requests it has answered
+	waits        int
+	datedReplies int // each is built afresh, which is slow
+	nextWait     clock.Span
 
 	operation wire.Operation
 	askedMs   int64 // the last answer's hint
@@ -113,24 +113,21 @@ func (w *world) nextReply() *wire.Reply {
 }
 
 func (w *world) timedReply(step *script.Step) *wire.Reply {
-	w.computed++
-	answer, now := step.Answer, epoch
-	if hasDate(answer) {
-		// Only the fraction of the second shows in a hint.
-		now = epoch.Add(time.Duration(clock.Settle(w.clock, clock.Total, func(ms int64) int64 { return ms })%1000) * time.Millisecond)
+	if !countsDown(*step) {
+		w.datedReplies++
+		nowMs := clock.Settle(w.clock, clock.Total, func(ms int64) int64 { return ms })
+		// Only the fraction of the second shows in a hint that is a date.
+		return w.server.reply(step.Answer, epoch.Add(time.Duration(nowMs%1000)*time.Millisecond))
 	}
-	if countsDown(*step) {
-		secondsLeft := func(ms int64) int64 { return (step.OutageMs - ms + 999) / 1000 }
-		// Hints that the client cuts to its cap need not be told apart.
-		clock.Settle(w.clock, clock.Outage, func(ms int64) int64 {
-			if w.client.HintCapMs > 0 {
-				return min(secondsLeft(ms), int64(w.client.HintCapMs/1000)+1)
-			}
-			return secondsLeft(ms)
-		})
-		answer = w.server.withHint(answer, secondsLeft(w.read(clock.Outage)))
-	}
-	return w.server.reply(answer, now)
+	secondsLeft := func(ms int64) int64 { return (step.OutageMs - ms + 999) / 1000 }
+	// Hints that the client cuts to its cap need not be told apart.
+	clock.Settle(w.clock, clock.Outage, func(ms int64) int64 {
+		if w.client.HintCapMs > 0 {
+			return min(secondsLeft(ms), int64(w.client.HintCapMs/1000)+1)
+		}
+		return secondsLeft(ms)
+	})
+	return w.server.countdownReply(step, secondsLeft(w.read(clock.Outage)))
 }
 
 func (w *world) Hold(layer wire.Layer, watch clock.Watch, ms int64) {

@@ -29,19 +29,19 @@ func (m *model) layOutPager() {
 
 func (m *model) helpView() help.Model {
 	// The library's own greys assume that they know the background.
-	return help.Model{Width: m.width - 1, ShortSeparator: "  ", FullSeparator: "   ", Ellipsis: "…"}
+	return help.Model{Width: m.width - 2, ShortSeparator: "  ", FullSeparator: "   "}
 }
 
 func (m *model) helpText() string {
 	return "\n" + indent(m.helpView().FullHelpView(keys.fullHelp())+"\n\n"+ansi.Wrap(m.legend(true), m.width-2, "")+`
 
-Long stretches of time are shrunk so that short ones show; z switches that off.
+Long stretches of time are shrunk so that short ones show (see z).
 
-Script steps    ok  429  503  ECONNRESET  ECONNREFUSED  ENOTFOUND  EAI_AGAIN
-                ETIMEDOUT  timeout  connect-timeout  socket-closed
-                fetch-failed  parse-error
-With a hint     429:retry_after=5 (chat)   429:retry-after=90 (models)
-Repeated        503x5 (five times)   503@20s (every request for 20 s)`)
+Steps     ok  429  503  ECONNRESET  ECONNREFUSED  ENOTFOUND
+          EAI_AGAIN  ETIMEDOUT  timeout  connect-timeout
+          socket-closed  fetch-failed  parse-error
+Hints     429:retry_after=5 (chat)   429:retry-after=90 (models)
+Repeats   503x5 (five times)   503@20s (every request for 20 s)`)
 }
 
 func (m *model) diffText() string {

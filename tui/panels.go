@@ -72,10 +72,22 @@ func (m *model) requestPanel(width int) []string {
 		arithmetic = append(arithmetic, "any draw: "+human.Range(r.WaitMinMs, r.WaitMaxMs))
 	}
 	if detail, _ := m.panelHeights(); len(lines)+len(arithmetic) > detail {
-		arithmetic = strings.Split(ansi.Wrap(strings.Join(arithmetic, " → "), width-1, ""), "\n")
+		arithmetic = pack(arithmetic, width-1)
 	}
 	for _, line := range arithmetic {
 		lines = append(lines, " "+m.ink.Accent.On(line))
+	}
+	return lines
+}
+
+// pack puts as many steps on a line as fit.
+func pack(steps []string, width int) (lines []string) {
+	for _, step := range steps {
+		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+"; "+step) <= width {
+			lines[last] += "; " + step
+		} else {
+			lines = append(lines, step)
+		}
 	}
 	return lines
 }
@@ -129,7 +141,7 @@ func (m *model) resultPanel(height int) []string {
 	}
 	if s.analysis != nil && len(s.analysis.elsewhere) > 0 {
 		d := s.analysis.elsewhere[len(s.analysis.elsewhere)-1]
-		lines = append(lines, " "+m.ink.Caution.On("Real releases differ; "+d.Releases[len(d.Releases)-1]+": "+whatif.Ending(d.Result)+"."))
+		lines = append(lines, " "+m.ink.Caution.On("Real releases differ; "+d.Releases[len(d.Releases)-1]+": "+d.Ending()+"."))
 	}
 	for _, caveat := range s.timeline.Caveats {
 		lines = append(lines, " "+m.ink.Faint.On(caveat))

@@ -39,7 +39,11 @@ const modelAdvice = "model calls are retried by the provider's SDK and then fail
 func checkMisplaced(p *pass) {
 	refuse := func(help string, found ...stray) {
 		for _, s := range found {
-			f := s.finding(safetext.Path(s.path)+" does not exist, so OpenClaw refuses the whole config", help)
+			name := safetext.Path(s.path)
+			if len(s.path) == 1 {
+				name += " at the top level"
+			}
+			f := s.finding(name+" does not exist, so OpenClaw refuses the whole config", help)
 			if s.Value.Get("provider") != nil {
 				f.Help = "retry.provider.* is a session setting of the embedded runner, not a key of openclaw.json; " + modelAdvice
 			}

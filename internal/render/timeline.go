@@ -96,7 +96,7 @@ func warnings(w io.Writer, texts []string, ink paint.Palette) {
 func departures(elsewhere []whatif.Departure) string {
 	parts := make([]string, len(elsewhere))
 	for i, d := range elsewhere {
-		parts[i] = "on " + whatif.ReleaseRange(d.Releases) + ", " + whatif.Ending(d.Result)
+		parts[i] = "on " + whatif.ReleaseRange(d.Releases) + ", " + d.Ending()
 	}
 	return "Real releases differ (pick yours with --openclaw): " + strings.Join(parts, "; ") + "."
 }

@@ -65,6 +65,16 @@ func (k *Case) Describe(timeline *sim.Timeline) *Simulation {
 type Departure struct {
 	Releases []string `json:"releases"`
 	sim.Result
+	// avoidsDuplicate may be all that sets it apart.
+	avoidsDuplicate bool
+}
+
+// Ending is [Ending], for a reader who has just seen the documented one.
+func (d Departure) Ending() string {
+	if d.avoidsDuplicate && d.Outcome == sim.Delivered {
+		return Ending(d.Result) + ", with no duplicate"
+	}
+	return Ending(d.Result)
 }
 
 // Elsewhere returns, when the target is the documented policy, the recorded
@@ -88,7 +98,7 @@ func (k *Case) Elsewhere() []Departure {
 			last := &departures[len(departures)-1]
 			last.Releases = append(last.Releases, target.Version)
 		default:
-			departures = append(departures, Departure{[]string{target.Version}, result})
+			departures = append(departures, Departure{[]string{target.Version}, result, documented.MayDuplicate && !result.MayDuplicate})
 		}
 		previous = result
 	}

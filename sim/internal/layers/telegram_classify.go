@@ -13,7 +13,7 @@ import (
 
 // Errors that come from a layer and not from the server.
 var (
-	errDeadline    = errors.New("deadline passed")
+	errDeadline    = errors.New("timeout at the deadline")
 	errResting     = errors.New("the remaining routes are resting")
 	errUploadSpent = errors.New("the upload is spent")
 )
