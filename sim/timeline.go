@@ -18,6 +18,8 @@ type Result struct {
 	// AttemptsUsed is the most of Policy.Attempts that any one step needed.
 	AttemptsUsed int   `json:"attempts_used"`
 	ElapsedMs    int64 `json:"elapsed_ms"`
+	// LastRequestMs is when the last request was made.
+	LastRequestMs int64 `json:"last_request_ms"`
 	// MayDuplicate says that something was posted again after an answer that
 	// left open whether the server had acted.
 	MayDuplicate bool `json:"may_duplicate"`

@@ -81,7 +81,8 @@ func (w *world) Send(deadlineMs int64) (reply *wire.Reply, stalledMs int64, cut 
 	stalledMs, cut = w.server.stall(reply.Kind, deadlineMs)
 	w.askedMs = wire.WholeMs(reply.Verdict.Hint.Ms)
 	w.ambiguous = w.ambiguous || reply.Err != nil && !reply.Verdict.Unprocessed
-	w.log.request(reply, Request{AtMs: w.read(clock.Total), StallMs: stalledMs, HintMs: w.askedMs, MayDuplicate: duplicate}, early)
+	w.result.LastRequestMs = w.read(clock.Total)
+	w.log.request(reply, Request{AtMs: w.result.LastRequestMs, StallMs: stalledMs, HintMs: w.askedMs, MayDuplicate: duplicate}, early)
 	w.clock.Pass(clock.Fixed(stalledMs))
 	w.clock.Reset(clock.Answer)
 	return reply, stalledMs, cut

@@ -4,6 +4,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"github.com/retrylint/retrylint/internal/cli"
 	"github.com/retrylint/retrylint/internal/termguard"
@@ -11,5 +12,9 @@ import (
 
 func main() {
 	termguard.Restore()
+	// Most runs then end before the first collection.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

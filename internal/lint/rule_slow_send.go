@@ -6,6 +6,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/config"
 	"github.com/retrylint/retrylint/internal/human"
+	"github.com/retrylint/retrylint/retry"
 )
 
 var ruleSlowSend = Rule{
@@ -16,10 +17,12 @@ var ruleSlowSend = Rule{
 	Example:  "{ channels: { discord: { retry: { attempts: 30, minDelayMs: 1000, maxDelayMs: 10000 } } } }",
 	Cure:     "Allow fewer attempts or shorter delays. `retrylint tune` finds the mildest policy for an outage.",
 	check: func(p *pass) {
-		const minutes = 120_000
 		for _, b := range p.tuned {
+			if isPlainlyQuick(b.inForce) {
+				continue
+			}
 			totalMs, duplicates := p.totalBackoff(b)
-			if totalMs < minutes {
+			if totalMs < slowMs {
 				continue
 			}
 			total := human.Rough(int64(min(totalMs, math.MaxInt64/2)))
@@ -36,6 +39,19 @@ var ruleSlowSend = Rule{
 			p.report(b.at(config.Attempts, message, "allow fewer attempts or shorter delays: `retrylint tune --survive 503@20s` finds enough for an outage"))
 		}
 	},
+}
+
+const slowMs = 120_000
+
+// isPlainlyQuick spares most configs a simulation. No release's layers add a
+// minute to so few waits.
+func isPlainlyQuick(policy retry.Policy) bool {
+	const fewAttempts = 12
+	totalMs := 0.0
+	for attempt := 1; attempt < min(policy.Attempts, fewAttempts); attempt++ {
+		totalMs += policy.Delay(attempt, retry.Hint{}, noJitter)
+	}
+	return policy.Attempts <= fewAttempts && totalMs < slowMs/2
 }
 
 // totalBackoff plays a fault that never ends. The doubling reaches any cap

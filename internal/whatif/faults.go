@@ -2,7 +2,6 @@ package whatif
 
 import (
 	"fmt"
-	"slices"
 	"sort"
 	"strings"
 
@@ -101,28 +100,28 @@ func play(s sim.Scenario, script string) *sim.Simulator {
 func consequence(s sim.Scenario, target release.Target, fault string) Consequence {
 	script := fmt.Sprintf("%sx%d", fault, persistence)
 	simulator := play(s, script)
-	t, _ := simulator.Run(sim.Pin(0))
+	t, _ := simulator.Result(sim.Pin(0))
 	c := Consequence{
 		Fault: fault, Operation: s.Operation, Retried: t.RequestCount > 1, Requests: min(t.RequestCount, persistence),
-		SurvivesMs: t.Requests[len(t.Requests)-1].AtMs, AtLeast: t.Outcome == sim.Delivered,
+		SurvivesMs: t.LastRequestMs, AtLeast: t.Outcome == sim.Delivered,
 		MayDuplicate: t.MayDuplicate, EarlyRetry: t.EarlyRetry, Failover: t.Failover,
 	}
 	if !s.Channel.IsChat() {
 		// The SDK's jitter only shortens, so the highest draw is the quickest.
-		quickest, _ := simulator.Run(sim.Pin(1))
-		c.SurvivesMs, c.NoSettingHelps = quickest.Requests[len(quickest.Requests)-1].AtMs, !t.Failover
+		quickest, _ := simulator.Result(sim.Pin(1))
+		c.SurvivesMs, c.NoSettingHelps = quickest.LastRequestMs, !t.Failover
 		return c
 	}
 
-	requests := func(attempts int) int {
-		policy := s.Channel.DefaultPolicy()
-		policy.Attempts = attempts
-		r, _ := simulator.WithPolicy(policy).Result(sim.Pin(0))
-		return r.RequestCount
+	retriedByLoop := t.AttemptsUsed > 1
+	if s.Policy.Attempts == 1 {
+		r, _ := simulator.WithPolicy(s.Channel.DefaultPolicy()).Result(sim.Pin(0))
+		retriedByLoop = r.AttemptsUsed > 1
 	}
-	c.NoSettingHelps = target.Has(release.RefusesBlock) || requests(1) == requests(2)
+	c.NoSettingHelps = target.Has(release.RefusesBlock) || !retriedByLoop
+
 	const attemptsBeforeRest = 5
-	if t.AttemptsUsed >= attemptsBeforeRest && slices.ContainsFunc(t.Requests, func(r sim.Request) bool { return r.Layer == "routes" }) {
+	if s.Channel == sim.Telegram && t.AttemptsUsed >= attemptsBeforeRest && (fault == "socket-closed" || fault == "connect-timeout") {
 		c.SurvivesMs = confirmSurvival(s, fault, c.SurvivesMs)
 	}
 	return c
