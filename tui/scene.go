@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -48,7 +49,9 @@ func newScene(c *config.Config, in whatif.Inputs) (*scene, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &scene{Case: k, timeline: timeline, Requests: timeline.Requests, warnings: k.Warnings}
+	s := &scene{Case: k, timeline: timeline, Requests: timeline.Requests, warnings: slices.Clone(k.Warnings)}
+	// The linter says that better.
+	s.warnings = slices.DeleteFunc(s.warnings, func(warning string) bool { return warning == whatif.MaximumRaised })
 	if k.Channel.IsChat() && !k.Target.Has(release.RefusesBlock) {
 		for _, f := range lint.PolicyWarnings(k.Channel, k.Scenario.Policy, k.Target) {
 			s.warnings = append(s.warnings, f.Rule+": "+f.Message)

@@ -61,12 +61,13 @@ func (m *model) legend(long bool) string {
 	return strings.Join(parts, "  ")
 }
 
-// listHeight is how many requests of each timeline fit.
+// listHeight is how many requests of a timeline fit. Of two, the shorter leaves its spare rows to the longer.
 func (m *model) listHeight() int {
 	const axisAndLegend, helpLine = 2, 1
 	rows := m.height - len(m.header()) - m.footerHeight() - axisAndLegend - helpLine
 	if m.baseline != nil {
-		rows = (rows - 1) / 2
+		rows--
+		rows = max(rows/2, rows-min(len(m.shown.Requests), len(m.baseline.Requests)))
 	}
 	return max(1, rows)
 }
@@ -123,10 +124,10 @@ func (m *model) waterfall() []string {
 	}
 	position := ""
 	if count := m.rowCount(); count > height {
-		position = fmt.Sprintf("  %d–%d of %d", m.scroll+1, min(count, m.scroll+height), count)
+		position = fmt.Sprintf("%d–%d of %d  ", m.scroll+1, min(count, m.scroll+height), count)
 	}
 	lines = fit(lines, m.height-len(m.header())-m.footerHeight()-2)
-	return append(lines, " "+m.legend(false)+m.ink.Strong.On(position))
+	return append(lines, " "+m.ink.Strong.On(position)+m.legend(false))
 }
 
 func (m *model) axis(c chart) string {

@@ -2,6 +2,7 @@
 package timescale
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -79,8 +80,11 @@ func (s Scale) Ticks(charWidth float64) []Tick {
 	free := 0.0
 	for i, ms := range s.Marks {
 		label := strings.ReplaceAll(human.Rough(ms), " ", "")
+		const tenMinutes = 600_000
 		if ms == 0 {
 			label = "0"
+		} else if ms >= tenMinutes { // late in a long run, rounded labels would all read alike
+			label = fmt.Sprintf("%d:%02d:%02d", ms/3_600_000, ms/60_000%60, ms/1000%60)
 		}
 		if s.places[i] >= free && (len(ticks) == 0 || ticks[len(ticks)-1].Label != label) {
 			ticks = append(ticks, Tick{s.places[i], label})

@@ -24,6 +24,9 @@ import (
 // DefaultSeed makes equal inputs give equal output.
 const DefaultSeed = 1
 
+// MaximumRaised is the warning for overrides that put the minimum above the maximum.
+const MaximumRaised = "maxDelayMs is raised to minDelayMs"
+
 // Inputs are a user's choices. Those left empty come from the config or a default.
 type Inputs struct {
 	Release       string
@@ -141,7 +144,7 @@ func (k *Case) warnOfChat(accounts *config.Accounts) {
 		k.Warnings = append(k.Warnings, name+" refuses timeoutSeconds; the built-in deadlines are used")
 	}
 	if p := k.Scenario.Policy; !retired && len(k.Overrides) > 0 && p.MaxDelayMs < p.MinDelayMs {
-		k.Warnings = append(k.Warnings, "maxDelayMs is raised to minDelayMs")
+		k.Warnings = append(k.Warnings, MaximumRaised)
 	}
 	if k.SDKCap != "" {
 		k.Warnings = append(k.Warnings, "the SDK cap has no effect on "+string(k.Channel))

@@ -1,0 +1,70 @@
+//go:build unix
+
+package main
+
+import (
+	"io"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/creack/pty"
+
+	"github.com/retrylint/retrylint/internal/testkit"
+)
+
+// onSilentTerminal runs the binary on a terminal that answers no query. Once
+// the output holds cue, it types keys.
+func onSilentTerminal(t *testing.T, env []string, cue, keys string, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), binary, args...)
+	cmd.Dir, cmd.Env = testkit.Path("docs", "examples"), append([]string{"TERM=xterm-256color", "HOME=" + t.TempDir()}, env...)
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 24, Cols: 80})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer terminal.Close()
+	var screen strings.Builder
+	for chunk := make([]byte, 4096); ; {
+		n, err := terminal.Read(chunk)
+		if screen.Write(chunk[:n]); err != nil {
+			break // the program has ended
+		}
+		if keys != "" && strings.Contains(screen.String(), cue) {
+			_, _ = io.WriteString(terminal, keys)
+			keys = ""
+		}
+	}
+	_ = cmd.Wait()
+	output := strings.ReplaceAll(screen.String(), "\r\n", "\n")
+	if strings.Contains(output, "\x1b]11") || strings.Contains(output, "\x1b[6n") {
+		t.Errorf("%v queried the terminal: %q", args, output)
+	}
+	return output
+}
+
+func TestNoCommandQueriesTheTerminal(t *testing.T) {
+	for _, command := range []string{"version", "check openclaw.json", "simulate 429", "policy", "--help"} {
+		if output := onSilentTerminal(t, nil, "", "", strings.Fields(command)...); !strings.Contains(output, "OpenClaw") {
+			t.Errorf("%s: %q", command, output)
+		}
+	}
+}
+
+func TestExploreLeavesTheBlockAndTheCommand(t *testing.T) {
+	output := onSilentTerminal(t, nil, "Whatever the jitter", "+q", "explore", "503")
+	for _, want := range []string{"retry: { attempts: 4,", "retrylint simulate --no-config --openclaw documented --attempts 4 503\n"} {
+		if !strings.Contains(output, want) {
+			t.Errorf("%q is missing from %q", want, output)
+		}
+	}
+}
+
+func TestColourOnlyWithoutNoColor(t *testing.T) {
+	args := []string{"check", "--disable", "upgrade-removes-block", "mistakes.json"}
+	coloured := onSilentTerminal(t, nil, "", "", args...)
+	if plain := onSilentTerminal(t, []string{"NO_COLOR=1"}, "", "", args...); strings.Contains(plain, "\x1b") || !strings.Contains(coloured, "\x1b[31m") {
+		t.Errorf("plain: %q\ncoloured: %q", plain, coloured)
+	}
+	testkit.Golden(t, testkit.Path("docs", "img", "finding.svg"), testkit.Screenshot("$ retrylint "+strings.Join(args, " ")+"\n"+coloured))
+}

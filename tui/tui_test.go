@@ -1,0 +1,199 @@
+package tui
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/exp/teatest"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/testkit"
+	"github.com/retrylint/retrylint/internal/whatif"
+	"github.com/retrylint/retrylint/sim"
+)
+
+func start(t testing.TB, c *config.Config, in whatif.Inputs, width, height int) *model {
+	t.Helper()
+	in.Seed = whatif.DefaultSeed
+	k, err := whatif.Resolve(c, in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := newModel(k, testkit.Colours())
+	if err != nil {
+		t.Fatal(err)
+	}
+	m.Update(tea.WindowSizeMsg{Width: width, Height: height})
+	return m
+}
+
+var (
+	noConfig  = config.Loader{}.Defaults()
+	namedKeys = map[string]tea.KeyType{
+		"tab": tea.KeyTab, "shift+tab": tea.KeyShiftTab, "enter": tea.KeyEnter, "esc": tea.KeyEsc, "up": tea.KeyUp, "down": tea.KeyDown,
+		"left": tea.KeyLeft, "right": tea.KeyRight, "space": tea.KeySpace, "pgdown": tea.KeyPgDown, "backspace": tea.KeyBackspace,
+	}
+)
+
+// keyMessages reads named keys and typed text, separated by spaces.
+func keyMessages(keys string) (messages []tea.KeyMsg) {
+	for word := range strings.FieldsSeq(keys) {
+		if named, ok := namedKeys[word]; !ok {
+			messages = append(messages, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(word)})
+		} else if named == tea.KeySpace {
+			messages = append(messages, tea.KeyMsg{Type: named, Runes: []rune{' '}})
+		} else {
+			messages = append(messages, tea.KeyMsg{Type: named})
+		}
+	}
+	return messages
+}
+
+// press types keys, and returns the screen without its colours.
+func press(m *model, keys string) string {
+	for _, msg := range keyMessages(keys) {
+		m.Update(msg)
+	}
+	return ansi.Strip(m.View())
+}
+
+func settle(m *model) { m.Update(m.analyse()()) }
+
+func TestScreens(t *testing.T) {
+	mixed := whatif.Inputs{Release: "2026.7.1", Operation: "reaction", Script: "429 timeout 429:retry_after=45 503@20s", Overrides: map[string]float64{config.Attempts: 6}}
+	thousand := whatif.Inputs{Channel: sim.Discord, Script: "503x999", Overrides: map[string]float64{config.Attempts: 1000}}
+	for name, tc := range map[string]struct {
+		in            whatif.Inputs
+		width, height int
+		keys          string
+	}{
+		"first":             {whatif.Inputs{}, 80, 24, ""},
+		"short-beside-long": {whatif.Inputs{Release: "2026.5.2", Script: "429 429:retry_after=60", Overrides: map[string]float64{config.MaxDelayMs: 90000}}, 80, 24, ""},
+		"large":             {mixed, 200, 50, "b right tab right down down"},
+		"flow":              {whatif.Inputs{}, 80, 24, "pppppppp ppppppp down"},
+		"model":             {whatif.Inputs{Channel: sim.OpenAI}, 80, 24, "right"},
+		"script-error":      {whatif.Inputs{Script: "429"}, 80, 24, "s space timeot"},
+		"typed-delay":       {whatif.Inputs{Script: "429 429"}, 80, 24, "tab 45s enter"},
+		"distribution":      {whatif.Inputs{}, 80, 24, "pp 7 enter d"},
+		"stepping":          {mixed, 80, 24, ". ."},
+		"scrolled":          {thousand, 80, 24, "G up"},
+		"help":              {whatif.Inputs{}, 80, 24, "?"},
+		"too-small":         {whatif.Inputs{}, 40, 10, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			program := teatest.NewTestModel(t, start(t, noConfig, tc.in, 0, 0), teatest.WithInitialTermSize(tc.width, tc.height))
+			for _, msg := range keyMessages(tc.keys) {
+				program.Send(msg)
+			}
+			program.Send(tea.KeyMsg{Type: tea.KeyCtrlC})
+			m := program.FinalModel(t).(*model)
+			settle(m)
+			testkit.Golden(t, testkit.Path("testdata", "golden", "tui", name+".txt"), ansi.Strip(m.View())+"\n")
+		})
+	}
+}
+
+func TestAnalysisArrivesOffTheLoop(t *testing.T) {
+	program := teatest.NewTestModel(t, start(t, noConfig, whatif.Inputs{}, 0, 0), teatest.WithInitialTermSize(80, 24))
+	program.Type("d")
+	teatest.WaitFor(t, program.Output(), func(screen []byte) bool { return bytes.Contains(screen, []byte("Over 2000 seeds")) }, teatest.WithDuration(time.Minute))
+	if err := program.Quit(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestPictureInTheREADME(t *testing.T) {
+	m := start(t, noConfig, whatif.Inputs{Release: "2026.7.1", Channel: sim.Discord, Script: "429:retry_after=2 503@20s"}, 100, 36)
+	press(m, "b ++++ down down down down down")
+	settle(m)
+	testkit.Golden(t, testkit.Path("docs", "img", "explore.svg"), testkit.Screenshot(m.View()))
+}
+
+func TestStaleTicksAreDropped(t *testing.T) {
+	m := start(t, noConfig, whatif.Inputs{Script: "429 429"}, 80, 24)
+	press(m, "space")
+	stale := tick{m.tag}
+	press(m, "space space")
+	if m.Update(stale); m.revealed != 1 {
+		t.Fatalf("a tick from before the pause revealed request %d", m.revealed)
+	}
+	if m.Update(tick{m.tag}); m.revealed != 2 || !m.playing {
+		t.Fatalf("after one tick: %+v", m.playback)
+	}
+	if m.Update(tick{m.tag}); m.playing || !strings.Contains(press(m, ""), "Delivered") {
+		t.Fatalf("playback did not end: %+v", m.playback)
+	}
+}
+
+func TestEscapeUndoesAnEdit(t *testing.T) {
+	m := start(t, noConfig, whatif.Inputs{Script: "429x9"}, 80, 24)
+	before := press(m, "")
+	if during := press(m, "7"); !strings.Contains(during, "after 7 requests") {
+		t.Errorf("the picture did not follow the key:\n%s", during)
+	}
+	if after := press(m, "x esc"); after != before {
+		t.Errorf("got:\n%s\nwant:\n%s", after, before)
+	}
+}
+
+func TestWritingAsksFirst(t *testing.T) {
+	const before = `{ channels: { telegram: { botToken: "1:SECRET", retry: { attempts: 4 /* why */ } } } }`
+	path := filepath.Join(t.TempDir(), "openclaw.json")
+	testkit.Lay(t, filepath.Dir(path), map[string]string{"openclaw.json": before})
+	c, err := config.Loader{}.LoadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := start(t, c, whatif.Inputs{}, 120, 24)
+	if screen := press(m, "right w"); !strings.Contains(screen, "attempts: 5") || strings.Contains(screen, "SECRET") {
+		t.Errorf("the diff:\n%s", screen)
+	}
+	if press(m, "n"); testkit.Read(t, path) != before {
+		t.Error("n wrote the file")
+	}
+	// A second write shows that the first was read back.
+	if press(m, "w y right w y"); testkit.Read(t, path) != strings.Replace(before, "4", "6", 1) {
+		t.Errorf("got %s", testkit.Read(t, path))
+	}
+}
+
+func TestAnyKeysKeepTheFrameInItsWindow(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	pool := strings.Fields("tab tab tab shift+tab right right left enter esc esc up down pgdown G g p b d z s r w ? . , space 0 9 x @ 語 backspace")
+	m := start(t, noConfig, whatif.Inputs{}, 80, 24)
+	for i := range 3000 {
+		if i%40 == 0 {
+			m.Update(tea.WindowSizeMsg{Width: 1 + r.IntN(60) + 60*r.IntN(4), Height: 2 + r.IntN(20) + 18*r.IntN(3)})
+		}
+		key := pool[r.IntN(len(pool))]
+		lines := strings.Split(press(m, key), "\n")
+		for _, line := range lines {
+			if m.width >= minWidth && m.height >= minHeight && (ansi.StringWidth(line) > m.width || len(lines) != m.height) {
+				t.Fatalf("key %d (%s) at %d×%d:\n%s", i, key, m.width, m.height, strings.Join(lines, "\n"))
+			}
+		}
+	}
+}
+
+func BenchmarkKeyPressToFrame(b *testing.B) {
+	for _, requests := range []int{3, 1000} {
+		b.Run(fmt.Sprint(requests, "-requests"), func(b *testing.B) {
+			in := whatif.Inputs{Channel: sim.Discord, Script: "503x5000", Overrides: map[string]float64{config.Attempts: float64(requests)}}
+			m := start(b, noConfig, in, 200, 50)
+			press(m, "b")
+			settle(m)
+			changes := keyMessages("right left")
+			for i := 0; b.Loop(); i++ {
+				m.Update(changes[i%2])
+				_ = m.View()
+			}
+		})
+	}
+}
