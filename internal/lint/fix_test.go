@@ -1,0 +1,146 @@
+package lint_test
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/lint"
+	"github.com/retrylint/retrylint/internal/release"
+	"github.com/retrylint/retrylint/internal/testkit"
+	"github.com/retrylint/retrylint/retry"
+)
+
+func repair(t *testing.T, c *config.Config, version string, unsafe bool) lint.Repair {
+	t.Helper()
+	on := target(t, version)
+	r, err := lint.ApplyFixes(c, unsafe, func(c *config.Config) []lint.Finding { return lint.Check(c, on) })
+	if err != nil {
+		t.Fatalf("%v:\n%s", err, c.Files[0].Text)
+	}
+	return r
+}
+
+// Each NAME.json5 has its results beside it.
+func TestFixGoldens(t *testing.T) {
+	inputs, _ := filepath.Glob(testkit.Path("testdata", "fixes", "*.json5"))
+	if len(inputs) == 0 {
+		t.Fatal("no inputs")
+	}
+	for _, path := range inputs {
+		c := parse(t, testkit.Read(t, path))
+		var results strings.Builder
+		results.WriteString("=== --fix\n" + repair(t, c, "2026.7.1", false).After.Files[0].Text)
+		results.WriteString("=== --fix --unsafe-fixes\n" + repair(t, c, "2026.7.1", true).After.Files[0].Text)
+		results.WriteString("=== --fix --unsafe-fixes --openclaw latest\n" + repair(t, c, "latest", true).After.Files[0].Text)
+		testkit.Golden(t, strings.TrimSuffix(path, ".json5")+".fixed", results.String())
+	}
+}
+
+func policies(c *config.Config, on release.Target) (all []retry.Policy) {
+	for _, channel := range config.ChatChannels {
+		accounts := c.Accounts(channel, on.Traits)
+		for _, id := range accounts.IDs() {
+			all = append(all, on.Clamp(accounts.InForce(id).Written()))
+		}
+	}
+	return all
+}
+
+func comments(c *config.Config) (all []string) {
+	for _, comment := range c.Files[0].Comments {
+		all = append(all, comment.Text())
+	}
+	return all
+}
+
+// holdsPromises checks what --fix promises for any config.
+func holdsPromises(t *testing.T, c *config.Config) {
+	t.Helper()
+	before, on := c.Files[0].Text, target(t, "2026.7.1")
+	for _, mode := range []struct {
+		version string
+		unsafe  bool
+	}{{"2026.7.1", false}, {"2026.7.1", true}, {"latest", false}, {"latest", true}} {
+		after := repair(t, c, mode.version, mode.unsafe).After
+		fixed, problem := after.Files[0].Text, ""
+		switch {
+		case c.Root == nil:
+		case repair(t, after, mode.version, mode.unsafe).Fixed > 0:
+			problem = "a second run changes it"
+		case !slices.Equal(comments(c), comments(after)):
+			problem = "the comments changed"
+		case json.Valid([]byte(before)) && !json.Valid([]byte(fixed)):
+			problem = "it is no longer strict JSON"
+		case !strings.Contains(strings.ReplaceAll(before, "\r\n", ""), "\n") && strings.Contains(strings.ReplaceAll(fixed, "\r\n", ""), "\n"):
+			problem = "a bare LF came in"
+		case mode.version == on.Version && !mode.unsafe && len(lint.Errors(c, on)) == 0 && !slices.Equal(policies(c, on), policies(after, on)):
+			problem = "a safe fix changed the policy"
+		case mode.version == "latest" && mode.unsafe && len(after.Blocks()) > 0:
+			problem = "a retired block is left"
+		}
+		if problem != "" {
+			t.Fatalf("%+v: %s\nbefore:\n%s\nafter:\n%s", mode, problem, before, fixed)
+		}
+	}
+}
+
+func TestFixesOnRecordedConfigs(t *testing.T) {
+	for _, tc := range configCases(t) {
+		holdsPromises(t, tc.load(t))
+	}
+}
+
+func TestFixesOnRandomLayouts(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 600 {
+		holdsPromises(t, parse(t, randomConfig(r)))
+	}
+}
+
+func randomConfig(r *rand.Rand) string {
+	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
+	strict, newline := r.IntN(3) == 0, pick("\n", "\r\n")
+	gap := func() string {
+		if strict || r.IntN(6) > 0 {
+			return pick("", " ", newline+"  ")
+		}
+		return pick(" /* a, b */ ", " // c, } d"+newline, "/**/")
+	}
+	member := func(key, value string) string {
+		quote := `"`
+		if !strict {
+			quote = pick("", "'", `"`)
+		}
+		return gap() + quote + key + quote + gap() + ":" + gap() + value + gap()
+	}
+	object := func(most int, next func() string) string {
+		members := make([]string, r.IntN(most+1))
+		for i := range members {
+			members[i] = next()
+		}
+		if len(members) > 0 && !strict && r.IntN(2) == 0 {
+			members = append(members, gap())
+		}
+		return "{" + strings.Join(members, ",") + gap() + "}"
+	}
+	setting := func(keys ...string) string {
+		return member(pick(keys...), pick("3", "3", "400", "30000", "0.1", "5", "0", "10", `"4"`, `"2s"`, "null"))
+	}
+	block := func() string {
+		return member(pick("retry", "retry", "retry", "Retry"), object(3, func() string {
+			return setting("attempts", "attempts", "minDelayMs", "maxDelayMs", "jitter", "maxRetries", "delayMs", "factor")
+		}))
+	}
+	own := func() string {
+		return pick(block(), block(), setting("attempts", "jitter", "retries"), member("name", `"x"`))
+	}
+	channel := object(3, func() string {
+		return pick(own(), member("accounts", object(2, func() string { return member(pick("a", "b"), object(2, own)) })))
+	})
+	return "{" + member("channels", "{"+member("telegram", channel)+"}") + "}"
+}

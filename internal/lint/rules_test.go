@@ -1,0 +1,88 @@
+package lint_test
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/retrylint/retrylint/internal/config"
+	"github.com/retrylint/retrylint/internal/lint"
+	"github.com/retrylint/retrylint/internal/syntax"
+)
+
+func parse(t *testing.T, text string) *config.Config {
+	t.Helper()
+	c, err := config.Loader{}.Load(&syntax.File{Name: "openclaw.json", Text: text})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestEachRuleFindsItsExample(t *testing.T) {
+	for _, r := range lint.Rules() {
+		findings := lint.Check(parse(t, r.Example), target(t, cmp.Or(r.ExampleOn, "documented")))
+		if !slices.ContainsFunc(findings, func(f lint.Finding) bool { return f.Rule == r.Name && f.Severity == r.Severity && f.Help != "" }) {
+			t.Errorf("%s: got %+v", r.Name, findings)
+		}
+	}
+}
+
+func TestWhichRulesFire(t *testing.T) {
+	const every = "documented 2026.5.2 2026.6.35 2026.7.1"
+	for _, tc := range []struct{ channels, on, want string }{
+		{"telegram: { retry: { attempts: 5, jitter: 0.2 } }, discord: { retry: { attempts: 5, jitter: 0.2 } }", every, ""},
+		{"telegram: { dmPolicy: 1, dmPolicy: 2 }, slack: {}, slack: {}", every, ""},
+		{"telegram: { retry: { attempts: 4 } }, telegram: {}", every, "warning duplicate-key"},
+		{"telegram: { retry: { maxDelayMs: 5000 } }", "2026.5.2 2026.6.35", "warning hint-cut-short"},
+		{"telegram: { retry: { maxDelayMs: 5000 } }", "documented 2026.7.1", ""},
+		{"discord: { retry: { maxDelayMs: 5000 } }", every, ""},
+		{"telegram: { retry: { minDelayMs: 0 } }", "documented 2026.5.2", "warning no-wait"},
+		{"telegram: { retry: { minDelayMs: 0 } }", "2026.7.1", ""},
+		{"telegram: { retry: { maxDelayMs: 300 } }", every, "warning min-above-max"},
+		{"telegram: { retry: { maxDelayMs: 2147483647 } }", "2026.7.1", "warning timer-limit"},
+		{"telegram: { retry: { maxDelayMs: 2147483647 } }", "2026.5.2 2026.5.28", ""},
+		{"discord: { retry: { attempts: 9007199254740991, minDelayMs: 1, maxDelayMs: 1 } }", every, "warning slow-send"},
+		{"telegram: { retry: { attempts: 9 } }", every, ""},
+		{"telegram: { retry: { attempts: 11 } }", every, "warning slow-send"},
+		{`telegram: { accounts: { "My Bot": { retry: { attempts: 4 } } } }`, "2026.5.2", "warning unread-block"},
+		{`telegram: { accounts: { "My Bot": { retry: { attempts: 4 } } } }`, "2026.7.1", ""},
+		{"telegram: { retry: { attempts: 5 }, accounts: { a: { retry: { attempts: 3 } } } }", every, ""},
+		{"telegram: { retry: { attempts: 5 }, accounts: { a: { retry: {} } } }", every, "warning account-drops-tuning"},
+		{"matrix: { accounts: { a: { retry: {} } } }", every, "warning unread-block"},
+		{"zulip: { retry: {} }, lime: { retry: {} }", every, "warning unsupported-channel, warning unsupported-channel"},
+		{"Line: { retry: {} }, slakc: { retry: {} }", every, "error unsupported-channel, error unsupported-channel"},
+		{"telegram: { retry: { attempts: 0, x: 1 } }", "2026.7.2-beta.4 2026.8.1 latest", "error retired-block"},
+		{"discord: { retry: { attempts: 1 } } // retrylint-disable-line single-attempt -- on purpose\n", every, ""},
+		{"/* retrylint-disable-next-line no-wait, single-attempt */\ndiscord: { retry: { attempts: 1 } }", every, ""},
+		{"// retrylint-disable-next-line single-attempt\n\ndiscord: { retry: { attempts: 1 } }", every, "warning single-attempt"},
+		{"discord: { retry: { attempts: 1 } },\n\n// retrylint-disable single-attempt\n", every, ""},
+		{"// retrylint-disable syntax\n// retrylint-disable\n", every, "warning bad-directive, warning bad-directive"},
+	} {
+		for version := range strings.FieldsSeq(tc.on) {
+			var got []string
+			for _, f := range lint.Check(parse(t, "{ channels: { "+tc.channels+" } }"), target(t, version), "upgrade-removes-block") {
+				got = append(got, string(f.Severity)+" "+f.Rule)
+			}
+			if strings.Join(got, ", ") != tc.want {
+				t.Errorf("%s on %s: got %q, want %q", tc.channels, version, got, tc.want)
+			}
+		}
+	}
+}
+
+func TestSyntaxHints(t *testing.T) {
+	for text, want := range map[string]string{
+		"\xff\xfe{\x00}\x00": "UTF-16", "{\x00}\x00": "UTF-16", "": "holds no config", "{% if x %}{}": "template", "{a: <%= x %>}": "template",
+		"channels:\n  telegram: {}": "not YAML", `"channels": {}`: "not YAML", "```json\n{}": "Markdown", "{\n<<<<<<< HEAD": "merge",
+		"{a: “x”}": "typographic", "{aMs: 30_000}": "separators", "{aMs: 2s}": "2000", "{aMs: 400 ms}": "400", "{a: 03}": "start with 0",
+		"{a: 10%}": "percentages", "{a: 30 * 1000}": "arithmetic", "{a: ${N}}": "only inside strings", "{a: True}": "true, false",
+		"{a: 1\n b: 2}": "comma is probably missing", "{# note\n}": "starts with //", `{a: "C:\users"}`: "backslash",
+		"{a: {b: 1}": "line 1, column 1 is never closed", "{a: 'x\n'}": "close the string", "{}}": "too many", "{\u200b}": "delete it",
+	} {
+		if findings := lint.Check(parse(t, text), target(t, "documented")); len(findings) != 1 || !strings.Contains(findings[0].Help, want) {
+			t.Errorf("%q: got %+v, want help with %q", text, findings, want)
+		}
+	}
+}

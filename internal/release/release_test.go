@@ -1,0 +1,71 @@
+package release
+
+import (
+	"strings"
+	"testing"
+)
+
+func mustParse(t *testing.T, name string) Target {
+	t.Helper()
+	target, err := Parse(name, FromFlag)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return target
+}
+
+func TestWhichReleaseAVersionBehavesLike(t *testing.T) {
+	for name, like := range map[string]string{
+		"v2026.7.1": "2026.7.1", "2026.7.1-2": "2026.7.1", "latest": "2026.9.6", "documented": "2026.7.1",
+		"2026.5.7": "2026.5.2", "2026.6.33": "2026.6.11", "2026.6.40": "2026.6.35",
+		"2026.7.1-beta.6": "2026.6.11", // not the maintenance line that sorts just before it
+		"2026.7.2-beta.3": "2026.7.1", "2026.7.2-beta.4": "2026.9.6", "2026.7.2-beta.10": "2026.9.6",
+		"2026.7.33": "2026.7.1", "2026.7.36": "2026.7.1",
+		"2026.8.1-beta.1": "2026.9.6", "2026.8.2": "2026.9.6", "2026.10.1": "2026.9.6", "2027.1.1": "2026.9.6",
+	} {
+		if got, want := mustParse(t, name).Traits, mustParse(t, like).Traits; got != want {
+			t.Errorf("%s differs from %s in %q", name, like, (got ^ want).Describe())
+		}
+	}
+	if !mustParse(t, FirstRetired).Has(RefusesBlock) {
+		t.Error("FirstRetired accepts the block")
+	}
+}
+
+func TestEvidence(t *testing.T) {
+	for _, tc := range []struct {
+		name     string
+		area     Area
+		evidence string
+		outside  bool
+	}{
+		{"documented", Discord, "documented", false}, {"2026.7.1-2", Discord, "recorded", false},
+		{"2026.8.1", Telegram, "recorded", false}, {"2026.8.1", Discord, "inferred", false}, {"2026.5.18", Telegram, "inferred", false},
+		{"2026.4.29", Config, "inferred", true}, {"2026.9.7", Config, "inferred", true},
+	} {
+		if got := mustParse(t, tc.name).Claim(tc.area); got.Evidence != tc.evidence || strings.Contains(got.Remark, "outside") != tc.outside {
+			t.Errorf("%s: got %+v", tc.name, got)
+		}
+	}
+}
+
+func TestUnreadableVersions(t *testing.T) {
+	for _, name := range []string{"", "7.1", "2026.7", "2026.7.1.1", "2026.13.1", "2026.7.x", "2026.7.1-", "2026.7.1-beta.x", "2026.+7.1", "1.2.3"} {
+		if target, err := Parse(name, FromFlag); err == nil {
+			t.Errorf("%q gave %+v", name, target)
+		}
+	}
+}
+
+func TestTableIsInOrderAndDescribed(t *testing.T) {
+	for i, k := range Table() {
+		if i > 0 && k.number.compare(Table()[i-1].number) <= 0 {
+			t.Errorf("%s is out of order", k.Version)
+		}
+		for _, line := range k.Describe() {
+			if line == "" {
+				t.Errorf("%s has a trait with no description", k.Version)
+			}
+		}
+	}
+}
