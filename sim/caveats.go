@@ -9,6 +9,21 @@ import (
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
+// ScriptWarning says so if the script puts a hint where the channel does not look.
+func (s *Simulator) ScriptWarning() string {
+	switch channel := s.scenario.Channel; {
+	case channel == Telegram && s.scripted(func(step script.Step) bool { return step.HasHint() && step.Seconds == nil }):
+		return "Telegram's hint is read from the body, so the header is ignored: write retry_after, with an underscore"
+	case !channel.IsChat() && s.scripted(func(step script.Step) bool { return step.Seconds != nil }):
+		return "a model provider's hint is read from a header, so the body is ignored: write retry-after, with a hyphen"
+	}
+	return ""
+}
+
+func (s *Simulator) scripted(test func(script.Step) bool) bool {
+	return slices.ContainsFunc(s.server.steps, test)
+}
+
 // caveats names what lies outside the simulation, where it bears on this run.
 func (s *Simulator) caveats(t *Timeline) []string {
 	var notes []string
@@ -17,14 +32,8 @@ func (s *Simulator) caveats(t *Timeline) []string {
 			notes = append(notes, note)
 		}
 	}
-	scripted := func(test func(script.Step) bool) bool { return slices.ContainsFunc(s.server.steps, test) }
 	channel, released, failed := s.scenario.Channel, !s.target.IsDocumented(), t.Outcome == Failed
 	sends := slices.ContainsFunc(s.operations, wire.Operation.IsSend)
-
-	add(channel == Telegram && scripted(func(step script.Step) bool { return step.HasHint() && step.Seconds == nil }),
-		"Telegram's hint is read from the body, so the header is ignored: write retry_after, with an underscore.")
-	add(!channel.IsChat() && scripted(func(step script.Step) bool { return step.Seconds != nil }),
-		"A model provider's hint is read from a header, so the body is ignored: write retry-after, with a hyphen.")
 
 	add(failed && !channel.IsChat(),
 		"Not simulated: OpenClaw goes on to its own recovery, then other auth profiles and fallback models, so the call may yet succeed.")
@@ -41,10 +50,10 @@ func (s *Simulator) caveats(t *Timeline) []string {
 		"Not simulated: the bot's replies to incoming messages ignore the retry block on this release.")
 
 	add(released && failed && channel == Discord && t.Policy.Attempts > 1 && s.target.Has(release.GatewayDownAttempts) &&
-		scripted(func(step script.Step) bool { return step.Status == 0 }),
+		s.scripted(func(step script.Step) bool { return step.Status == 0 }),
 		"Not simulated: while Discord's gateway socket is down, network faults get two more attempts.")
 	add(released && channel == Discord && s.isFlow() && slices.Contains(s.operations, wire.Media) && s.target.Has(release.MediaTooLargeFallback) &&
-		scripted(func(step script.Step) bool { return step.Status == http.StatusRequestEntityTooLarge }),
+		s.scripted(func(step script.Step) bool { return step.Status == http.StatusRequestEntityTooLarge }),
 		"Not simulated: after a 413 the text is cut afresh with a notice added, which can take one more request.")
 	return notes
 }

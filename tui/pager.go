@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/retrylint/retrylint/internal/report"
+	"github.com/retrylint/retrylint/internal/safetext"
 )
 
 // The help and the diff each fill the screen between a title and the help line.
@@ -50,7 +51,7 @@ func (m *model) diffText() string {
 		diff, masked := report.Diff(change)
 		text.WriteString(report.PaintDiff(strings.NewReplacer("\r", "", "\t", "    ").Replace(diff), m.ink))
 		if masked {
-			text.WriteString(m.ink.Faint.On(report.MaskedNotice) + "\n")
+			text.WriteString(m.ink.Faint.On("What could be a token is shown as "+safetext.Hidden+"; the file keeps it.") + "\n")
 		}
 	}
 	return "\n" + indent(ansi.Hardwrap(text.String(), max(1, m.width-2), true))

@@ -129,7 +129,11 @@ func (m *model) resultPanel(height int) []string {
 	if s.timeline.Outcome == sim.Failed {
 		colour = m.ink.Bad
 	}
-	lines := []string{m.rule("result", m.width), " " + colour.On(render.Sentence(whatif.Ending(s.timeline.Result))), ""}
+	title := "result"
+	if m.problem != nil {
+		title = "result of the last valid input: " + safetext.Escape(s.Script)
+	}
+	lines := []string{m.rule(title, m.width), " " + colour.On(render.Sentence(whatif.Ending(s.timeline.Result))), ""}
 	if s.analysis != nil && s.analysis.bounds != nil {
 		lines[2] = " " + whatif.Spread(*s.analysis.bounds) + "."
 	}

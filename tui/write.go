@@ -14,8 +14,14 @@ type pendingWrite struct {
 	after   *config.Config
 }
 
+// offerWrite reads the config afresh, as it may have been edited meanwhile.
 func (m *model) offerWrite() {
-	changes, after, err := m.shown.SetPolicy(m.shown.Scenario.Policy)
+	var changes []edit.Change
+	k := *m.shown.Case
+	after, err := m.config.Reload()
+	if k.Config = after; err == nil {
+		changes, after, err = k.SetPolicy(k.Scenario.Policy)
+	}
 	switch {
 	case err != nil:
 		m.notice = err.Error()

@@ -77,6 +77,7 @@ func (o *checkOptions) validate(paths []string) error {
 type checkResult struct {
 	report.File
 	changes []edit.Change
+	remark  string
 	err     error
 }
 
@@ -116,12 +117,17 @@ func (a *app) check(o *checkOptions, paths []string) error {
 		if r.err != nil {
 			a.complain(r.err)
 		}
+		if r.remark != "" {
+			fmt.Fprintln(a.stderr, r.remark)
+		}
 		if r.Name != "" {
 			files, changes = append(files, r.File), append(changes, r.changes...)
 		}
 	}
+	if o.format == "text" && a.writeDiffs(changes) && o.diff {
+		fmt.Fprintln(a.stderr, report.MaskedNotice)
+	}
 	if o.diff {
-		a.writeDiffs(changes)
 		if len(changes) == 0 && len(files) > 0 {
 			fmt.Fprintln(a.stderr, "There is nothing to fix"+map[bool]string{false: " safely"}[o.unsafe]+"; run without --diff to see the findings.")
 		}
@@ -154,7 +160,11 @@ func (a *app) checkFile(o *checkOptions, loader config.Loader, path string) (r c
 		if r.err = err; o.diff {
 			r.changes = repair.Changes
 		} else if err == nil {
-			c, r.Fixed = repair.After, repair.Fixed
+			c, r.Fixed, r.changes = repair.After, repair.Fixed, repair.Changes
+		}
+		if repair.Obstacle != nil {
+			f := lint.SyntaxFinding(repair.Obstacle)
+			r.remark = fmt.Sprintf("Nothing is fixed until the syntax error at %s is mended: %s.", config.Place(f.Span), f.Help)
 		}
 	}
 	found := findings(c)
@@ -183,15 +193,13 @@ func (a *app) writeReport(files []report.File, format string) error {
 	return nil
 }
 
-func (a *app) writeDiffs(changes []edit.Change) {
-	anyMasked, shown := false, map[string]bool{}
+func (a *app) writeDiffs(changes []edit.Change) (anyMasked bool) {
+	shown := map[string]bool{}
 	for _, change := range changes {
 		if diff, masked := report.Diff(change); !shown[diff] {
 			anyMasked, shown[diff] = cmp.Or(anyMasked, masked), true
 			fmt.Fprint(a.out, report.PaintDiff(diff, a.ink))
 		}
 	}
-	if anyMasked {
-		fmt.Fprintln(a.stderr, report.MaskedNotice)
-	}
+	return anyMasked
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
 	"github.com/retrylint/retrylint/internal/config"
@@ -99,13 +98,8 @@ func (a *app) refreshDocs(path, page string, check bool) error {
 		fmt.Fprintln(a.out, name, "is up to date.")
 		return nil
 	case check:
-		// No context, so that none of the user's own text is shown.
-		plain, _ := udiff.ToUnified(name, name, existing.Text, udiff.Lines(existing.Text, fresh), 0)
-		var diff strings.Builder
-		for line := range strings.Lines(plain) {
-			diff.WriteString(safetext.Line(strings.TrimRight(line, "\r\n")) + "\n")
-		}
-		fmt.Fprintf(a.out, "%s%s is stale: run the same command without --check.\n", report.PaintDiff(diff.String(), a.ink), name)
+		diff := report.PlainDiff(edit.Change{File: existing, Text: fresh})
+		fmt.Fprintf(a.out, "%s%s is stale: run the same command without --check.\n", report.PaintDiff(diff, a.ink), name)
 		return errFindings
 	case missing:
 		err = os.WriteFile(path, []byte(fresh), 0o666)

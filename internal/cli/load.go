@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/release"
 	"github.com/retrylint/retrylint/internal/report"
+	"github.com/retrylint/retrylint/internal/safetext"
 	"github.com/retrylint/retrylint/internal/syntax"
 	"github.com/retrylint/retrylint/internal/whatif"
 )
@@ -40,6 +42,8 @@ func (a *app) findConfig(o *options) (*config.Config, error) {
 	if path == "" && !o.noConfig {
 		if found, exists := loader.Env.Discover(); exists {
 			path = found
+		} else if o.profile != "" || os.Getenv("OPENCLAW_CONFIG_PATH") != "" {
+			fmt.Fprintln(a.stderr, "There is no config at", safetext.Escape(found)+", so the built-in defaults are used.")
 		}
 	}
 	return a.usableConfig(o, loader, path)

@@ -28,15 +28,16 @@ func (a *app) tuneCommand() *cobra.Command {
 			"If none can, say why and exit 1.\n\n" + scriptHelp,
 		Example: `  retrylint tune --channel discord --survive 503@20s
   retrylint tune --survive ECONNREFUSED@20s --within 60s --max-requests 6 --write`,
-		Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		ValidArgsFunction: completeSteps,
+		RunE: func(cmd *cobra.Command, moreSteps []string) error {
+			steps := append(strings.Fields(script), moreSteps...)
 			switch {
-			case strings.TrimSpace(script) == "":
+			case len(steps) == 0:
 				return errors.New("tune needs a goal, as in `retrylint tune --survive 503@20s`")
 			case cmd.Flags().Changed("max-requests") && goal.MaxRequests < 1:
 				return errors.New("--max-requests is at least 1")
 			}
-			k, err := a.findCase(&o, []string{script})
+			k, err := a.findCase(&o, steps)
 			if err != nil {
 				return err
 			}

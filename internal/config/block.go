@@ -20,6 +20,9 @@ const (
 	Jitter     = "jitter"
 )
 
+// TimeoutKey is the key of Telegram's deadline, which stands beside the block.
+const TimeoutKey = "timeoutSeconds"
+
 // Keys lists the block's keys in their usual order.
 var Keys = []string{Attempts, MinDelayMs, MaxDelayMs, Jitter}
 

@@ -45,8 +45,10 @@ func (c *Config) Changes(texts map[string]string) ([]edit.Change, error) {
 // and that is the channel's, the account gets a block of its own instead.
 func (c *Config) SetPolicy(target release.Target, channel sim.Channel, account string, ownBlock bool, p retry.Policy) ([]edit.Change, *Config, error) {
 	switch {
-	case c.Root == nil:
+	case len(c.Files) == 0:
 		return nil, nil, errors.New("there is no config to write to: name one with --config")
+	case c.Root.Kind() != syntax.Object:
+		return nil, nil, fmt.Errorf("%s does not load: see `retrylint check`", c.Name())
 	case !channel.IsChat():
 		return nil, nil, fmt.Errorf("%s has no retry block to write", channel)
 	case target.Has(release.RefusesBlock):

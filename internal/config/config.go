@@ -73,6 +73,14 @@ func (l Loader) LoadFile(path string) (*Config, error) {
 	return l.Load(main)
 }
 
+// Reload reads c's files again.
+func (c *Config) Reload() (*Config, error) {
+	if len(c.Files) == 0 {
+		return c, nil
+	}
+	return Loader{Env: c.env}.LoadFile(c.Files[0].Path)
+}
+
 // WithTexts loads c again as if its files, keyed by [Identity], held other texts.
 func (c *Config) WithTexts(texts map[string]string) (*Config, error) {
 	old := c.Files[0]

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/retrylint/retrylint/internal/human"
+	"github.com/retrylint/retrylint/internal/safetext"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -34,10 +35,11 @@ func (t Test) claims() (claims []claim) {
 // Verdict is how a test came out.
 type Verdict struct {
 	whatif.Subject
-	Name   string     `json:"name"`
-	Place  string     `json:"place"`
-	Passed bool       `json:"passed"`
-	Bounds sim.Bounds `json:"bounds"`
+	Name    string     `json:"name"`
+	Account string     `json:"account,omitempty"`
+	Place   string     `json:"place"`
+	Passed  bool       `json:"passed"`
+	Bounds  sim.Bounds `json:"bounds"`
 	// Broken lists the expectations that do not hold.
 	Broken []string `json:"broken,omitempty"`
 	// Timeline is a run that breaks one, if such a run was found.
@@ -56,7 +58,7 @@ func (t Test) Check() (Verdict, error) {
 	} else if t.outcome == sim.Failed && b.CanDeliver {
 		worst.Outcome = sim.Delivered
 	}
-	v := Verdict{Subject: t.Case.Subject(), Name: t.Name, Place: t.Place, Bounds: b}
+	v := Verdict{Subject: t.Case.Subject(), Name: t.Name, Account: safetext.Key(t.Case.AccountID), Place: t.Place, Bounds: b}
 	for _, c := range t.claims() {
 		if witness := t.Case.Find(c.broken); witness != nil || c.broken(worst) {
 			v.Broken, v.Timeline = append(v.Broken, c.text), cmp.Or(v.Timeline, witness)

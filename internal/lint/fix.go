@@ -5,6 +5,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/config"
 	"github.com/retrylint/retrylint/internal/edit"
+	"github.com/retrylint/retrylint/internal/syntax"
 )
 
 // Repair is the result of applying fixes, before anything is written.
@@ -13,6 +14,8 @@ type Repair struct {
 	Fixed   int
 	// After is the config as it will then load.
 	After *config.Config
+	// Obstacle is a syntax error with no fix, on account of which the others were not made.
+	Obstacle *syntax.Error
 }
 
 // maxPasses bounds the rounds: a fix can uncover another, or wait for one that it overlaps.
@@ -47,7 +50,11 @@ func ApplyFixes(c *config.Config, unsafe bool, check func(*config.Config) []Find
 		r.After, r.Fixed = next, r.Fixed+made
 	}
 	if len(r.After.SyntaxErrors) > 0 {
-		return Repair{After: c}, nil
+		undone := Repair{After: c}
+		if r.Fixed > 0 {
+			undone.Obstacle = r.After.SyntaxErrors[0]
+		}
+		return undone, nil
 	}
 	var err error
 	r.Changes, err = c.Changes(texts)

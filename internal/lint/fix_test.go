@@ -144,3 +144,12 @@ func randomConfig(r *rand.Rand) string {
 	})
 	return "{" + member("channels", "{"+member("telegram", channel)+"}") + "}"
 }
+
+func TestNoFixDeletesASettingThatStrayedIntoABlock(t *testing.T) {
+	const text = `{ channels: { telegram: { retry: { attempts: 5, botToken: "x", allowFrom: [1] } } } }`
+	for _, version := range []string{"2026.7.1", "latest"} {
+		if r := repair(t, parse(t, text), version, true); r.Fixed > 0 {
+			t.Errorf("%s: got %s", version, r.After.Files[0].Text)
+		}
+	}
+}

@@ -33,7 +33,7 @@ func Rules() []*Rule {
 	return []*Rule{
 		&ruleSyntax, &ruleInclude, &ruleWrongType, &ruleOutOfRange, &ruleUnknownKey,
 		&ruleUnsupportedChannel, &ruleMisplacedRetry, &ruleRetiredBlock, &ruleRetiredSetting, &ruleInvalidCap,
-		&ruleDuplicateKey, &ruleMinAboveMax, &ruleZeroMaxDelay, &ruleNoWait, &ruleTimerLimit, &ruleSingleAttempt,
+		&ruleDuplicateKey, &ruleMinAboveMax, &ruleZeroMaxDelay, &ruleNoWait, &ruleDelayInSeconds, &ruleTimerLimit, &ruleSingleAttempt,
 		&ruleSlowSend, &ruleHintCutShort, &ruleAccountDropsTuning, &ruleUnreadBlock, &ruleUnreadableCap, &ruleBadDirective,
 		&ruleRestatesDefaults, &ruleUpgradeRemovesBlock,
 	}

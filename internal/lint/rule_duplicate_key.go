@@ -29,7 +29,7 @@ var ruleDuplicateKey = Rule{
 			}
 			// A whole section may hold much besides retry settings, so only a person should merge it.
 			if same := d.Lost.Value.Text() == d.Kept.Value.Text(); same || slices.Contains(d.Path, config.BlockKey) {
-				f.Fix = removal(&d.Lost, !same)
+				f.Fix = blockRemoval(&d.Lost, !same)
 			}
 			p.report(f)
 		}

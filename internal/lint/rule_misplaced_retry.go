@@ -18,7 +18,7 @@ var ruleMisplacedRetry = Rule{
 	Name:     "misplaced-retry",
 	Severity: Error,
 	What: "`retry`, `retries`, `maxRetries`, `retryPolicy` or `retryStrategy` where OpenClaw has no such key, " +
-		"or a block's own keys written directly on a channel.",
+		"or, on Telegram or Discord, a misspelt block or its keys written beside it.",
 	Why: "OpenClaw does not start. These are most often meant for model calls, which no key of openclaw.json retries: " +
 		"the provider's SDK does, then OpenClaw fails over.",
 	Example: "{ agents: { defaults: { retry: { attempts: 5 } } } }",
@@ -61,7 +61,7 @@ func checkMisplaced(p *pass) {
 		"channels.telegram.accounts.*.groups.*", "channels.telegram.accounts.*.network", "channels.discord.accounts.*.guilds.*")...)
 
 	besideBlock := func(key string) bool {
-		return key != config.BlockKey && isRetryLike(key) || slices.Contains(config.Keys, key)
+		return key != config.BlockKey && isBlockLike(key) || slices.Contains(config.Keys, key)
 	}
 	moved := map[*syntax.Node]bool{}
 	for _, s := range strays(p.Root, nil, besideBlock, "channels.telegram", "channels.discord", "channels.telegram.accounts.*", "channels.discord.accounts.*") {
@@ -75,11 +75,21 @@ func checkMisplaced(p *pass) {
 		}
 	}
 
+	for _, s := range under("channels.telegram.account.*", "channels.discord.account.*") {
+		p.report(s.finding(safetext.Path(s.path[:3])+" does not exist, so OpenClaw refuses the whole config", "did you mean accounts?"))
+	}
+
 	for _, m := range p.Root.Members() {
 		if !slices.Contains(rootKeys, m.Key) && !isRetryLike(m.Key) {
 			p.belowUnknownRoot(m.Value, []string{m.Key})
 		}
 	}
+}
+
+// isBlockLike is wider than [isRetryLike]: no recorded release has any such key on Telegram or Discord.
+func isBlockLike(key string) bool {
+	_, misspelt := suggest.Closest(key, []string{config.BlockKey})
+	return misspelt || isRetryLike(key) || strings.HasPrefix(strings.ToLower(key), config.BlockKey) && safetext.Key(key) == key
 }
 
 // moveIntoBlock cures a setting that is on the right channel or account, but not in its block.
@@ -88,18 +98,19 @@ func (p *pass) moveIntoBlock(s stray) (string, *Fix) {
 		return "this makes an account named \"retry\": the block goes on the channel, or inside one account", nil
 	}
 	block := p.index.Member(s.parent, config.BlockKey)
-	if s.Value.Kind() == syntax.Object && isRetryLike(s.Key) {
+	if s.Value.Kind() == syntax.Object && isBlockLike(s.Key) {
 		if block != nil {
-			return "merge it into the retry block beside it", removal(s.Member, true)
+			return "merge it into the retry block beside it", blockRemoval(s.Member, true)
 		}
 		return "the block is called retry", fix("renames it", false, edit.Rename(s.Member, config.BlockKey))
 	}
 
 	entry, movable := edit.Entry{Key: s.Key, Value: s.Value.Text()}, s.Value.Kind() == syntax.Number
 	help := fmt.Sprintf("move it into the block: retry: { %s: ... }", s.Key)
-	if isRetryLike(s.Key) {
+	if isBlockLike(s.Key) {
 		entry.Key, help = config.Attempts, "write retry: { attempts: N }, where N counts the first try too"
 		entry.Value, movable = attemptsFor(s.Value)
+		movable = movable && slices.Contains(retryCounts, suggest.Fold(s.Key))
 	}
 	switch {
 	case !movable || s.Value.File != s.KeySpan.File || block != nil && block.Value.Kind() != syntax.Object:

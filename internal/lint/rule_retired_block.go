@@ -34,7 +34,7 @@ var ruleRetiredBlock = Rule{
 			}
 			d := b.Channel.DefaultPolicy()
 			p.report(Finding{
-				Span: b.KeySpan, Path: b.Path(), Fix: removal(b.Member, !isOnlyDefaults(b)),
+				Span: b.KeySpan, Path: b.Path(), Fix: blockRemoval(b.Member, !isOnlyDefaults(b)),
 				Message: fmt.Sprintf("the retry block was retired in %s, and %s refuses it; %s", release.FirstRetired, p.target.Name(), lost),
 				Help: fmt.Sprintf("remove it; the built-in timings apply instead: attempts %d, minDelayMs %s, maxDelayMs %s, jitter %s",
 					d.Attempts, human.Number(d.MinDelayMs), human.Number(d.MaxDelayMs), human.Number(d.Jitter)),

@@ -8,7 +8,7 @@ import (
 var ruleRetiredSetting = Rule{
 	Name:      "retired-setting",
 	Severity:  Error,
-	What:      "`cron.retry` or `agents.defaults.runRetries` on a release that does not have it.",
+	What:      "`cron.retry` or `agents.defaults.runRetries` on a release that does not have it. Telegram's `timeoutSeconds`, which is no retry setting but went with them, gets a note.",
 	Why:       "These belong to other features, and are left alone where they exist. From " + release.FirstRetired + " both are refused.",
 	Example:   "{ cron: { retry: { maxAttempts: 3 } } }",
 	ExampleOn: release.FirstRetired,
@@ -25,6 +25,11 @@ var ruleRetiredSetting = Rule{
 		case p.target.Has(release.RefusesOldKeys):
 			refuse("cron", config.BlockKey, " was retired, and ")
 			refuse("agents.defaults", "runRetries", " was retired, and ")
+			for _, s := range strays(p.Root, nil, func(k string) bool { return k == config.TimeoutKey }, "channels.telegram", "channels.telegram.accounts.*") {
+				f := s.finding(p.target.Name()+" refuses "+config.TimeoutKey+" too, which is outside the retry settings that are checked", "remove it by hand")
+				f.Severity = Note
+				p.report(f)
+			}
 		// When it came in is not known, so only a recording may condemn it.
 		case !p.target.Has(release.AcceptsRunRetries) && p.target.IsRecorded(release.Config):
 			refuse("agents.defaults", "runRetries", " came in a later release, and ")

@@ -71,7 +71,7 @@ func wholeFileHint(e *syntax.Error) string {
 	switch {
 	case hasAnyPrefix(text, "\xff\xfe", "\xfe\xff") || e.Text() == "\x00" && e.Start <= 1:
 		return "this file is UTF-16, and OpenClaw reads only UTF-8: save it again as UTF-8"
-	case hasAnyPrefix(fromPrevious, "{{", "{%", "{#") || hasAnyPrefix(rest, "{{", "{%", "<%"):
+	case hasAnyPrefix(fromPrevious, "{{", "{%") || hasAnyPrefix(fromPrevious, "{#") && strings.Contains(rest, "#}") || hasAnyPrefix(rest, "{{", "{%", "<%"):
 		return "this is an unrendered template: render it and pipe the result to `retrylint check -`"
 	case hasAnyPrefix(rest, "<<<<<<<", "=======", ">>>>>>>"):
 		return "this is a merge conflict marker: finish the merge"

@@ -63,6 +63,8 @@ func checkUnknownKeys(p *pass) {
 		f := v.Finding()
 		meant, rename := counterpart(v.member)
 		switch {
+		case isForeign(*v.member):
+			f.Help = "if this belongs outside the block, a } may be misplaced; otherwise remove it"
 		case meant == "":
 			f.Help, f.Fix = cmp.Or(keyFor(withoutCounterpart, suggest.Fold(v.key())), "remove it"), removal(v.member, true)
 		case p.index.Member(v.parent, meant) != nil || claimed[slot{v.parent, meant}]:
@@ -76,6 +78,21 @@ func checkUnknownKeys(p *pass) {
 		}
 		p.report(f)
 	}
+}
+
+// isForeign reports whether a block's member may be some other setting that
+// strayed in, a token for one. No fix may delete those.
+func isForeign(m syntax.Member) bool {
+	meant, _ := counterpart(&m)
+	return meant == "" && m.Value.Kind() >= syntax.String && keyFor(withoutCounterpart, suggest.Fold(m.Key)) == ""
+}
+
+// blockRemoval is [removal] for a whole block, or nil if it holds anything foreign.
+func blockRemoval(m *syntax.Member, unsafe bool) *Fix {
+	if slices.ContainsFunc(m.Value.Members(), isForeign) {
+		return nil
+	}
+	return removal(m, unsafe)
 }
 
 // counterpart returns the real key that m stands for and, if it can be done, the fix that makes it so.

@@ -37,7 +37,7 @@ var ruleUnreadBlock = Rule{
 		p.otherChannels(func(channel *syntax.Member, s stray) {
 			if p.acceptsUnchecked(channel.Key, s) {
 				f := s.finding(fmt.Sprintf("%s is accepted here, but OpenClaw never reads it for %s", s.Key, channel.Key), "remove it: "+p.whereItBelongs())
-				f.Fix = removal(s.Member, true)
+				f.Fix = blockRemoval(s.Member, true)
 				p.report(f)
 			}
 		})

@@ -49,7 +49,7 @@ func checkUnsupportedChannels(p *pass) {
 			return
 		}
 		f := s.finding(fmt.Sprintf("%s takes no %s setting, so OpenClaw refuses the whole config", safetext.Key(id), s.Key), "remove it: "+p.whereItBelongs())
-		f.Fix = removal(s.Member, true)
+		f.Fix = blockRemoval(s.Member, true)
 		exists, sometimes := sometimesChannels[id]
 		if slices.Contains(strictChannels, id) || p.target.Has(exists) || sometimes && !p.namesPlugin(id) {
 			p.report(f)

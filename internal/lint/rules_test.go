@@ -43,7 +43,7 @@ func TestWhichRulesFire(t *testing.T) {
 		{"telegram: { retry: { maxDelayMs: 300 } }", every, "warning min-above-max"},
 		{"telegram: { retry: { maxDelayMs: 2147483647 } }", "2026.7.1", "warning timer-limit"},
 		{"telegram: { retry: { maxDelayMs: 2147483647 } }", "2026.5.2 2026.5.28", ""},
-		{"discord: { retry: { attempts: 9007199254740991, minDelayMs: 1, maxDelayMs: 1 } }", every, "warning slow-send"},
+		{"discord: { retry: { attempts: 9007199254740991, minDelayMs: 100, maxDelayMs: 100 } }", every, "warning slow-send"},
 		{"telegram: { retry: { attempts: 9 } }", every, ""},
 		{"telegram: { retry: { attempts: 11 } }", every, "warning slow-send"},
 		{`telegram: { accounts: { "My Bot": { retry: { attempts: 4 } } } }`, "2026.5.2", "warning unread-block"},

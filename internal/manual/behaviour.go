@@ -26,10 +26,10 @@ func Behaviour(w io.Writer, c *config.Config, in whatif.Inputs) error {
 	if err != nil {
 		return err
 	}
-	// File names must not depend on where the command was run.
+	// The page must not change with the working directory, or when lines of the config move.
 	local := func(o *whatif.Origin) {
 		if name, err := filepath.Rel(filepath.Dir(c.Name()), o.File); o.File != "" && err == nil {
-			o.File = filepath.ToSlash(name)
+			o.File, o.Line = filepath.ToSlash(name), 0
 		}
 	}
 	subject := "the built-in defaults"

@@ -37,7 +37,7 @@ func acceptance(w io.Writer, c *whatif.Comparison, ink paint.Palette) {
 	for _, r := range c.Refusals {
 		fmt.Fprintf(w, "  at %s: %s\n", r.Origin, r.Message)
 	}
-	fmt.Fprintf(w, "  `retrylint check --openclaw %s --diff --unsafe-fixes` shows the cure.\n", c.To.Version)
+	fmt.Fprintf(w, "  `retrylint check --openclaw %s` explains each.\n", c.To.Version)
 	if len(c.LostTuning) == 0 {
 		fmt.Fprintln(w, "No tuning of a retry block is lost.")
 		return

@@ -16,17 +16,16 @@ func Verdicts(w io.Writer, verdicts []expect.Verdict, ink paint.Palette) {
 	const indent = "     "
 	failed := 0
 	for _, v := range verdicts {
-		about := fmt.Sprintf("[%s, %s]", v.OpenClaw.Version, v.OpenClaw.Evidence)
 		if v.Passed {
-			fmt.Fprintln(w, ink.Good.On("ok  "), v.Name, ink.Faint.On(about))
+			fmt.Fprintln(w, ink.Good.On("ok  "), v.Name)
 		} else {
 			failed++
 			fmt.Fprintln(w, ink.Bad.On("FAIL"), v.Name, ink.Faint.On("("+v.Place+")"))
-			fmt.Fprintf(w, "%sExpected %s on %s.\n", indent, human.List(v.Broken), v.OpenClaw)
+			fmt.Fprintf(w, "%sExpected %s.\n", indent, human.List(v.Broken))
 		}
-		if !v.Passed || v.Bounds.Sampled {
-			fmt.Fprintf(w, "%s%s.\n", indent, whatif.Spread(v.Bounds))
-		}
+		account := accountList(strings.Fields(v.Account), plain)
+		fmt.Fprintln(w, indent+ink.Faint.On(fmt.Sprintf("%s; %s%s", v.OpenClaw, configName(v.Config), account)))
+		fmt.Fprintln(w, indent+ink.Faint.On(whatif.Spread(v.Bounds)+"."))
 		for _, warning := range v.Warnings {
 			fmt.Fprintln(w, indent+ink.Caution.On("warning:"), warning)
 		}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -8,6 +9,7 @@ import (
 	"github.com/retrylint/retrylint/internal/edit"
 	"github.com/retrylint/retrylint/internal/paint"
 	"github.com/retrylint/retrylint/internal/safetext"
+	"github.com/retrylint/retrylint/internal/syntax"
 )
 
 // Diff returns a unified diff of a change to a config. It drops context until
@@ -15,35 +17,66 @@ import (
 // hold a token, that is masked, and masked is true.
 func Diff(c edit.Change) (diff string, masked bool) {
 	before, after := maskedLines(c.File.Text), maskedLines(c.Text)
-	edits, name := udiff.Lines(c.File.Text, c.Text), safetext.Escape(c.File.Name)
+	edits := udiff.Lines(c.File.Text, c.Text)
 	for context := udiff.DefaultContextLines; ; context-- {
-		// The edits come from the same text, so they fit it.
-		d, _ := udiff.ToUnifiedDiff(name, name, c.File.Text, edits, context)
-		masked = false
-		added := 0
-		for _, hunk := range d.Hunks {
-			old := hunk.FromLine - 1
-			for i, line := range hunk.Lines {
-				shown := ""
-				switch line.Kind {
-				case udiff.Insert:
-					shown = after(old + added)
-					added++
-				case udiff.Delete:
-					shown = before(old)
-					old, added = old+1, added-1
-				default:
-					shown = before(old)
-					old++
-				}
-				masked = masked || shown != line.Content
-				hunk.Lines[i].Content = shown
-			}
-		}
-		if !masked || context == 0 {
-			return d.String(), masked
+		if diff, masked = unified(c.File, edits, context, before, after); !masked || context == 0 {
+			return diff, masked
 		}
 	}
+}
+
+// PlainDiff is [Diff] for a generated page. It has no context, so that none of the user's own text shows.
+func PlainDiff(c edit.Change) string {
+	escaped := func(text string) func(int) string {
+		lines := strings.Split(text, "\n")
+		return func(i int) string { return safetext.Line(strings.TrimSuffix(lines[i], "\r")) + "\n" }
+	}
+	diff, _ := unified(c.File, udiff.Lines(c.File.Text, c.Text), 0, escaped(c.File.Text), escaped(c.Text))
+	return diff
+}
+
+// unified writes the hunks itself: it shows other lines than were compared, and
+// the library's headers are wrong for a hunk that is empty on one side.
+func unified(f *syntax.File, edits []udiff.Edit, context int, before, after func(line int) string) (diff string, altered bool) {
+	name := safetext.Escape(f.Name)
+	if strings.Contains(name, " ") {
+		name += "\t" // tells patch where the name ends
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, "--- %s\n+++ %[1]s\n", name)
+	d, _ := udiff.ToUnifiedDiff(name, name, f.Text, edits, context) // the edits come from this text, so they fit
+	growth := 0
+	for _, hunk := range d.Hunks {
+		var body strings.Builder
+		oldStart, newStart := hunk.FromLine-1, hunk.FromLine-1+growth
+		oldLine, newLine := oldStart, newStart
+		for _, line := range hunk.Lines {
+			var sign, shown string
+			switch line.Kind {
+			case udiff.Insert:
+				sign, shown, newLine = "+", after(newLine), newLine+1
+			case udiff.Delete:
+				sign, shown, oldLine = "-", before(oldLine), oldLine+1
+			default:
+				sign, shown, oldLine, newLine = " ", before(oldLine), oldLine+1, newLine+1
+			}
+			altered = altered || shown != line.Content
+			if body.WriteString(sign + shown); !strings.HasSuffix(shown, "\n") {
+				body.WriteString("\n\\ No newline at end of file\n")
+			}
+		}
+		growth = newLine - oldLine
+		fmt.Fprintf(&out, "@@ -%s +%s @@\n%s", lineRange(oldStart, oldLine), lineRange(newStart, newLine), body.String())
+	}
+	return out.String(), altered
+}
+
+// lineRange takes lines from 0. An empty range is named by the line before it.
+func lineRange(start, end int) string {
+	if start == end {
+		return fmt.Sprintf("%d,0", start)
+	}
+	return fmt.Sprintf("%d,%d", start+1, end-start)
 }
 
 // maskedLines returns a function that gives a line, from 0, fit to print and with its own line end.
@@ -55,6 +88,9 @@ func maskedLines(text string) func(int) string {
 	return func(i int) string {
 		start, end := starts[i], starts[i+1]
 		content := strings.TrimSuffix(strings.TrimSuffix(text[start:end], "\n"), "\r")
+		if rest, hasMark := strings.CutPrefix(content, "\ufeff"); hasMark && i == 0 {
+			return "\ufeff" + mask.Show(len(content)-len(rest), len(content)) + text[len(content):end]
+		}
 		return mask.Show(start, start+len(content)) + text[start+len(content):end]
 	}
 }
@@ -70,4 +106,4 @@ func PaintDiff(diff string, ink paint.Palette) string {
 }
 
 // MaskedNotice goes with a diff that [Diff] has masked.
-const MaskedNotice = "Values that could be tokens are shown as " + safetext.Hidden + "; the file keeps them."
+const MaskedNotice = "Values that could be tokens are shown as " + safetext.Hidden + ", so patch cannot apply this diff; the file keeps them."

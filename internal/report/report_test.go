@@ -99,9 +99,16 @@ func TestALongLineIsShownThroughAWindow(t *testing.T) {
 }
 
 func TestDiffDropsContextSoThatItApplies(t *testing.T) {
-	const before = "{\n  token: 'x',\n  a: 1,\n  b: 2,\n  token2: 'y',\n}\n"
-	diff, masked := report.Diff(edit.Change{File: &syntax.File{Name: "f", Text: before}, Text: strings.Replace(before, "a: 1", "a: 5", 1)})
-	if want := "--- f\n+++ f\n@@ -3 +3 @@\n-  a: 1,\n+  a: 5,\n"; diff != want || masked {
-		t.Errorf("got %q, masked %v", diff, masked)
+	const before = "{\n  token: 'x',\n  a: 1,\n  token2: 'y',\n  b: 2 }"
+	for _, tc := range []struct{ old, new, want string }{
+		{"a: 1", "a: 5", "@@ -3,1 +3,1 @@\n-  a: 1,\n+  a: 5,\n"},
+		{"  a: 1,\n", "", "@@ -3,1 +2,0 @@\n-  a: 1,\n"},
+		{"  a: 1,\n", "  a: 1,\n  c: 3,\n", "@@ -3,0 +4,1 @@\n+  c: 3,\n"},
+		{"b: 2", "b: 3", "@@ -5,1 +5,1 @@\n-  b: 2 }\n\\ No newline at end of file\n+  b: 3 }\n\\ No newline at end of file\n"},
+	} {
+		diff, masked := report.Diff(edit.Change{File: &syntax.File{Name: "f", Text: before}, Text: strings.Replace(before, tc.old, tc.new, 1)})
+		if diff != "--- f\n+++ f\n"+tc.want || masked {
+			t.Errorf("%+v: got %q, masked %v", tc, diff, masked)
+		}
 	}
 }

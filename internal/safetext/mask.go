@@ -171,6 +171,7 @@ func (s *scanner) word(start, end int, bare bool) {
 	case slices.Contains(nameKeys, s.key) && !bare && !strings.Contains(Quoted(text), Hidden):
 	case s.key == "script" && !bare && isScript(text):
 	case bare && (text == "true" || text == "false" || text == "null" || len(text) == 1):
+	case isDuration(text) && !namesSecret(s.key):
 	case bare && js.IsDecimal(text) && len(text) <= longestPlainNumber && !namesSecret(s.key):
 	default:
 		s.hide(start, end)

@@ -63,7 +63,7 @@ func isProse(comment string) bool {
 	const longestWord, longestFigure = 23, 10
 	for word := range strings.FieldsSeq(comment) {
 		word = strings.Trim(word, "/*#-.,;:!?()")
-		mixed := strings.ContainsFunc(word, unicode.IsDigit) && (len(word) > longestFigure || !isHarmless(word))
+		mixed := strings.ContainsFunc(word, unicode.IsDigit) && len(word) > longestFigure
 		inCapitals := len(word) > 8 && word == strings.ToUpper(word) && word != strings.ToLower(word)
 		if len([]rune(word)) > longestWord || mixed || inCapitals || strings.Contains(word, ":") {
 			return false
@@ -78,4 +78,10 @@ func isScript(text string) bool {
 		const longestPart = 20
 		return len(part) > longestPart || namesSecret(part)
 	})
+}
+
+// isDuration accepts a short quantity such as 1.5s or 400ms.
+func isDuration(text string) bool {
+	const longest = 8
+	return len(text) <= longest && strings.HasSuffix(text, "s") && js.IsDecimal(strings.TrimSuffix(text[:len(text)-1], "m"))
 }

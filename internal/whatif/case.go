@@ -102,6 +102,9 @@ func Resolve(c *config.Config, in Inputs) (*Case, error) {
 	if k.Simulator, err = sim.New(k.Scenario); err != nil {
 		return nil, err
 	}
+	if warning := k.ScriptWarning(); warning != "" {
+		k.Warnings = append(k.Warnings, warning)
+	}
 	return k, nil
 }
 
@@ -112,7 +115,7 @@ func (k *Case) useAccount(accounts *config.Accounts, name string) {
 		k.Scenario.Policy = config.WithSetting(k.Scenario.Policy, key, value)
 	}
 	if k.Channel == sim.Telegram {
-		seconds, _ := accounts.Get(name, "timeoutSeconds").AsNumber()
+		seconds, _ := accounts.Get(name, config.TimeoutKey).AsNumber()
 		k.Scenario.TimeoutSeconds = 0
 		if seconds >= 1 {
 			k.Scenario.TimeoutSeconds = int64(min(seconds, js.MaxSafeInteger))

@@ -141,7 +141,7 @@ func (c *Comparison) refuseOldKeys(cfg *config.Config, target release.Target) {
 		holders = append(holders, entry.Value)
 	}
 	for _, holder := range holders {
-		if m := holder.Member("timeoutSeconds"); m != nil {
+		if m := holder.Member(config.TimeoutKey); m != nil {
 			c.Refusals = append(c.Refusals, Refusal{originAt(m.KeySpan), "Telegram's timeoutSeconds is refused: remove it by hand"})
 		}
 	}

@@ -28,10 +28,10 @@ func originAt(s syntax.Span) Origin {
 }
 
 func (o Origin) String() string {
-	if o.File != "" {
+	if o.Line > 0 {
 		return safetext.Escape(o.File) + ":" + human.Number(float64(o.Line))
 	}
-	return o.Source
+	return cmp.Or(safetext.Escape(o.File), o.Source)
 }
 
 // Setting is one of the four values in force.

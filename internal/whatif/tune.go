@@ -95,6 +95,9 @@ func (k *Case) cautions(after Trial) (cautions []string, elsewhere []Departure) 
 		for _, f := range lint.PolicyWarnings(k.Channel, after.Policy, k.Target) {
 			cautions = append(cautions, f.Message+" ["+f.Rule+"]")
 		}
+		if after.Policy != k.Policy() {
+			cautions = append(cautions, k.sideEffects()...)
+		}
 		in.Overrides = map[string]float64{}
 		for _, key := range config.Keys {
 			in.Overrides[key] = config.Setting(after.Policy, key)
@@ -104,6 +107,26 @@ func (k *Case) cautions(after Trial) (cautions []string, elsewhere []Departure) 
 		elsewhere = tuned.Elsewhere()
 	}
 	return cautions, elsewhere
+}
+
+// sideEffects says what else a user should know before changing the block.
+func (k *Case) sideEffects() (cautions []string) {
+	if k.Block.Member == nil {
+		cautions = append(cautions, "OpenClaw "+release.FirstRetired+" and later refuse a retry block")
+	}
+	if k.Config.Root != nil && k.Config.Root.Get("channels", string(k.Channel)) == nil {
+		cautions = append(cautions, "the config has no "+string(k.Channel)+" channel, so the block would add one")
+	}
+	accounts, others := k.Config.Accounts(k.Channel, k.Target.Traits), 0
+	for _, id := range accounts.IDs() {
+		if accounts.InForce(id) != k.Block {
+			others++
+		}
+	}
+	if others > 0 && k.Account == "" {
+		cautions = append(cautions, "another block governs "+human.Count(others, "other account")+": tune each with --account")
+	}
+	return cautions
 }
 
 // search tries a ladder of delays. For each, the lowest draw shows how many

@@ -128,7 +128,7 @@ func (s *Step) parse(word string) error {
 	}
 	if isOutage {
 		if s.OutageMs, err = human.ParseMs(duration); err != nil || s.OutageMs == 0 || js.IsDigits(duration) {
-			return fmt.Errorf("%q is not how long an outage lasts: write a number above 0 with a unit, as in @20s or @500ms", "@"+duration)
+			return fmt.Errorf("%q needs a number above 0 with a unit, as in @20s", "@"+duration)
 		}
 	}
 	name, options, hasOptions := strings.Cut(word, ":")
@@ -178,6 +178,9 @@ func (a *Answer) parseName(name string) error {
 func nameAdvice(name string) string {
 	if meant, ok := suggest.Closest(name, Names()); ok {
 		return "did you mean " + meant + "?"
+	}
+	if _, err := human.ParseMs(name); err == nil {
+		return "an outage needs an answer, as in 503@" + name
 	}
 	if status, times, ok := strings.Cut(name, "*"); ok && js.IsDigits(status+times) {
 		return fmt.Sprintf("did you mean %sx%s?", status, times)
