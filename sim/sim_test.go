@@ -103,7 +103,7 @@ func TestScriptErrorsPointAtTheStep(t *testing.T) {
 		"302": "400 to 599", "503x0": "from 1", "503x99999999999999999999": "from 1", "503@20": "with a unit", "503@-1s": "above 0",
 		"503x2@5s": "not both", "503@5sx2": "not both", "ok:retry_after=1": "no options", "429:retryafter=1": "did you mean retry_after?",
 		"429:retry_after=2s": "plain number", "429:retry_after=NaN": "plain number", "429:retry_after": "needs a value",
-		"429:retry_after=1e10": "limit", "502:body=xml": "only html", "parse-error": "only Telegram",
+		"429:retry_after=1e10": "limit", "429:retry-after=0x7fffffffff": "limit", "502:body=xml": "only html", "parse-error": "only Telegram",
 	} {
 		_, err := sim.New(sim.Scenario{Channel: sim.Discord, Script: "ok " + step + " ok"})
 		if e, ok := errors.AsType[*sim.ScriptError](err); !ok || e.Script[e.Start:e.End] != step || !strings.Contains(e.Message, want) {

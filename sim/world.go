@@ -71,6 +71,7 @@ func (w *world) Send(deadlineMs int64) (reply *wire.Reply, stalledMs int64, cut 
 	if w.result.RequestCount++; w.result.RequestCount > MaxRequests {
 		return overLimit, 0, false
 	}
+	// The attempt loop's events say the same, but only of its own retries.
 	waitedMs, _ := w.clock.Read(clock.Answer)
 	early := waitedMs < w.askedMs
 	duplicate := w.ambiguous && w.operation.IsSend() && !w.client.Nonces

@@ -45,7 +45,7 @@ func newScene(c *config.Config, in whatif.Inputs) (*scene, error) {
 	if err != nil {
 		return nil, err
 	}
-	timeline, err := k.Run(k.Draws())
+	timeline, err := k.Timeline()
 	if err != nil {
 		return nil, err
 	}

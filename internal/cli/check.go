@@ -43,6 +43,7 @@ what was evidently meant. Only syntax, includes and retry settings are checked.`
 		RunE: func(_ *cobra.Command, paths []string) error { return a.check(&o, paths) },
 	}
 	o.addConfig(cmd, true)
+	cmd.Flags().BoolVar(&o.noConfig, "no-config", false, "check only the files named, and look for no other")
 	o.addFormat(cmd, "text", "json", "github", "sarif")
 	cmd.Flags().BoolVar(&o.strict, "strict", false, "exit 1 on warnings too")
 	cmd.Flags().BoolVar(&o.fix, "fix", false, "apply the safe fixes, keeping comments and layout")
@@ -61,6 +62,8 @@ func (o *checkOptions) validate(paths []string) error {
 	}
 	stdin := slices.Index(paths, standardInput)
 	switch {
+	case o.noConfig && len(paths) == 0:
+		return errors.New("with --no-config there is nothing to check: name a file")
 	case o.unsafe && !o.fix && !o.diff:
 		return errors.New("--unsafe-fixes goes with --fix or --diff")
 	case o.diff && o.format != "text":

@@ -81,7 +81,7 @@ func (c *Config) SetPolicy(target release.Target, channel sim.Channel, account s
 	edited, _ := edit.Apply([][]edit.Edit{edits})
 	texts := map[string]string{}
 	for f, text := range edited {
-		if c.IsShared(f) {
+		if c.Uses(f) > 1 {
 			return nil, nil, fmt.Errorf("%s is included in more than one place, so a change there would reach further: edit it by hand", f.Name)
 		}
 		texts[Identity(f)] = text

@@ -5,6 +5,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/release"
@@ -26,6 +27,7 @@ type Config struct {
 
 	env       Environment
 	overrides map[syntax.Span]bool // keys that hide, or merge with, another of the same name
+	variables map[string]Variable
 	uses      map[*syntax.File]int
 }
 
@@ -48,20 +50,27 @@ func (l Loader) Defaults() *Config { return &Config{env: l.Env} }
 // Load parses main and what it includes. Faults in them are part of the
 // result; an error means that one of our limits was passed.
 func (l Loader) Load(main *syntax.File) (*Config, error) {
-	c := &Config{Files: []*syntax.File{main}, env: l.Env, overrides: map[syntax.Span]bool{}, uses: map[*syntax.File]int{}}
 	fault, err := Parse(main)
 	if err != nil {
 		return nil, err
 	}
 	if fault != nil {
-		c.SyntaxErrors = append(c.SyntaxErrors, fault)
-		return c, nil
+		return &Config{Files: []*syntax.File{main}, SyntaxErrors: []*syntax.Error{fault}, env: l.Env}, nil
 	}
-	x := expander{Loader: l, config: c, chain: []*syntax.File{main}}
+	x := l.expandAll(main, bytesBeforeCounting)
+	if x.err == nil && x.onlyCounted {
+		x = l.expandAll(main, maxIncludedBytes)
+	}
+	return x.config, x.err
+}
+
+func (l Loader) expandAll(main *syntax.File, parseBytes int) *expander {
+	c := &Config{Files: []*syntax.File{main}, env: l.Env, overrides: map[syntax.Span]bool{}, uses: map[*syntax.File]int{}}
+	x := &expander{Loader: l, config: c, chain: []*syntax.File{main}, includes: includes{parseBytes: parseBytes}}
 	if root := x.expand(main.Root); len(c.SyntaxErrors)+len(c.IncludeFaults) == 0 {
-		c.Root = root
+		c.Root, c.variables = root, ownVariables(root)
 	}
-	return c, x.err
+	return x
 }
 
 // LoadFile reads and loads the config at path.
@@ -99,14 +108,11 @@ func (c *Config) Name() string {
 	return c.Files[0].Name
 }
 
-// IsShared reports whether f is included in more than one place, so that an edit acts on both.
-func (c *Config) IsShared(f *syntax.File) bool { return c.uses[f] > 1 }
+// Uses says in how many places f applies. An edit to it acts on all of them.
+func (c *Config) Uses(f *syntax.File) int { return max(1, c.uses[f]) }
 
-// IsSole reports whether m is all that was written for its key, and applies in
-// one place only. Only then does removing it leave the key unset and nothing else changed.
-func (c *Config) IsSole(m *syntax.Member) bool {
-	return !c.overrides[m.KeySpan] && !c.IsShared(m.KeySpan.File)
-}
+// IsSole reports whether m is all that was written for its key. Only then does removing it leave the key unset.
+func (c *Config) IsSole(m *syntax.Member) bool { return !c.overrides[m.KeySpan] }
 
 // Target returns the OpenClaw to judge c by: the one asked for, if any, or else
 // the one that last wrote the file, or else the documented policy.
@@ -130,12 +136,20 @@ func (c *Config) Target(asked string, source release.Source) (release.Target, er
 // the process, the .env files, the config's env, and its env.vars.
 func (c *Config) Variable(name string) Variable {
 	v := c.env.variable(name)
-	for _, holder := range []*syntax.Node{c.Root.Get("env"), c.Root.Get("env", "vars")} {
-		if m := holder.Member(name); m != nil && strings.TrimSpace(v.Value) == "" {
-			v = Variable{Value: m.Value.AsString(), Span: m.KeySpan}
-		}
+	if own, set := c.variables[name]; set && strings.TrimSpace(v.Value) == "" {
+		return own
 	}
 	return v
+}
+
+func ownVariables(root *syntax.Node) map[string]Variable {
+	variables := map[string]Variable{}
+	for _, m := range slices.Concat(root.Get("env").Members(), root.Get("env", "vars").Members()) {
+		if strings.TrimSpace(variables[m.Key].Value) == "" {
+			variables[m.Key] = Variable{Value: m.Value.AsString(), Span: m.KeySpan}
+		}
+	}
+	return variables
 }
 
 // SDKCap returns the variable that caps the model SDKs' waits.

@@ -146,3 +146,10 @@ func TestSetPolicyLeavesASharedFileAlone(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestFilesAfterALargeOneAreReadToo(t *testing.T) {
+	files := texts{"openclaw.json": `{ $include: ["large", "small"] }`, "large": "{}" + strings.Repeat(" ", 2_000_000), "small": "{ a: 7 }"}
+	if got, _ := load(t, inHome(t, files, nil, "")).Root.Get("a").AsNumber(); got != 7 {
+		t.Errorf("got %v", got)
+	}
+}

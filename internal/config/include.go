@@ -26,6 +26,10 @@ const (
 	maxIncludedBytes = 64 << 20
 )
 
+// Past this, a file that includes no other is at first only counted, so that a
+// refusal does not wait for 64 MiB to be parsed.
+const bytesBeforeCounting = 1 << 20
+
 // IncludeFault is an $include that OpenClaw refuses.
 type IncludeFault struct {
 	Span          syntax.Span
@@ -38,6 +42,8 @@ type includes struct {
 	expanded     map[*syntax.File]expansion
 	faulted      map[syntax.Span]bool
 	files, bytes int
+	parseBytes   int
+	onlyCounted  bool
 	deepest      int            // the longest chain so far
 	order        []*syntax.File // each file as its expansion ends
 }
@@ -98,8 +104,13 @@ func (x *expander) includeOne(path *syntax.Node) *syntax.Node {
 	x.charge(0, len(f.Text))
 	if done, ok := x.expanded[f]; ok && len(x.chain)+done.height <= maxIncludeDepth+1 {
 		x.deepest = max(x.deepest, len(x.chain)+done.height)
-		x.charge(done.files, done.bytes)
-		x.markShared(done.below)
+		if x.charge(done.files, done.bytes); x.err != nil {
+			return nil
+		}
+		for _, below := range done.below {
+			x.config.uses[below]++
+		}
+		x.order = append(append(x.order, done.below...), f)
 		return done.root
 	}
 	before, known := x.includes, len(x.order)
@@ -110,12 +121,6 @@ func (x *expander) includeOne(path *syntax.Node) *syntax.Node {
 	x.expanded[f] = expansion{root, x.files - before.files, x.bytes - before.bytes, x.deepest - len(x.chain), x.order[known:]}
 	x.deepest, x.order = max(x.deepest, before.deepest), append(x.order, f)
 	return root
-}
-
-func (x *expander) markShared(files []*syntax.File) {
-	for _, f := range files {
-		x.config.uses[f]++
-	}
 }
 
 func (x *expander) charge(files, bytes int) {
@@ -149,6 +154,10 @@ func (x *expander) open(path *syntax.Node) *syntax.File {
 	}
 	x.opened[absolute(name)] = f
 	x.config.Files = append(x.config.Files, f)
+	if x.bytes > x.parseBytes && !strings.Contains(f.Text, includeKey) {
+		f.Root, x.onlyCounted = syntax.NewObject(syntax.Span{File: f}, nil), true
+		return f
+	}
 	fault, err := Parse(f)
 	if x.err = cmp.Or(x.err, err); fault != nil {
 		x.config.SyntaxErrors = append(x.config.SyntaxErrors, fault)

@@ -35,11 +35,12 @@ func (t Test) claims() (claims []claim) {
 // Verdict is how a test came out.
 type Verdict struct {
 	whatif.Subject
-	Name    string     `json:"name"`
-	Account string     `json:"account,omitempty"`
-	Place   string     `json:"place"`
-	Passed  bool       `json:"passed"`
-	Bounds  sim.Bounds `json:"bounds"`
+	Name    string `json:"name"`
+	Account string `json:"account,omitempty"`
+	Place   string `json:"place"`
+	// Passed is false too if the bounds are only sampled, as nothing is then proved.
+	Passed bool       `json:"passed"`
+	Bounds sim.Bounds `json:"bounds"`
 	// Broken lists the expectations that do not hold.
 	Broken []string `json:"broken,omitempty"`
 	// Timeline is a run that breaks one, if such a run was found.
@@ -64,6 +65,6 @@ func (t Test) Check() (Verdict, error) {
 			v.Broken, v.Timeline = append(v.Broken, c.text), cmp.Or(v.Timeline, witness)
 		}
 	}
-	v.Passed = len(v.Broken) == 0
+	v.Passed = len(v.Broken) == 0 && !b.Sampled
 	return v, nil
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -76,7 +77,7 @@ type loader struct {
 }
 
 func (l *loader) reject(span syntax.Span, message string) {
-	l.findings = append(l.findings, lint.Finding{Rule: "invalid-value", Severity: lint.Error, Span: span, Message: safetext.Escape(message)})
+	l.findings = append(l.findings, lint.Finding{Rule: "invalid-value", Severity: lint.Error, Span: span, Message: safetext.Scrub(message)})
 }
 
 // findDuplicates matters here because the earlier key, perhaps an expectation, would silently go unchecked.
@@ -145,6 +146,9 @@ func (l *loader) resolve(n *syntax.Node) *whatif.Case {
 		if !strings.Contains(span.Text(), `\`) { // escapes would shift the offsets
 			span.Start, span.End = span.Start+1+step.Start, span.Start+1+step.End
 		}
+		if word := in.Script[step.Start:step.End]; !safetext.IsScript(word) {
+			step.Message = "this is not a step"
+		}
 		l.reject(span, step.Message)
 	} else if err != nil {
 		l.reject(n.Get("operation").Span, err.Error())
@@ -159,6 +163,9 @@ func (l *loader) config(path string) (c *config.Config, err error) {
 		path = filepath.Join(filepath.Dir(l.file.Path), path)
 	}
 	if l.configs[path] == nil {
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			return nil, fmt.Errorf("%s is not a regular file", path)
+		}
 		if c, err = (config.Loader{}).LoadFile(path); err != nil {
 			return nil, err
 		}

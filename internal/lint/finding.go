@@ -40,8 +40,10 @@ func fix(does string, unsafe bool, edits ...edit.Edit) *Fix {
 	return &Fix{Does: does, Unsafe: unsafe, Edits: edits}
 }
 
+const removes = "removes it"
+
 func removal(m *syntax.Member, unsafe bool) *Fix {
-	return fix("removes it", unsafe, edit.Remove(m.KeySpan)...)
+	return fix(removes, unsafe, edit.Remove(m.KeySpan)...)
 }
 
 func rewrite(value *syntax.Node, text string, unsafe bool) *Fix {

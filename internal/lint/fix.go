@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/retrylint/retrylint/internal/config"
 	"github.com/retrylint/retrylint/internal/edit"
@@ -14,22 +15,29 @@ type Repair struct {
 	Fixed   int
 	// After is the config as it will then load.
 	After *config.Config
-	// Obstacle is a syntax error with no fix, on account of which the others were not made.
+	// Obstacle is a syntax error that is left, on account of which the others were not made.
 	Obstacle *syntax.Error
 }
 
-// maxPasses bounds the rounds: a fix can uncover another, or wait for one that it overlaps.
-const maxPasses = 32
+// maxPasses bounds the rounds: a fix can uncover another, or wait for one that
+// it overlaps. Syntax errors show one at a time, so small configs get many.
+func maxPasses(c *config.Config) int {
+	size := 1
+	for _, f := range c.Files {
+		size += len(f.Text)
+	}
+	return max(32, min(1000, 16<<20/size))
+}
 
 // ApplyFixes applies fixes until none is left. check returns a config's findings.
 // If the result would not parse, it changes nothing.
 func ApplyFixes(c *config.Config, unsafe bool, check func(*config.Config) []Finding) (Repair, error) {
 	r := Repair{After: c}
 	texts := map[string]string{}
-	for range maxPasses {
+	for range maxPasses(c) {
 		var groups [][]edit.Edit
 		for _, f := range check(r.After) {
-			if f.Fix != nil && len(f.Fix.Edits) > 0 && (unsafe || !f.Fix.Unsafe) {
+			if len(f.edits()) > 0 && (unsafe || !f.Fix.Unsafe) {
 				groups = append(groups, f.Fix.Edits)
 			}
 		}
@@ -59,4 +67,29 @@ func ApplyFixes(c *config.Config, unsafe bool, check func(*config.Config) []Find
 	var err error
 	r.Changes, err = c.Changes(texts)
 	return r, err
+}
+
+// withholdPartialFixes drops a fix to a file that is included in several
+// places, unless each of them asks for the very same edit.
+func withholdPartialFixes(c *config.Config, findings []Finding) {
+	askedBy := map[edit.Edit]int{}
+	for _, f := range findings {
+		for _, e := range f.edits() {
+			if c.Uses(e.Span.File) > 1 {
+				askedBy[e]++
+			}
+		}
+	}
+	for i, f := range findings {
+		if slices.ContainsFunc(f.edits(), func(e edit.Edit) bool { return askedBy[e] > 0 && askedBy[e] != c.Uses(e.Span.File) }) {
+			findings[i].Fix = nil
+		}
+	}
+}
+
+func (f Finding) edits() []edit.Edit {
+	if f.Fix == nil {
+		return nil
+	}
+	return f.Fix.Edits
 }

@@ -153,3 +153,30 @@ func TestNoFixDeletesASettingThatStrayedIntoABlock(t *testing.T) {
 		}
 	}
 }
+
+func TestSafeFixesDoNotGuessOrReachTooFar(t *testing.T) {
+	const shared, telegram = `{ $include: "part" }`, "{ channels: { telegram: "
+	for _, files := range []map[string]string{
+		{"openclaw.json": telegram + "{ retry: { maxDelay: 120, minDelay: '2', jitterPercent: 1 } } } }"},
+		{"openclaw.json": telegram + "{ retry: { maxDelayS: 7200 } } } }"},
+		{"openclaw.json": telegram + "{ retry: { attempts: 6 }, accounts: { a: { maxDelayMs: 20000 } } } } }"},
+		{"openclaw.json": telegram + "{ retry: { $include: 'part', attempts: null } } } }", "part": "{ attempts: 8 }"},
+		{"openclaw.json": telegram + "{ $include: 'part', retry: { attempts: 3 } } } }", "part": "{ retry: { attempts: 8 } }"},
+		{"openclaw.json": telegram + shared + ", discord: { retry: " + shared + " } } }", "part": "{ jitter: 0.3 }"},
+		{"openclaw.json": telegram + "{ retry: " + shared + " } }, cron: { retry: " + shared + " } }", "part": "{ maxAttempts: 6 }"},
+	} {
+		if r := repair(t, configCase{Files: files, Env: map[string]string{}}.load(t), "2026.7.1", false); r.Fixed > 0 {
+			t.Errorf("%v: got %+v", files, r.Changes)
+		}
+	}
+}
+
+func TestASharedFileIsFixedWhenEveryUseAgrees(t *testing.T) {
+	files := map[string]string{
+		"openclaw.json": `{ channels: { telegram: { $include: "a" }, discord: { $include: "a" } } }`, "a": `{ retry: { $include: "b" } }`, "b": "{ maxAttempts: 6 }",
+	}
+	r := repair(t, configCase{Files: files, Env: map[string]string{}}.load(t), "2026.7.1", false)
+	if len(r.Changes) != 1 || r.Changes[0].Text != "{ attempts: 6 }" {
+		t.Errorf("got %+v", r.Changes)
+	}
+}

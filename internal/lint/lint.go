@@ -78,6 +78,7 @@ func Check(c *config.Config, target release.Target, disabled ...string) []Findin
 		}
 	}
 	findings := slices.DeleteFunc(p.findings, p.directives.silences)
+	withholdPartialFixes(c, findings)
 	Sort(findings, c.Files)
 	// A file that is included twice would be reported twice.
 	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.Span == b.Span && a.Rule == b.Rule && a.Message == b.Message })

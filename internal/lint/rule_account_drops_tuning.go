@@ -40,9 +40,7 @@ var ruleAccountDropsTuning = Rule{
 				Span: b.KeySpan, Path: b.Path(), Help: "repeat the channel's keys here: the two blocks are not merged",
 				Message: "this block replaces the channel's whole, so for this account " + strings.Join(dropped, "; "),
 			}
-			if !p.IsShared(b.Value.File) {
-				f.Fix = fix("copies them in", true, edit.Insert(b.Value.Span, entries...)...)
-			}
+			f.Fix = fix("copies them in", true, edit.Insert(b.Value.Span, entries...)...)
 			p.report(f)
 		}
 	},

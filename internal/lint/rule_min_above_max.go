@@ -30,7 +30,7 @@ var ruleMinAboveMax = Rule{
 			f := b.at(key, fmt.Sprintf("%s (%s) is above %s (%s), so the maximum is raised and every backoff is %s",
 				lowName, human.Number(b.written.MinDelayMs), highName, human.Number(b.written.MaxDelayMs), human.Exact(int64(b.inForce.MaxDelayMs))),
 				"set both, with minDelayMs the lower")
-			if low != nil && high != nil && !p.IsShared(low.File) && !p.IsShared(high.File) {
+			if low != nil && high != nil {
 				f.Fix = fix("swaps them", true, edit.Replace(low.Span, high.Text()), edit.Replace(high.Span, low.Text()))
 			}
 			p.report(f)

@@ -12,6 +12,7 @@ import (
 	"github.com/retrylint/retrylint/internal/suggest"
 	"github.com/retrylint/retrylint/internal/syntax"
 	"github.com/retrylint/retrylint/retry/stainless"
+	"github.com/retrylint/retrylint/sim"
 )
 
 var ruleMisplacedRetry = Rule{
@@ -71,7 +72,7 @@ func checkMisplaced(p *pass) {
 			if f.Help, f.Fix = p.moveIntoBlock(s); moved[s.parent] && f.Fix != nil {
 				f.Fix.Edits = nil
 			}
-			moved[s.parent] = moved[s.parent] || f.Fix != nil && !f.Fix.Unsafe
+			moved[s.parent] = moved[s.parent] || f.Fix != nil && f.Fix.Does != removes
 		}
 	}
 
@@ -86,7 +87,7 @@ func checkMisplaced(p *pass) {
 	}
 }
 
-// isBlockLike is wider than [isRetryLike]: no recorded release has any such key on Telegram or Discord.
+// isBlockLike is wider than [isRetryLike]: Telegram and Discord refuse every key that they do not know.
 func isBlockLike(key string) bool {
 	_, misspelt := suggest.Closest(key, []string{config.BlockKey})
 	return misspelt || isRetryLike(key) || strings.HasPrefix(strings.ToLower(key), config.BlockKey) && safetext.Key(key) == key
@@ -98,11 +99,13 @@ func (p *pass) moveIntoBlock(s stray) (string, *Fix) {
 		return "this makes an account named \"retry\": the block goes on the channel, or inside one account", nil
 	}
 	block := p.index.Member(s.parent, config.BlockKey)
+	// An account that gets a block of its own stops inheriting the channel's.
+	dropsTuning := s.path[2] == "accounts" && len(p.accounts[sim.Channel(s.path[1])].ChannelBlock().Tuning()) > 0
 	if s.Value.Kind() == syntax.Object && isBlockLike(s.Key) {
 		if block != nil {
 			return "merge it into the retry block beside it", blockRemoval(s.Member, true)
 		}
-		return "the block is called retry", fix("renames it", false, edit.Rename(s.Member, config.BlockKey))
+		return "the block is called retry", fix("renames it", dropsTuning, edit.Rename(s.Member, config.BlockKey))
 	}
 
 	entry, movable := edit.Entry{Key: s.Key, Value: s.Value.Text()}, s.Value.Kind() == syntax.Number
@@ -117,11 +120,9 @@ func (p *pass) moveIntoBlock(s stray) (string, *Fix) {
 		return help, nil
 	case block == nil:
 		opener := edit.QuoteLike(s.KeySpan, config.BlockKey) + ": { " + edit.QuoteLike(s.KeySpan, entry.Key)
-		return help, fix("moves it", false, edit.Replace(s.KeySpan, opener), edit.Replace(s.Value.Span, entry.Value+" }"))
+		return help, fix("moves it", dropsTuning, edit.Replace(s.KeySpan, opener), edit.Replace(s.Value.Span, entry.Value+" }"))
 	case p.index.Member(block.Value, entry.Key) != nil:
 		return "the retry block beside it sets " + entry.Key + " already: keep one of the two", removal(s.Member, true)
-	case p.IsShared(block.Value.File):
-		return help, nil
 	}
 	return help, fix("moves it", false, append(edit.Remove(s.KeySpan), edit.Insert(block.Value.Span, entry)...)...)
 }

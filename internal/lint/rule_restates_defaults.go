@@ -28,7 +28,7 @@ var ruleRestatesDefaults = Rule{
 			if p.IsSole(b.Member) {
 				f.Fix = removal(b.Member, false)
 			} else {
-				f.Help = "it merges with another, or serves in two places; once all say only the defaults they can go"
+				f.Help = "it hides or merges with another block, which would apply if only this one went"
 			}
 			p.report(f)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/retrylint/retrylint/internal/config"
 	"github.com/retrylint/retrylint/internal/edit"
 	"github.com/retrylint/retrylint/internal/human"
+	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/suggest"
 	"github.com/retrylint/retrylint/internal/syntax"
 	"github.com/retrylint/retrylint/schema"
@@ -54,7 +55,7 @@ func checkUnknownKeys(p *pass) {
 		block *syntax.Node
 		key   string
 	}
-	claimed := map[slot]bool{}
+	claimed := map[slot]*syntax.Member{}
 	for _, v := range p.violations {
 		if v.Problem != schema.UnknownKey {
 			continue
@@ -67,10 +68,10 @@ func checkUnknownKeys(p *pass) {
 			f.Help = "if this belongs outside the block, a } may be misplaced; otherwise remove it"
 		case meant == "":
 			f.Help, f.Fix = cmp.Or(keyFor(withoutCounterpart, suggest.Fold(v.key())), "remove it"), removal(v.member, true)
-		case p.index.Member(v.parent, meant) != nil || claimed[slot{v.parent, meant}]:
+		case p.index.Member(v.parent, meant) != nil || cmp.Or(claimed[slot{v.parent, meant}], v.member) != v.member:
 			f.Help, f.Fix = "it would be "+meant+", which is set already: keep one of the two", removal(v.member, true)
 		default:
-			claimed[slot{v.parent, meant}] = true
+			claimed[slot{v.parent, meant}] = v.member
 			f.Help, f.Fix = "did you mean "+meant+"?", rename
 			if slices.Contains(retryCounts, suggest.Fold(v.key())) {
 				f.Help += " It counts the first try, so it is the number of retries plus one"
@@ -109,10 +110,21 @@ func counterpart(m *syntax.Member) (string, *Fix) {
 	if meant == "" {
 		meant, _ = suggest.Closest(m.Key, config.Keys)
 	}
-	// Under a name with no unit, a small delay may be in seconds.
-	n, isNumber := m.Value.AsNumber()
-	unitInDoubt := strings.HasSuffix(meant, "Ms") && !strings.HasSuffix(folded, "ms") && isNumber && n < 100
-	return meant, fix("renames it", unitInDoubt, edit.Rename(m, meant))
+	return meant, fix("renames it", unitInDoubt(folded, meant, m.Value), edit.Rename(m, meant))
+}
+
+// unitInDoubt reports whether a value under another name may be seconds, or a percentage.
+func unitInDoubt(folded, meant string, value *syntax.Node) bool {
+	if !strings.HasSuffix(meant, "Ms") || strings.HasSuffix(folded, "ms") {
+		return strings.Contains(folded, "percent")
+	}
+	n, isNumber := value.AsNumber()
+	if text := strings.TrimSpace(value.AsString()); js.IsDecimal(text) {
+		n, isNumber = js.ParseFloat(text), true
+	}
+	// Nobody means this many seconds.
+	evidentlyMs := map[string]float64{config.MinDelayMs: 200, config.MaxDelayMs: 5000}[meant]
+	return isNumber && (n < evidentlyMs || strings.HasSuffix(folded, "s"))
 }
 
 // attemptsFor turns a count of retries into one of attempts.

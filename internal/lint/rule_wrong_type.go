@@ -27,16 +27,16 @@ var ruleWrongType = Rule{
 			}
 			f := v.Finding()
 			if v.Allowed == "an object" {
-				f.Help, f.Fix = objectCure(v)
+				f.Help, f.Fix = p.objectCure(v)
 			} else {
-				f.Help, f.Fix = numberCure(v)
+				f.Help, f.Fix = p.numberCure(v)
 			}
 			p.report(f)
 		}
 	},
 }
 
-func objectCure(v Violation) (string, *Fix) {
+func (p *pass) objectCure(v Violation) (string, *Fix) {
 	const accountDepth = 4 // channels.telegram.accounts.ID
 	if v.key() != config.BlockKey || len(v.Path) == accountDepth {
 		return "write it as { ... }", nil
@@ -48,14 +48,14 @@ func objectCure(v Violation) (string, *Fix) {
 	case text == "false" || text == "0":
 		return "to ask for no retry, write retry: { attempts: 1 }", attempts("1")
 	case text == "true" || text == "null":
-		return "retries are on by default, so the key can go", removal(v.member, false)
+		return "retries are on by default, so the key can go", removal(v.member, !p.IsSole(v.member))
 	case js.IsDigits(text) && len(text) <= 3:
 		return "write retry: { attempts: " + text + " }", attempts(text)
 	}
 	return "write it as retry: { attempts: 3 }", nil
 }
 
-func numberCure(v Violation) (string, *Fix) {
+func (p *pass) numberCure(v Violation) (string, *Fix) {
 	text := strings.TrimSpace(v.value.AsString())
 	isDelay := strings.HasSuffix(v.key(), "Ms")
 	ms, notDuration := human.ParseMs(text)
@@ -75,7 +75,7 @@ func numberCure(v Violation) (string, *Fix) {
 	case v.key() == config.Jitter && v.value.Text() == "false":
 		return "write 0 for no jitter", rewrite(v.value, "0", false)
 	case v.value.Kind() == syntax.Null:
-		return "leave the key out to get the default", removal(v.member, false)
+		return "leave the key out to get the default", removal(v.member, !p.IsSole(v.member))
 	case v.value.Kind() == syntax.Number && isDelay:
 		return "delays are whole milliseconds: half a second is 500", nil
 	}

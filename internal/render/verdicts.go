@@ -21,7 +21,11 @@ func Verdicts(w io.Writer, verdicts []expect.Verdict, ink paint.Palette) {
 		} else {
 			failed++
 			fmt.Fprintln(w, ink.Bad.On("FAIL"), v.Name, ink.Faint.On("("+v.Place+")"))
-			fmt.Fprintf(w, "%sExpected %s.\n", indent, human.List(v.Broken))
+			why := "Not proved: no seed breaks it, but the run can go too many ways to follow. Simplify the script."
+			if len(v.Broken) > 0 {
+				why = "Expected " + human.List(v.Broken) + "."
+			}
+			fmt.Fprintln(w, indent+why)
 		}
 		account := accountList(strings.Fields(v.Account), plain)
 		fmt.Fprintln(w, indent+ink.Faint.On(fmt.Sprintf("%s; %s%s", v.OpenClaw, configName(v.Config), account)))

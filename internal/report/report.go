@@ -64,7 +64,9 @@ func Locate(findings []lint.Finding, withExcerpts bool) []Finding {
 			}
 		}
 		if withExcerpts {
-			if masks[file] == nil {
+			if masks[file] == nil && file.Root.Get("tests").Kind() == syntax.Array {
+				masks[file] = safetext.NewExpectationMask(file.Text)
+			} else if masks[file] == nil {
 				masks[file] = safetext.NewMask(file.Text)
 			}
 			located[i].excerpt = takeExcerpt(f.Span, masks[file])

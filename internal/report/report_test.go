@@ -56,6 +56,7 @@ func TestNoTokenInAnyOutput(t *testing.T) {
 		`botToken: %s"`, `"botToken: "%s"`, `/* old: %s */ a: 1`, `/* "%s" */ a: 1`, `botToken = %s`, `"%s"`, `%s`,
 		`accounts: { "%s": { retry: { attempts: 0 } } }`, `accounts: { "%s": { retry: { attempts: 4 } } }`, `accounts: { a: "%s" }`,
 		`accounts: { a: { retry: { attempts: "%s", "%[1]s": 1 } } }`, `accounts: { a: { retry: "%s" } }`, `$include: "%s"`,
+		`config: "u:secret@h", script: "x -p secret", channel: "%s"`, `password: 'secret' : "%s"`,
 		`url: "https://x.test/bot%s/a"`, `botToken: "${T:-%s}"`, `accounts: { a: { retry: { jitter: "${T:-%s}" } } }`,
 	}
 	r := rand.New(rand.NewPCG(1, 2))

@@ -81,3 +81,14 @@ func Quoted(name string) string {
 	}
 	return `"` + Escape(name) + `"`
 }
+
+// Scrub is [Escape] for a message that may quote a user's value: it hides each word that could be a token.
+func Scrub(message string) string {
+	words := strings.Split(message, " ")
+	for i, word := range words {
+		if strings.Contains(Quoted(strings.Trim(word, `":,`)), Hidden) {
+			words[i] = Hidden
+		}
+	}
+	return Escape(strings.Join(words, " "))
+}

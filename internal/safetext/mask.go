@@ -26,12 +26,17 @@ var settingKeys = []string{
 	"within", "maxRequests", "outcome", "noDuplicates", "noEarlyRetry",
 }
 
-// Keys whose values are shown unless they look like a token.
-var nameKeys = []string{"$include", "config", "openclaw", "channel", "account", "operation"}
+// Keys of an expectation file whose values are shown unless they look like a token.
+var expectationKeys = []string{"name", "config", "openclaw", "channel", "account", "operation"}
 
-// NewMask reads text.
-func NewMask(text string) *Mask {
-	s := scanner{Mask: Mask{text: text}, expectKey: true}
+// NewMask reads the text of a config.
+func NewMask(text string) *Mask { return newMask(text, false) }
+
+// NewExpectationMask reads a file of expectations, in which more can be shown.
+func NewExpectationMask(text string) *Mask { return newMask(text, true) }
+
+func newMask(text string, expectations bool) *Mask {
+	s := scanner{Mask: Mask{text: text}, expectKey: true, expectations: expectations}
 	for s.pos < len(text) {
 		s.next()
 	}
@@ -72,9 +77,11 @@ func (m *Mask) Widen(start, end int) (int, int) {
 
 type scanner struct {
 	Mask
-	pos       int
-	key       string // of the value that comes next
-	expectKey bool
+	pos          int
+	key          string // of the value that comes next
+	expectKey    bool
+	secretDue    bool // a key such as password has not had its value yet
+	expectations bool
 }
 
 func (s *scanner) hide(start, end int) {
@@ -102,11 +109,11 @@ func (s *scanner) next() {
 	case strings.ContainsRune(punctuation, r):
 		s.pos += size
 		if s.expectKey = r == '{' || r == ','; s.expectKey || r == '}' {
-			s.key = ""
+			s.key, s.secretDue = "", false
 		}
 	case unicode.IsSpace(r), r == '\ufeff', r == '\u200b':
 		s.pos += size
-		s.expectKey = s.expectKey || r == '\n'
+		s.expectKey = s.expectKey || r == '\n' && !s.secretDue
 	default:
 		s.bare()
 	}
@@ -161,15 +168,16 @@ func (s *scanner) word(start, end int, bare bool) {
 	after := strings.TrimLeft(s.text[s.pos:], " \t")
 	expectedKey := s.expectKey
 	s.expectKey = false
-	if (expectedKey || !bare) && (strings.HasPrefix(after, ":") || strings.HasPrefix(after, "=")) && Key(text) != Hidden {
-		s.key = text
+	if (expectedKey || !bare && !namesSecret(s.key)) && (strings.HasPrefix(after, ":") || strings.HasPrefix(after, "=")) && Key(text) != Hidden {
+		s.key, s.secretDue = text, namesSecret(text)
 		return
 	}
+	s.secretDue = false
 	const longestPlainNumber = 6
 	switch {
 	case slices.Contains(settingKeys, s.key) && isHarmless(text):
-	case slices.Contains(nameKeys, s.key) && !bare && !strings.Contains(Quoted(text), Hidden):
-	case s.key == "script" && !bare && isScript(text):
+	case (s.key == "$include" || s.expectations && slices.Contains(expectationKeys, s.key)) && !bare && !strings.Contains(Quoted(text), Hidden):
+	case s.expectations && s.key == "script" && !bare && IsScript(text):
 	case bare && (text == "true" || text == "false" || text == "null" || len(text) == 1):
 	case isDuration(text) && !namesSecret(s.key):
 	case bare && js.IsDecimal(text) && len(text) <= longestPlainNumber && !namesSecret(s.key):

@@ -72,8 +72,8 @@ func isProse(comment string) bool {
 	return true
 }
 
-// isScript accepts what could be the script of an expectation file, typos and all.
-func isScript(text string) bool {
+// IsScript accepts what could be the script of an expectation file, typos and all.
+func IsScript(text string) bool {
 	return !slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" ,:=@", r) }), func(part string) bool {
 		const longestPart = 20
 		return len(part) > longestPart || namesSecret(part)

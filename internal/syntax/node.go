@@ -22,7 +22,11 @@ func (k Kind) String() string {
 // Node is a value. Its methods accept nil, so lookups can be chained.
 type Node struct {
 	Span
-	kind    Kind
+	kind      Kind
+	*contents // nil for a scalar, which keeps the commonest nodes small
+}
+
+type contents struct {
 	members []Member
 	items   []*Node
 }
@@ -36,11 +40,13 @@ type Member struct {
 
 // NewObject returns an object that stands at span, for one put together from others.
 func NewObject(span Span, members []Member) *Node {
-	return &Node{Span: span, kind: Object, members: members}
+	return &Node{Span: span, kind: Object, contents: &contents{members: members}}
 }
 
 // NewArray is [NewObject] for an array.
-func NewArray(span Span, items []*Node) *Node { return &Node{Span: span, kind: Array, items: items} }
+func NewArray(span Span, items []*Node) *Node {
+	return &Node{Span: span, kind: Array, contents: &contents{items: items}}
+}
 
 // Kind returns the type of the value.
 func (n *Node) Kind() Kind {
@@ -52,7 +58,7 @@ func (n *Node) Kind() Kind {
 
 // Members returns an object's members in order, duplicates included.
 func (n *Node) Members() []Member {
-	if n == nil {
+	if n == nil || n.contents == nil {
 		return nil
 	}
 	return n.members
@@ -60,7 +66,7 @@ func (n *Node) Members() []Member {
 
 // Items returns an array's values.
 func (n *Node) Items() []*Node {
-	if n == nil {
+	if n == nil || n.contents == nil {
 		return nil
 	}
 	return n.items

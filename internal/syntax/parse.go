@@ -31,24 +31,49 @@ func (e *Error) Error() string {
 
 // Parse reads f.Text into f.Root and f.Comments.
 func Parse(f *File) *Error {
-	p := parser{file: f, text: f.Text}
+	// Refusing a huge text must not cost what building its tree would.
+	if seemsTooDeep(f.Text) {
+		if _, err := (&parser{file: f, text: f.Text, discard: true}).document(); err != nil {
+			return err
+		}
+	}
+	root, err := (&parser{file: f, text: f.Text}).document()
+	if err == nil {
+		f.Root = root
+	}
+	return err
+}
+
+// seemsTooDeep counts brackets, even those in strings and comments.
+func seemsTooDeep(text string) bool {
+	depth := 0
+	for i := 0; i < len(text) && depth <= MaxDepth; i++ {
+		switch text[i] {
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth--
+		}
+	}
+	return depth > MaxDepth
+}
+
+func (p *parser) document() (*Node, *Error) {
 	root := p.value()
 	if p.skip(); p.pos < len(p.text) {
 		p.fail("the end of the file")
 	}
-	if p.err == nil {
-		f.Root = root
-	}
-	return p.err
+	return root, p.err
 }
 
 // parser descends recursively. On the first error it jumps to the end of the
 // text, which ends every loop.
 type parser struct {
-	file *File
-	text string
-	pos  int
-	err  *Error
+	file    *File
+	text    string
+	pos     int
+	err     *Error
+	discard bool // only check the text
 
 	open       []int // where the unclosed brackets, quote or comment began
 	key        string
@@ -131,7 +156,9 @@ func (p *parser) skip() {
 			}
 		}
 		p.leave()
-		p.file.Comments = append(p.file.Comments, p.since(start))
+		if !p.discard {
+			p.file.Comments = append(p.file.Comments, p.since(start))
+		}
 	}
 }
 
@@ -141,16 +168,17 @@ func (p *parser) value() *Node {
 		p.nodes = make([]Node, min(128, len(p.text)/16+1))
 	}
 	n, start := &p.nodes[0], p.pos
-	p.nodes, p.valueStart = p.nodes[1:], start
+	if p.valueStart = start; !p.discard {
+		p.nodes = p.nodes[1:]
+	}
 	switch r := p.peek(); {
 	case (r == '{' || r == '[') && len(p.open) == MaxDepth:
 		p.fail("less nesting")
 		p.err.TooDeep = true
 	case r == '{':
-		n.kind, n.members = Object, p.object()
+		n.kind, n.contents = Object, &contents{members: p.object()}
 	case r == '[':
-		n.kind = Array
-		p.list(']', func() { n.items = append(n.items, p.value()) })
+		n.kind, n.contents = Array, &contents{items: p.array()}
 	case r == '"' || r == '\'':
 		n.kind = String
 		p.string()
@@ -183,6 +211,15 @@ func (p *parser) list(closer rune, element func()) {
 	p.leave()
 }
 
+func (p *parser) array() (items []*Node) {
+	p.list(']', func() {
+		if item := p.value(); !p.discard {
+			items = append(items, item)
+		}
+	})
+	return items
+}
+
 func (p *parser) object() []Member {
 	first := len(p.members)
 	p.key = ""
@@ -192,8 +229,9 @@ func (p *parser) object() []Member {
 			p.fail("a colon after the key")
 		}
 		p.key = m.Key
-		m.Value = p.value()
-		p.members = append(p.members, m)
+		if m.Value = p.value(); !p.discard {
+			p.members = append(p.members, m)
+		}
 	})
 	members := append([]Member(nil), p.members[first:]...)
 	p.members = p.members[:first]

@@ -38,27 +38,30 @@ type Simulation struct {
 	Elsewhere []Departure `json:"elsewhere,omitempty"`
 }
 
+// Timeline runs the case once.
+func (k *Case) Timeline() (*sim.Timeline, error) {
+	// A run past the request limit is refused far sooner if nothing is written down.
+	if _, err := k.Result(k.Draws()); err != nil {
+		return nil, err
+	}
+	return k.Run(k.Draws())
+}
+
 // Simulate runs the case once, and works out its bounds.
 func (k *Case) Simulate() (*Simulation, error) {
-	timeline, err := k.Run(k.Draws())
+	timeline, err := k.Timeline()
 	if err != nil {
 		return nil, err
 	}
-	s := k.Describe(timeline)
+	s := &Simulation{Subject: k.Subject(), Account: safetext.Key(k.AccountID), Script: k.Script, Timeline: timeline}
+	if !k.Channel.IsChat() {
+		s.SDKCap = new(k.Cap())
+	}
 	if s.Draw = k.Draw; k.Draw == nil {
 		s.Seed = &k.Seed
 	}
 	s.Bounds, err = k.Bounds()
 	return s, err
-}
-
-// Describe puts a timeline of the case in its setting.
-func (k *Case) Describe(timeline *sim.Timeline) *Simulation {
-	s := &Simulation{Subject: k.Subject(), Account: safetext.Key(k.AccountID), Script: k.Script, Timeline: timeline}
-	if !k.Channel.IsChat() {
-		s.SDKCap = new(k.Cap())
-	}
-	return s
 }
 
 // Departure is what some releases do in place of the documented policy.

@@ -117,14 +117,19 @@ func (k *Case) sideEffects() (cautions []string) {
 	if k.Config.Root != nil && k.Config.Root.Get("channels", string(k.Channel)) == nil {
 		cautions = append(cautions, "the config has no "+string(k.Channel)+" channel, so the block would add one")
 	}
-	accounts, others := k.Config.Accounts(k.Channel, k.Target.Traits), 0
+	accounts, apart, along := k.Config.Accounts(k.Channel, k.Target.Traits), 0, 0
 	for _, id := range accounts.IDs() {
 		if accounts.InForce(id) != k.Block {
-			others++
+			apart++
+		} else if id != k.AccountID {
+			along++
 		}
 	}
-	if others > 0 && k.Account == "" {
-		cautions = append(cautions, "another block governs "+human.Count(others, "other account")+": tune each with --account")
+	if apart > 0 && k.Account == "" {
+		cautions = append(cautions, "another block governs "+human.Count(apart, "other account")+": tune each with --account")
+	}
+	if along > 0 && (k.Account == "" || accounts.Entry(k.AccountID) == nil) {
+		cautions = append(cautions, "this is the channel's block, which also governs "+human.Count(along, "other account"))
 	}
 	return cautions
 }
@@ -145,7 +150,9 @@ func (k *Case) search(goal Goal) (found *Trial, whyNot string) {
 	}
 	var outageMs int64
 	for _, o := range t.Outages {
-		outageMs += o.EndMs - o.StartMs
+		if first := slices.IndexFunc(t.Requests, func(r sim.Request) bool { return r.Answer == o.Answer }); first < 0 || !t.Requests[first].OK {
+			outageMs += o.EndMs - o.StartMs
+		}
 	}
 	if goal.WithinMs > 0 && outageMs > goal.WithinMs {
 		return nil, fmt.Sprintf("the outage alone lasts %s, which is longer than the %s allowed", human.Exact(outageMs), human.Exact(goal.WithinMs))

@@ -46,14 +46,16 @@ type Clock interface {
 func Settle(c Clock, w Watch, f func(ms int64) int64) int64 {
 	for {
 		least, most := c.Read(w)
-		value := f(least)
-		if least >= most || f(most) == value {
-			return value
+		if least >= most || f(least) == f(most) {
+			return f(least)
 		}
-		change := least + int64(sort.Search(int(most-least), func(i int) bool { return f(least+int64(i)) != value }))
-		if c.Before(w, change) {
-			return value
+		// Splitting at a change near the middle keeps every path short.
+		from := least + (most-least)/2
+		if f(from) == f(most) {
+			from = least
 		}
+		change := sort.Search(int(most-from), func(i int) bool { return f(from+int64(i)) != f(from) })
+		c.Before(w, from+int64(change))
 	}
 }
 

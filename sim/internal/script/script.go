@@ -74,6 +74,9 @@ func (a Answer) HintSeconds() float64 {
 	if a.Seconds != nil && *a.Seconds >= 0 {
 		return *a.Seconds
 	}
+	if whole, err := strconv.ParseInt(a.Headers[RetryAfterHeader], 0, 64); err == nil {
+		return float64(whole) // some releases read hexadecimal
+	}
 	return js.ParseFloat(a.Headers[RetryAfterHeader])
 }
 
