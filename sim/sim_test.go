@@ -15,11 +15,11 @@ import (
 	"github.com/retrylint/retrylint/sim"
 )
 
-func prepare(t testing.TB, s sim.Scenario) *sim.Simulator {
-	t.Helper()
+func prepare(tb testing.TB, s sim.Scenario) *sim.Simulator {
+	tb.Helper()
 	simulator, err := sim.New(s)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return simulator
 }

@@ -19,16 +19,16 @@ import (
 	"github.com/retrylint/retrylint/sim"
 )
 
-func start(t testing.TB, c *config.Config, in whatif.Inputs, width, height int) *model {
-	t.Helper()
+func start(tb testing.TB, c *config.Config, in whatif.Inputs, width, height int) *model {
+	tb.Helper()
 	in.Seed = whatif.DefaultSeed
 	k, err := whatif.Resolve(c, in)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	m, err := newModel(k, testkit.Colours())
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	m.Update(tea.WindowSizeMsg{Width: width, Height: height})
 	return m

@@ -50,12 +50,8 @@ func (l Loader) Defaults() *Config { return &Config{env: l.Env} }
 // Load parses main and what it includes. Faults in them are part of the
 // result; an error means that one of our limits was passed.
 func (l Loader) Load(main *syntax.File) (*Config, error) {
-	fault, err := Parse(main)
-	if err != nil {
-		return nil, err
-	}
-	if fault != nil {
-		return &Config{Files: []*syntax.File{main}, SyntaxErrors: []*syntax.Error{fault}, env: l.Env}, nil
+	if fault, err := Parse(main); fault != nil || err != nil {
+		return &Config{Files: []*syntax.File{main}, SyntaxErrors: []*syntax.Error{fault}, env: l.Env}, err
 	}
 	x := l.expandAll(main, bytesBeforeCounting)
 	if x.err == nil && x.onlyCounted {

@@ -100,14 +100,14 @@ func (p *pass) retrySettings() *syntax.Node {
 	return keys(map[string]pruner{"channels": keys(map[string]pruner{string(sim.Telegram): channel, string(sim.Discord): channel})})(p.Root)
 }
 
-// simulate plays a script for a message on the target.
-func (p *pass) simulate(channel sim.Channel, policy retry.Policy, script string, draw float64) sim.Result {
+// simulate plays a script for a message on the target, without jitter.
+func (p *pass) simulate(channel sim.Channel, policy retry.Policy, script string) sim.Result {
 	scenario := sim.Scenario{Release: p.target.Version, Channel: channel, Script: script}
 	if p.simulators[scenario] == nil {
 		// The rules' scripts are valid and short, so neither call can fail.
 		p.simulators[scenario], _ = sim.New(scenario)
 	}
-	result, _ := p.simulators[scenario].WithPolicy(policy).Result(sim.Pin(draw))
+	result, _ := p.simulators[scenario].WithPolicy(policy).Result(sim.Pin(noJitter))
 	return result
 }
 

@@ -25,7 +25,7 @@ var ruleHintCutShort = Rule{
 			if b.written.MaxDelayMs >= usual || b.written.MaxDelayMs == 0 || b.written.MaxDelayMs < b.written.MinDelayMs {
 				continue
 			}
-			r := p.simulate(b.Channel, b.inForce, "429:retry_after="+human.Number(usual/1000), noJitter)
+			r := p.simulate(b.Channel, b.inForce, "429:retry_after="+human.Number(usual/1000))
 			if r.EarlyRetry {
 				f := b.at(config.MaxDelayMs, fmt.Sprintf("on %s a retry_after above %s is cut short, so the retry comes too early",
 					p.target.Name(), human.Exact(r.ElapsedMs)), "raise maxDelayMs to the default, "+human.Number(usual)+", or above")

@@ -14,7 +14,7 @@ var ruleNoWait = Rule{
 			if b.inForce.MinDelayMs > 0 {
 				continue
 			}
-			if r := p.simulate(b.Channel, b.inForce, "ECONNREFUSED", noJitter); r.RequestCount > 1 && r.ElapsedMs == 0 {
+			if r := p.simulate(b.Channel, b.inForce, "ECONNREFUSED"); r.RequestCount > 1 && r.ElapsedMs == 0 {
 				f := b.at(config.MinDelayMs, "minDelayMs 0 leaves no wait between attempts: doubling it stays 0",
 					"set it above 0, or leave the key out")
 				f.Fix = removal(b.Value.Member(config.MinDelayMs), true)

@@ -25,7 +25,7 @@ var ruleSingleAttempt = Rule{
 			}
 			help := "write attempts: 2 for one retry"
 			for _, fault := range []string{"429", "socket-closed"} {
-				if r := p.simulate(b.Channel, b.inForce, fault+"x100", noJitter); r.RequestCount > 1 {
+				if r := p.simulate(b.Channel, b.inForce, fault+"x100"); r.RequestCount > 1 {
 					help += fmt.Sprintf("; even with 1, %s sends a message up to %d times after %s", p.target.Name(), r.RequestCount, fault)
 				}
 			}

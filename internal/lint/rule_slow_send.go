@@ -61,14 +61,14 @@ func (p *pass) totalBackoff(b tunedBlock) (ms float64, duplicates bool) {
 	policy := b.inForce
 	policy.Attempts = min(policy.Attempts, played)
 	for _, script := range []string{"503x1000", "ECONNREFUSEDx1000", "429x1000"} {
-		r := p.simulate(b.Channel, policy, script, noJitter)
+		r := p.simulate(b.Channel, policy, script)
 		if r.AttemptsUsed < policy.Attempts {
 			continue // the target does not retry this fault
 		}
 		ms = float64(r.ElapsedMs)
 		if b.inForce.Attempts > played {
 			policy.Attempts--
-			lastWait := r.ElapsedMs - p.simulate(b.Channel, policy, script, noJitter).ElapsedMs
+			lastWait := r.ElapsedMs - p.simulate(b.Channel, policy, script).ElapsedMs
 			ms += float64(b.inForce.Attempts-played) * float64(lastWait)
 		}
 		return ms, r.MayDuplicate

@@ -51,7 +51,7 @@ func Behaviour(w io.Writer, c *config.Config, in whatif.Inputs) error {
 	}
 	local(&survey.SDKCap.Origin)
 	fmt.Fprintf(w, "## SDK wait cap\n\nThe cap is **%s** (%s), and is set by `%s`. Where a model call has it, a longer hint ends the SDK's retries, "+
-		"so that OpenClaw can fail over. `off` removes it.\n", survey.SDKCap.Value(), render.Prose(survey.SDKCap.Origin.String()), stainless.CapVariable)
+		"so that OpenClaw can fail over. `off` removes it.\n", survey.SDKCap.Value(), render.Prose(survey.SDKCap.String()), stainless.CapVariable)
 	return nil
 }
 

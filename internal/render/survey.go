@@ -71,7 +71,7 @@ func accountList(accounts []string, quote func(string) string) string {
 func SettingsTable(settings []whatif.Setting, quote func(string) string) Table {
 	table := Table{{"setting", "value", "from"}}
 	for _, s := range settings {
-		from := s.Origin.String()
+		from := s.String()
 		if s.File != "" {
 			from = quote(from)
 		}

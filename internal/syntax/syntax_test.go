@@ -18,9 +18,9 @@ type recordedText struct {
 	Valid    bool
 }
 
-func recordedTexts(t testing.TB) []recordedText {
-	t.Helper()
-	return testkit.Cases[recordedText](t, testkit.Path("testdata", "recorded", "json5.jsonl"))
+func recordedTexts(tb testing.TB) []recordedText {
+	tb.Helper()
+	return testkit.Cases[recordedText](tb, testkit.Path("testdata", "recorded", "json5.jsonl"))
 }
 
 func TestAcceptsWhatOpenClawAccepts(t *testing.T) {

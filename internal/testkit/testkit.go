@@ -19,42 +19,42 @@ func Path(parts ...string) string {
 }
 
 // Read returns a file's text.
-func Read(t testing.TB, path string) string {
-	t.Helper()
+func Read(tb testing.TB, path string) string {
+	tb.Helper()
 	text, err := os.ReadFile(path)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return string(text)
 }
 
 // Cases reads a file with a JSON value on each line. It must have some.
-func Cases[T any](t testing.TB, path string) []T {
-	t.Helper()
+func Cases[T any](tb testing.TB, path string) []T {
+	tb.Helper()
 	var cases []T
-	for decoder := json.NewDecoder(bytes.NewReader([]byte(Read(t, path)))); decoder.More(); {
+	for decoder := json.NewDecoder(bytes.NewReader([]byte(Read(tb, path)))); decoder.More(); {
 		var c T
 		if err := decoder.Decode(&c); err != nil {
-			t.Fatalf("%s: %v", path, err)
+			tb.Fatalf("%s: %v", path, err)
 		}
 		cases = append(cases, c)
 	}
 	if len(cases) == 0 {
-		t.Fatalf("%s has no cases", path)
+		tb.Fatalf("%s has no cases", path)
 	}
 	return cases
 }
 
 // Lay writes files, keyed by their paths below dir.
-func Lay(t testing.TB, dir string, files map[string]string) {
-	t.Helper()
+func Lay(tb testing.TB, dir string, files map[string]string) {
+	tb.Helper()
 	for name, text := range files {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 	}
 }
@@ -72,12 +72,12 @@ func Variables(vars map[string]string) func(string) (string, bool) {
 func Updating() bool { return os.Getenv("UPDATE") != "" }
 
 // Golden compares got with a file.
-func Golden(t testing.TB, path, got string) {
-	t.Helper()
+func Golden(tb testing.TB, path, got string) {
+	tb.Helper()
 	if Updating() {
-		Lay(t, filepath.Dir(path), map[string]string{filepath.Base(path): got})
+		Lay(tb, filepath.Dir(path), map[string]string{filepath.Base(path): got})
 	}
-	if want := Read(t, path); got != want {
-		t.Errorf("%s is stale (UPDATE=1 rewrites it):\n%s", filepath.Base(path), udiff.Unified("want", "got", want, got))
+	if want := Read(tb, path); got != want {
+		tb.Errorf("%s is stale (UPDATE=1 rewrites it):\n%s", filepath.Base(path), udiff.Unified("want", "got", want, got))
 	}
 }

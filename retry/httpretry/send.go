@@ -57,5 +57,8 @@ func replayable(req *http.Request) (func() (io.ReadCloser, error), error) {
 		return req.GetBody, nil
 	}
 	body, err := io.ReadAll(req.Body)
-	return func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }, err
+	if err != nil {
+		return nil, err
+	}
+	return func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }, nil
 }

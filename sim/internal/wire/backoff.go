@@ -50,13 +50,13 @@ func Ms(ms float64) string {
 	return fmt.Sprintf("%g ms", ms)
 }
 
-// LongestWaitMs, about 300 years, keeps the sum of a run's waits within an int64.
-const LongestWaitMs = 9e12
+// longestWaitMs, about 300 years, keeps the sum of a run's waits within an int64.
+const longestWaitMs = 9e12
 
-// WholeMs truncates a wait, and keeps it from 0 to [LongestWaitMs].
+// WholeMs truncates a wait, and keeps it from 0 to [longestWaitMs].
 func WholeMs(ms float64) int64 {
 	if ms > 0 {
-		return int64(min(ms, LongestWaitMs))
+		return int64(min(ms, longestWaitMs))
 	}
 	return 0
 }
