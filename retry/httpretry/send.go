@@ -57,8 +57,5 @@ func replayable(req *http.Request) (func() (io.ReadCloser, error), error) {
 		return req.GetBody, nil
 	}
 	body, err := io.ReadAll(req.Body)
-	if err != nil {
-		return nil, err
-	}
-	return func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }, nil
+	return func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }, err //nolint:unparam // the signature is GetBody's
 }
