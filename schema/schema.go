@@ -13,11 +13,15 @@ import (
 var (
 	//go:embed openclaw-retry.schema.json
 	configSource string
+	// Generated from it by a test, without annotations or repeats. Compiling is
+	// most of a check, and this takes half as long.
+	//go:embed openclaw-retry.compact.json
+	configCompact string
 	//go:embed expectations.schema.json
 	expectationsSource string
 
-	config       = newSchema(configSource)
-	expectations = newSchema(expectationsSource)
+	config       = newSchema(configSource, configCompact)
+	expectations = newSchema(expectationsSource, expectationsSource)
 )
 
 // Config returns the schema of channels.*.retry and accounts.*.retry. It
@@ -33,12 +37,12 @@ type Schema struct {
 	compiled func() *jsonschema.Schema
 }
 
-func newSchema(source string) *Schema {
+func newSchema(source, toCompile string) *Schema {
 	return &Schema{source: source, compiled: sync.OnceValue(func() *jsonschema.Schema {
 		// An absolute name keeps the working directory out of locations.
 		const name = "retrylint:///schema.json"
 		compiler := jsonschema.NewCompiler()
-		if err := compiler.AddResource(name, strings.NewReader(source)); err != nil {
+		if err := compiler.AddResource(name, strings.NewReader(toCompile)); err != nil {
 			panic(err) // the source is embedded, and tested
 		}
 		return compiler.MustCompile(name)

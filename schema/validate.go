@@ -41,6 +41,7 @@ type Violation struct {
 }
 
 // Validate returns every violation, at most one for each path, sorted by path.
+// A config must have had its $include directives resolved.
 func (s *Schema) Validate(v Value) []Violation {
 	root := s.compiled()
 	failure, failed := errors.AsType[*jsonschema.ValidationError](root.Validate(finite(v)))

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/retrylint/retrylint/internal/config"
 	"github.com/retrylint/retrylint/internal/edit"
@@ -102,17 +103,20 @@ func (a *app) check(o *checkOptions, paths []string) error {
 	o.alone = len(paths) == 1 && o.format == "text"
 
 	results := make([]checkResult, len(paths))
-	var group errgroup.Group
-	if group.SetLimit(runtime.GOMAXPROCS(0)); o.fix {
-		group.SetLimit(1) // two configs may include the same file
+	workers := min(len(paths), runtime.GOMAXPROCS(0))
+	if o.fix {
+		workers = 1 // two configs may include the same file
 	}
-	for i, path := range paths {
-		group.Go(func() error {
-			results[i] = a.checkFile(o, loader, path)
-			return nil
+	var next atomic.Int64
+	var group sync.WaitGroup
+	for range workers {
+		group.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(paths); i = int(next.Add(1)) - 1 {
+				results[i] = a.checkFile(o, loader, paths[i])
+			}
 		})
 	}
-	_ = group.Wait()
+	group.Wait()
 
 	var files []report.File
 	var changes []edit.Change

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -28,14 +29,15 @@ func ReadFile(path string) (*syntax.File, error) {
 
 // Read reads a stream of up to 16 MiB.
 func Read(name string, stream io.Reader) (*syntax.File, error) {
-	text, err := io.ReadAll(io.LimitReader(stream, maxFileBytes+1))
-	if err != nil {
+	const usualBytes = 8 << 10
+	text := bytes.NewBuffer(make([]byte, 0, usualBytes))
+	if _, err := text.ReadFrom(io.LimitReader(stream, maxFileBytes+1)); err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", name, cause(err))
 	}
-	if len(text) > maxFileBytes {
+	if text.Len() > maxFileBytes {
 		return nil, fmt.Errorf("%s is larger than the limit of 16 MiB", name)
 	}
-	return &syntax.File{Name: name, Text: string(text)}, nil
+	return &syntax.File{Name: name, Text: text.String()}, nil
 }
 
 // cause drops the path from an error, for a message that has its own.

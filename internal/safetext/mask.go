@@ -13,10 +13,7 @@ import (
 // Mask knows which parts of a config may be shown. A token can stand under any
 // key, so it hides every value except those known to be harmless. It works on
 // any text, because the line of a syntax error must be masked too.
-type Mask struct {
-	text   string
-	hidden []byteRange // in order
-}
+type Mask struct{ scanner }
 
 type byteRange struct{ start, end int }
 
@@ -36,15 +33,19 @@ func NewMask(text string) *Mask { return newMask(text, false) }
 func NewExpectationMask(text string) *Mask { return newMask(text, true) }
 
 func newMask(text string, expectations bool) *Mask {
-	s := scanner{Mask: Mask{text: text}, expectKey: true, expectations: expectations}
-	for s.pos < len(text) {
-		s.next()
+	return &Mask{scanner{text: text, expectKey: true, expectations: expectations}}
+}
+
+// scanTo reads no further than is asked about.
+func (m *Mask) scanTo(end int) {
+	for m.pos < end {
+		m.next()
 	}
-	return &s.Mask
 }
 
 // Show returns a part of the text, masked and escaped. Tabs are kept.
 func (m *Mask) Show(start, end int) string {
+	m.scanTo(end)
 	var out strings.Builder
 	plain := func(text string) {
 		for i, part := range strings.Split(text, "\t") {
@@ -65,6 +66,7 @@ func (m *Mask) Show(start, end int) string {
 
 // Widen moves a range's ends out of any hidden part that they fall in.
 func (m *Mask) Widen(start, end int) (int, int) {
+	m.scanTo(end)
 	around := func(offset int) byteRange {
 		i := sort.Search(len(m.hidden), func(i int) bool { return m.hidden[i].end > offset })
 		if i < len(m.hidden) && m.hidden[i].start < offset {
@@ -76,7 +78,8 @@ func (m *Mask) Widen(start, end int) (int, int) {
 }
 
 type scanner struct {
-	Mask
+	text         string
+	hidden       []byteRange // in order
 	pos          int
 	key          string // of the value that comes next
 	expectKey    bool
