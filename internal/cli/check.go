@@ -108,14 +108,16 @@ func (a *app) check(o *checkOptions, paths []string) error {
 		workers = 1 // two configs may include the same file
 	}
 	var next atomic.Int64
-	var group sync.WaitGroup
-	for range workers {
-		group.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(paths); i = int(next.Add(1)) - 1 {
-				results[i] = a.checkFile(o, loader, paths[i])
-			}
-		})
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < len(paths); i = int(next.Add(1)) - 1 {
+			results[i] = a.checkFile(o, loader, paths[i])
+		}
 	}
+	var group sync.WaitGroup
+	for range workers - 1 {
+		group.Go(work)
+	}
+	work()
 	group.Wait()
 
 	var files []report.File
@@ -176,12 +178,10 @@ func (a *app) checkFile(o *checkOptions, loader config.Loader, path string) (r c
 	}
 	found := findings(c)
 	r.Name, r.OpenClaw, r.Findings = c.Name(), target(c).Claim(release.Config), report.Locate(found, o.format == "text")
-	if o.alone && !lint.Has(found, lint.Error) {
-		const mostLines = 8
+	const fewBlocks = 8
+	if o.alone && !lint.Has(found, lint.Error) && len(c.Blocks()) <= fewBlocks {
 		senders, _ := whatif.Senders(c, whatif.Inputs{Release: o.Release})
-		if r.InForce = render.InForce(senders); len(r.InForce) > mostLines {
-			r.InForce = append(r.InForce[:mostLines], "and more: see `retrylint policy`")
-		}
+		r.InForce = render.InForce(senders)
 	}
 	return r
 }

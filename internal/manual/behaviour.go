@@ -68,15 +68,7 @@ func writeSender(w io.Writer, sender whatif.Sender, fixed bool) error {
 	if sender.Settings != nil {
 		render.SettingsTable(sender.Settings, render.Code).Markdown(w)
 	}
-	play := func(script string) (*whatif.Simulation, error) {
-		in := sender.Case.Inputs
-		in.Script = script
-		k, err := whatif.Resolve(sender.Case.Config, in)
-		if err != nil {
-			return nil, err
-		}
-		return k.Simulate()
-	}
+	play := func(script string) (*whatif.Simulation, error) { return sender.Case.WithScript(script).Simulate() }
 	refused, err := play("ECONNREFUSEDx" + strconv.Itoa(longestTable))
 	if err != nil {
 		return err

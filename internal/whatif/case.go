@@ -188,6 +188,14 @@ func (in Inputs) Draws() sim.Draws {
 	return sim.Seed(in.Seed)
 }
 
+// WithScript returns the same case for another script, which must be valid.
+func (k *Case) WithScript(script string) *Case {
+	other := *k
+	other.Script, other.Scenario.Script = script, script
+	other.Simulator = play(other.Scenario, script)
+	return &other
+}
+
 // On returns the same inputs resolved for another release.
 func (k *Case) On(name string) (*Case, error) {
 	in := k.Inputs
