@@ -1,5 +1,5 @@
-// Package paint is the palette of every terminal output. It keeps to the 16
-// ANSI colours, which the user's theme has tuned for a light or a dark background.
+// Package paint is the palette of every terminal output. Asking a terminal for
+// its background can stall, so each colour must read on both light and dark.
 package paint
 
 import (
@@ -31,9 +31,12 @@ func New(r *lipgloss.Renderer) Palette {
 		before, after, _ := strings.Cut(s.Render("*"), "*")
 		return Ink{before, after}
 	}
-	colour := func(ansi string) lipgloss.Style { return r.NewStyle().Foreground(lipgloss.Color(ansi)) }
+	// The basic green, yellow and cyan fade on white, so mid-tones stand in where they can.
+	colour := func(basic, midTone string) Ink {
+		return ink(r.NewStyle().Foreground(lipgloss.CompleteColor{ANSI: basic, ANSI256: midTone, TrueColor: midTone}))
+	}
 	return Palette{
 		Strong: ink(r.NewStyle().Bold(true)), Faint: ink(r.NewStyle().Faint(true)), Selected: ink(r.NewStyle().Reverse(true)),
-		Bad: ink(colour("1")), Good: ink(colour("2")), Caution: ink(colour("3")), Hint: ink(colour("5")), Accent: ink(colour("6")),
+		Bad: colour("1", "1"), Good: colour("2", "35"), Caution: colour("3", "136"), Hint: colour("5", "5"), Accent: colour("6", "32"),
 	}
 }

@@ -16,7 +16,7 @@ import (
 // Colours returns the palette as a colour terminal gets it.
 func Colours() paint.Palette {
 	r := lipgloss.NewRenderer(io.Discard)
-	r.SetColorProfile(termenv.ANSI)
+	r.SetColorProfile(termenv.ANSI256)
 	return paint.New(r)
 }
 
@@ -25,7 +25,8 @@ const screenPaper, screenInk = "#161b22", "#e6edf3"
 // screenStyles has an entry for each code that the palette uses.
 var screenStyles = map[string]string{
 	"1": ` font-weight="bold"`, "2": ` fill="#9ea7b3"`, "7": ` fill="` + screenPaper + `"`,
-	"31": ` fill="#ff7b72"`, "32": ` fill="#56d364"`, "33": ` fill="#e3b341"`, "35": ` fill="#d2a8ff"`, "36": ` fill="#56d4dd"`,
+	"31": ` fill="#ff7b72"`, "35": ` fill="#d2a8ff"`,
+	"38;5;35": ` fill="#00af5f"`, "38;5;136": ` fill="#af8700"`, "38;5;32": ` fill="#0087d7"`,
 }
 
 // Screenshot draws terminal output as an SVG, each character in its own cell.
