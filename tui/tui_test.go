@@ -164,6 +164,23 @@ func TestWritingAsksFirst(t *testing.T) {
 	}
 }
 
+func TestARefusedWriteSaysWhyAfterALongPath(t *testing.T) {
+	t.Chdir(t.TempDir())
+	path := filepath.Join(strings.Repeat("deep/", 60), "openclaw.json")
+	testkit.Lay(t, ".", map[string]string{path: "{ channels: { telegram: {} } }"})
+	c, err := config.Loader{}.LoadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := start(t, c, whatif.Inputs{}, minWidth, minHeight)
+	press(m, "right w")
+	testkit.Lay(t, ".", map[string]string{path: "{}"})
+	screen := press(m, "y")
+	if words := strings.Join(strings.Fields(screen), " "); !strings.Contains(words, "has changed since it was read; nothing was written") {
+		t.Errorf("got:\n%s", screen)
+	}
+}
+
 func TestAnyKeysKeepTheFrameInItsWindow(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	pool := strings.Fields("tab tab tab shift+tab right right left enter esc esc up down pgdown G g p b d z s r w ? . , space 0 9 x @ 語 backspace")

@@ -76,7 +76,24 @@ func (m *model) header() []string {
 			lines[last] += cell
 		}
 	}
+	if m.notice != "" {
+		return append(lines, m.noticeLines()...)
+	}
 	return append(lines, " "+m.statusLine())
+}
+
+// noticeLines wraps the notice. If it must cut, it keeps the end, where the cause follows a path.
+func (m *model) noticeLines() []string {
+	const most = 4
+	lines := strings.Split(ansi.Wrap(safetext.Escape(m.notice), m.width-2, ""), "\n")
+	if len(lines) > most {
+		lines = lines[len(lines)-most:]
+		lines[0] = "…" + lines[0]
+	}
+	for i, line := range lines {
+		lines[i] = " " + m.ink.Accent.On(line)
+	}
+	return lines
 }
 
 // fieldView marks the focus with brackets as well as colour.
@@ -100,8 +117,6 @@ func (m *model) fieldView(i int) string {
 func (m *model) statusLine() string {
 	step, inScript := errors.AsType[*sim.ScriptError](m.problem)
 	switch f := fields[m.focus]; {
-	case m.notice != "":
-		return m.ink.Accent.On(safetext.Escape(m.notice))
 	case inScript:
 		// Point at the step, if the message still fits.
 		message := safetext.Escape("^ " + step.Message)

@@ -126,7 +126,7 @@ func (m *model) waterfall() []string {
 	if count := m.rowCount(); count > height {
 		position = fmt.Sprintf("%d–%d of %d  ", m.scroll+1, min(count, m.scroll+height), count)
 	}
-	lines = fit(lines, m.height-len(m.header())-m.footerHeight()-2)
+	lines = fit(lines, max(0, m.height-len(m.header())-m.footerHeight()-2))
 	return append(lines, " "+m.ink.Strong.On(position)+m.legend(false))
 }
 

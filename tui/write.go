@@ -40,7 +40,7 @@ func (m *model) write() tea.Cmd {
 		return nil
 	}
 	m.config, m.inputs.Overrides = m.pending.after, nil
-	m.notice = "Wrote " + safetext.Escape(m.pending.changes[0].File.Name) + "."
-	m.written = m.notice + "\n"
+	m.notice = "Wrote " + m.pending.changes[0].File.Name + "."
+	m.written = safetext.Escape(m.notice) + "\n"
 	return m.refresh()
 }
