@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/retrylint/retrylint/internal/js"
 )
 
 // Value is decoded JSON: nil, bool, float64, string, []Value or map[string]Value.
@@ -61,7 +63,7 @@ func (s *Schema) Validate(v Value) []Violation {
 func finite(v Value) Value {
 	switch v := v.(type) {
 	case float64:
-		if math.IsNaN(v) || math.IsInf(v, 0) {
+		if !js.IsFinite(v) {
 			return math.MaxFloat64
 		}
 	case []Value:

@@ -53,7 +53,7 @@ func documentedTelegram(sender layers.Telegram) wire.Client {
 	loop := documentedLoop(telegram.NewRetrier(sender.Policy), sender.Policy)
 	run := func(ctx context.Context, w wire.World) error {
 		return w.Flow(ctx, func(ctx context.Context, op wire.Operation) error {
-			return sender.WithFallback(w, op, retried(w, loop, sender.DeadlineMs(op)))(ctx)
+			return sender.WithFallback(w, op, loop.Sending(w, sender.DeadlineMs(op)))(ctx)
 		})
 	}
 	return wire.Client{Check: layers.CheckTelegram, Run: run, Policy: sender.Policy, HintCapMs: sender.Policy.MaxDelayMs}
@@ -63,7 +63,7 @@ func documentedDiscord(policy retry.Policy) wire.Client {
 	loop := documentedLoop(discord.NewRetrier(policy), policy)
 	run := func(ctx context.Context, w wire.World) error {
 		return w.Flow(ctx, func(ctx context.Context, _ wire.Operation) error {
-			return retried(w, loop, layers.DiscordDeadlineMs)(ctx)
+			return loop.Sending(w, layers.DiscordDeadlineMs)(ctx)
 		})
 	}
 	return wire.Client{Check: discord.CheckResponse, Run: run, Policy: policy, HintCapMs: policy.MaxDelayMs}
@@ -80,13 +80,4 @@ func documentedModelCall(limit stainless.Cap) wire.Client {
 
 func documentedLoop(r retry.Retrier, policy retry.Policy) wire.Loop {
 	return wire.Loop{Retrier: r, Layer: wire.AttemptLoop, Refusal: "not retried", Explain: wire.ExplainBackoff(retry.Backoff{Policy: policy})}
-}
-
-func retried(w wire.World, loop wire.Loop, deadlineMs int64) retry.Operation {
-	return func(ctx context.Context) error {
-		return w.Retry(ctx, loop, func(context.Context) error {
-			reply, _, _ := w.Send(deadlineMs)
-			return reply.Err
-		})
-	}
 }

@@ -62,7 +62,7 @@ var fields = []field{
 	},
 	{
 		label: "op", about: "the operation; any flow can be typed, as in flow:media,message",
-		value: func(m *model) string { return cmp.Or(m.inputs.Operation, m.inputs.Channel.Operations()[0]) },
+		value: func(m *model) string { return m.inputs.OperationOrDefault() },
 		set: func(m *model, text string) error {
 			m.inputs.Operation = text
 			return nil
@@ -72,7 +72,7 @@ var fields = []field{
 			if m.inputs.Channel.IsChat() {
 				choices = append(choices, "flow:media,message", "flow:message,message,message")
 			}
-			m.inputs.Operation = cycle(choices, cmp.Or(m.inputs.Operation, choices[0]), by)
+			m.inputs.Operation = cycle(choices, m.inputs.OperationOrDefault(), by)
 		},
 	},
 	settingField("attempts", config.Attempts, "tries in all, the first included", func(n float64, by int) float64 { return max(1, n+float64(by)) }),

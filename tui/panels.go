@@ -62,11 +62,7 @@ func (m *model) requestPanel(width int) []string {
 	}
 	r := s.Requests[m.selected]
 	title := fmt.Sprintf("%s %d at %s (%s): %s", whose, m.selected+1, human.Exact(r.AtMs), render.Sender(r), safetext.Escape(r.Answer))
-	why := " " + render.Why(r)
-	for _, mark := range render.Marks(r) {
-		why += m.ink.Caution.On("  ! " + mark)
-	}
-	lines := []string{m.rule(title, width), why}
+	lines := []string{m.rule(title, width), " " + render.MarkedWhy(r, m.ink)}
 	arithmetic := slices.Clone(r.Arithmetic)
 	if r.WaitMinMs < r.WaitMaxMs {
 		arithmetic = append(arithmetic, "any draw: "+human.Range(r.WaitMinMs, r.WaitMaxMs))
@@ -125,15 +121,11 @@ func (m *model) resultPanel(height int) []string {
 		state := map[bool]string{true: "playing", false: "paused"}[m.playing]
 		return fit([]string{m.rule(state, m.width), fmt.Sprintf(" request %d of %d", m.revealed, len(s.Requests))}, height)
 	}
-	colour := m.ink.Good
-	if s.timeline.Outcome == sim.Failed {
-		colour = m.ink.Bad
-	}
 	title := "result"
 	if m.problem != nil {
 		title = "result of the last valid input: " + safetext.Escape(s.Script)
 	}
-	lines := []string{m.rule(title, m.width), " " + colour.On(render.Sentence(whatif.Ending(s.timeline.Result))), ""}
+	lines := []string{m.rule(title, m.width), " " + render.Outcome(s.timeline.Result, m.ink), ""}
 	if s.analysis != nil && s.analysis.bounds != nil {
 		lines[2] = " " + whatif.Spread(*s.analysis.bounds) + "."
 	}
@@ -192,9 +184,7 @@ func difference(was, now sim.Result) string {
 func (m *model) baselineName() string {
 	inputs := func(s *scene) []string {
 		named := []string{s.Target.Version, string(s.Channel), safetext.Escape(s.Scenario.Operation), "account " + safetext.Key(s.AccountID)}
-		for _, key := range config.Keys {
-			named = append(named, key+" "+human.Number(config.Setting(s.Policy(), key)))
-		}
+		named = append(named, config.Describe(s.Policy())...)
 		return append(named, "cap "+s.Cap().Value(), fmt.Sprint("seed ", s.Seed), safetext.Escape(s.Script))
 	}
 	now := inputs(m.shown)

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/retrylint/retrylint/sim"
@@ -35,7 +34,7 @@ func openingScript(channel sim.Channel) string {
 func (m *model) presetShown() int {
 	in := m.inputs
 	return slices.IndexFunc(presets, func(p preset) bool {
-		return p.channel == in.Channel && p.script == in.Script && p.operation == cmp.Or(in.Operation, in.Channel.Operations()[0])
+		return p.channel == in.Channel && p.script == in.Script && p.operation == in.OperationOrDefault()
 	})
 }
 

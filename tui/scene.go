@@ -8,7 +8,6 @@ import (
 
 	"github.com/retrylint/retrylint/internal/config"
 	"github.com/retrylint/retrylint/internal/lint"
-	"github.com/retrylint/retrylint/internal/release"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -36,12 +35,7 @@ type analysed struct {
 
 func newScene(c *config.Config, in whatif.Inputs) (*scene, error) {
 	// What does not apply to this channel is kept for the next, and left out here.
-	if in.Channel.IsChat() {
-		in.SDKCap = ""
-	} else {
-		in.Overrides = nil
-	}
-	k, err := whatif.Resolve(c, in)
+	k, err := whatif.Resolve(c, in.Applicable())
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +46,7 @@ func newScene(c *config.Config, in whatif.Inputs) (*scene, error) {
 	s := &scene{Case: k, timeline: timeline, Requests: timeline.Requests, warnings: slices.Clone(k.Warnings)}
 	// The linter says that better.
 	s.warnings = slices.DeleteFunc(s.warnings, func(warning string) bool { return warning == whatif.MaximumRaised })
-	if k.Channel.IsChat() && !k.Target.Has(release.RefusesBlock) {
+	if k.IsTunable() {
 		for _, f := range lint.PolicyWarnings(k.Channel, k.Scenario.Policy, k.Target) {
 			s.warnings = append(s.warnings, f.Rule+": "+f.Message)
 		}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/retrylint/retrylint/internal/config"
 	"github.com/retrylint/retrylint/internal/paint"
-	"github.com/retrylint/retrylint/internal/release"
 	"github.com/retrylint/retrylint/internal/safetext"
 	"github.com/retrylint/retrylint/internal/whatif"
 )
@@ -33,7 +32,7 @@ func Run(ctx context.Context, start *whatif.Case, ink paint.Palette, in io.Reade
 
 func (m *model) takeaway() string {
 	k, block := m.shown.Case, ""
-	if k.Channel.IsChat() && !k.Target.Has(release.RefusesBlock) {
+	if k.IsTunable() {
 		path := k.Block.Path()
 		block = fmt.Sprintf("// in %s\n%s\n\n", safetext.Path(path[:len(path)-1]), config.FormatBlock(k.Policy()))
 	}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/human"
@@ -120,14 +121,17 @@ func FormatBlock(p retry.Policy) string {
 	return BlockKey + ": { " + strings.Join(settings, ", ") + " }"
 }
 
-// Tuning lists the block's values that are not the defaults, as in "attempts 5".
-func (b Block) Tuning() []string {
-	var tuning []string
-	written := b.Written()
-	for _, key := range Keys {
-		if value := Setting(written, key); value != Setting(b.Channel.DefaultPolicy(), key) {
-			tuning = append(tuning, key+" "+human.Number(value))
-		}
+// Describe words each of p's values, as in "attempts 5".
+func Describe(p retry.Policy) []string {
+	settings := make([]string, len(Keys))
+	for i, key := range Keys {
+		settings[i] = key + " " + human.Number(Setting(p, key))
 	}
-	return tuning
+	return settings
+}
+
+// Tuning describes the block's values that are not the defaults.
+func (b Block) Tuning() []string {
+	defaults := Describe(b.Channel.DefaultPolicy())
+	return slices.DeleteFunc(Describe(b.Written()), func(setting string) bool { return slices.Contains(defaults, setting) })
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/config"
-	"github.com/retrylint/retrylint/internal/human"
 	"github.com/retrylint/retrylint/internal/release"
 	"github.com/retrylint/retrylint/internal/syntax"
 )
@@ -22,22 +21,20 @@ var ruleRetiredBlock = Rule{
 	Cure: "Remove the block; `retrylint compare --to latest` shows what that changes. `--fix` removes a block that only restates the defaults, " +
 		"and `--unsafe-fixes` any other, keeping every comment.",
 	check: func(p *pass) {
+		if !p.retired() {
+			return
+		}
 		for _, b := range p.blocks {
-			if !p.retired() {
-				return
-			}
 			lost := "no tuning is lost"
 			if tuning := b.Tuning(); len(tuning) > 0 {
 				lost = "this tuning is lost: " + strings.Join(tuning, ", ")
 			} else if !isOnlyDefaults(b) {
 				lost = "its settings are lost"
 			}
-			d := b.Channel.DefaultPolicy()
 			p.report(Finding{
 				Span: b.KeySpan, Path: b.Path(), Fix: blockRemoval(b.Member, !isOnlyDefaults(b)),
 				Message: fmt.Sprintf("the retry block was retired in %s, and %s refuses it; %s", release.FirstRetired, p.target.Name(), lost),
-				Help: fmt.Sprintf("remove it; the built-in timings apply instead: attempts %d, minDelayMs %s, maxDelayMs %s, jitter %s",
-					d.Attempts, human.Number(d.MinDelayMs), human.Number(d.MaxDelayMs), human.Number(d.Jitter)),
+				Help:    "remove it; the built-in timings apply instead: " + strings.Join(config.Describe(b.Channel.DefaultPolicy()), ", "),
 			})
 		}
 	},

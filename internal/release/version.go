@@ -1,7 +1,6 @@
 package release
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -45,6 +44,6 @@ func parseVersion(text string) (version, bool) {
 	return v, v[0] >= firstYear && v[1] >= 1 && v[1] <= 12
 }
 
-func (v version) compare(w version) int { return slices.CompareFunc(v[:], w[:], cmp.Compare) }
+func (v version) compare(w version) int { return slices.Compare(v[:], w[:]) }
 
 func (v version) sameMonth(w version) bool { return v[0] == w[0] && v[1] == w[1] }

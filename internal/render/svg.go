@@ -66,7 +66,7 @@ func TimelineSVG(w io.Writer, s *whatif.Simulation) {
 	}
 	c.legend()
 
-	c.paragraph(map[sim.Outcome]string{sim.Delivered: svgGood, sim.Failed: svgBad}[s.Outcome], Sentence(whatif.Ending(s.Result)))
+	c.paragraph(map[sim.Outcome]string{sim.Delivered: svgGood, sim.Failed: svgBad}[s.Outcome], sentence(whatif.Ending(s.Result)))
 	c.paragraph(svgInk, whatif.Spread(s.Bounds)+".")
 	if s.Sample != nil {
 		c.paragraph(svgInk, strings.Join(SampleSummary(s.Sample), "\n"))
@@ -126,7 +126,7 @@ func (c *canvas) request(i int, r sim.Request, t *sim.Timeline) {
 	if r.WaitMs > 0 {
 		why = "wait " + human.Exact(r.WaitMs) + "; " + why
 	}
-	if marks := Marks(r); marks != nil {
+	if marks := risks(r); marks != nil {
 		why, ink = strings.Join(marks, "; ")+"; "+why, svgCaution
 	}
 	why = ansi.Truncate(why, whyColumns, "…")

@@ -25,7 +25,7 @@ func Timeline(w io.Writer, s *whatif.Simulation, ink paint.Palette) {
 	fmt.Fprintln(w)
 	Requests(w, s.Timeline, "  ", ink)
 	fmt.Fprintln(w)
-	fmt.Fprintln(w, outcomeInk(s.Outcome, ink).On(Sentence(whatif.Ending(s.Result))))
+	fmt.Fprintln(w, Outcome(s.Result, ink))
 	fmt.Fprintln(w, whatif.Spread(s.Bounds)+".")
 	if s.Sample != nil {
 		fmt.Fprintln(w)
@@ -39,14 +39,19 @@ func Timeline(w io.Writer, s *whatif.Simulation, ink paint.Palette) {
 	}
 }
 
-// Sentence gives a phrase a capital and a full stop.
-func Sentence(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] + "." }
+// sentence gives a phrase a capital and a full stop.
+func sentence(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] + "." }
 
 func outcomeInk(o sim.Outcome, ink paint.Palette) paint.Ink {
 	if o == sim.Delivered {
 		return ink.Good
 	}
 	return ink.Bad
+}
+
+// Outcome says how a run ended, in its colour.
+func Outcome(r sim.Result, ink paint.Palette) string {
+	return outcomeInk(r.Outcome, ink).On(sentence(whatif.Ending(r)))
 }
 
 func title(s *whatif.Simulation) string { return subjectLine(s.Channel, s.Operation, s.Account) }
@@ -66,13 +71,7 @@ func configName(name string) string {
 	return "config " + safetext.Escape(name)
 }
 
-func policyLine(p retry.Policy) string {
-	settings := make([]string, len(config.Keys))
-	for i, key := range config.Keys {
-		settings[i] = key + " " + human.Number(config.Setting(p, key))
-	}
-	return strings.Join(settings, ", ")
-}
+func policyLine(p retry.Policy) string { return strings.Join(config.Describe(p), ", ") }
 
 func conditions(s *whatif.Simulation) string {
 	parts := []string{configName(s.Config), policyLine(s.Policy)}
@@ -112,11 +111,7 @@ func Requests(w io.Writer, t *sim.Timeline, indent string, ink paint.Palette) {
 		if r.OK {
 			colour = ink.Good
 		}
-		why = Why(r)
-		for _, mark := range Marks(r) {
-			why += ink.Caution.On("  ! " + mark)
-		}
-		return colour.On(safetext.Escape(r.Answer)), bar(r, longest, ink), why
+		return colour.On(safetext.Escape(r.Answer)), bar(r, longest, ink), MarkedWhy(r, ink)
 	})
 	table.Text(w, indent, ink)
 }
@@ -164,8 +159,17 @@ func Why(r sim.Request) string {
 	return why
 }
 
-// Marks are a request's risks.
-func Marks(r sim.Request) (marks []string) {
+// MarkedWhy is [Why] for a terminal, with the request's risks after it.
+func MarkedWhy(r sim.Request, ink paint.Palette) string {
+	why := Why(r)
+	for _, mark := range risks(r) {
+		why += ink.Caution.On("  ! " + mark)
+	}
+	return why
+}
+
+// risks are what a timeline marks on a request.
+func risks(r sim.Request) (marks []string) {
 	if r.MayDuplicate {
 		marks = append(marks, "possible duplicate")
 	}
@@ -185,7 +189,7 @@ func bar(r sim.Request, longestMs int64, ink paint.Palette) string {
 
 // TimelineMarkdown writes a simulation as Markdown.
 func TimelineMarkdown(w io.Writer, s *whatif.Simulation) {
-	fmt.Fprintf(w, "**%s** on %s, with the script %s.\n\n%s\n\n", Prose(title(s)), s.OpenClaw, Code(s.Script), Prose(Sentence(conditions(s))))
+	fmt.Fprintf(w, "**%s** on %s, with the script %s.\n\n%s\n\n", Prose(title(s)), s.OpenClaw, Code(s.Script), Prose(sentence(conditions(s))))
 	RequestsMarkdown(w, s)
 	notes := slices.Concat(s.Warnings, s.Caveats)
 	if s.Sample != nil {
@@ -206,10 +210,10 @@ func TimelineMarkdown(w io.Writer, s *whatif.Simulation) {
 func RequestsMarkdown(w io.Writer, s *whatif.Simulation) {
 	requestTable(s.Timeline, func(r sim.Request) (answer, picture, why string) {
 		why = Why(r)
-		for _, mark := range Marks(r) {
+		for _, mark := range risks(r) {
 			why += "; **" + mark + "**"
 		}
 		return Code(r.Answer), "", why
 	}).Markdown(w)
-	fmt.Fprintf(w, "%s %s.\n", Sentence(whatif.Ending(s.Result)), whatif.Spread(s.Bounds))
+	fmt.Fprintf(w, "%s %s.\n", sentence(whatif.Ending(s.Result)), whatif.Spread(s.Bounds))
 }

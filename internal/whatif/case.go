@@ -42,6 +42,19 @@ type Inputs struct {
 	Draw      *float64
 }
 
+// OperationOrDefault is the operation asked for, or else the channel's usual one.
+func (in Inputs) OperationOrDefault() string { return cmp.Or(in.Operation, in.Channel.Operations()[0]) }
+
+// Applicable leaves out the overrides that mean nothing on the channel.
+func (in Inputs) Applicable() Inputs {
+	if in.Channel.IsChat() {
+		in.SDKCap = ""
+	} else {
+		in.Overrides = nil
+	}
+	return in
+}
+
 // ParseSetting reads a value for one of the block's keys. Delays may have a unit.
 func ParseSetting(key, text string) (float64, error) {
 	switch text = strings.TrimSpace(text); key {
@@ -87,10 +100,7 @@ func Resolve(c *config.Config, in Inputs) (*Case, error) {
 		return nil, err
 	}
 	k := &Case{Inputs: in, Config: c, Target: target}
-	k.Scenario = sim.Scenario{
-		Release: target.Version, Channel: in.Channel, Script: in.Script,
-		Operation: cmp.Or(in.Operation, in.Channel.Operations()[0]),
-	}
+	k.Scenario = sim.Scenario{Release: target.Version, Channel: in.Channel, Script: in.Script, Operation: in.OperationOrDefault()}
 	if in.Channel.IsChat() {
 		accounts := c.Accounts(in.Channel, target.Traits)
 		k.useAccount(accounts, cmp.Or(strings.TrimSpace(in.Account), accounts.Default()))
@@ -163,6 +173,9 @@ func (k *Case) warnOfModel() {
 			k.Target.Name(), stainless.CapVariable, safetext.Setting(k.Scenario.SDKCap), human.Number(float64(limit))))
 	}
 }
+
+// IsTunable reports whether a retry block can govern the case.
+func (k *Case) IsTunable() bool { return k.Channel.IsChat() && !k.Target.Has(release.RefusesBlock) }
 
 // Area is the part of OpenClaw that the case is about.
 func (k *Case) Area() release.Area {

@@ -111,12 +111,7 @@ func CompareFaults(cfg *config.Config, in Inputs, to string) (*Comparison, error
 
 func newComparison(from, to Subject, other *Case) *Comparison {
 	c := &Comparison{Subject: from, To: to.OpenClaw, Refusals: []Refusal{}, LostTuning: []Loss{}}
-	c.Warnings = slices.Clone(c.Warnings)
-	for _, warning := range to.Warnings {
-		if !slices.Contains(c.Warnings, warning) {
-			c.Warnings = append(c.Warnings, warning)
-		}
-	}
+	c.warn(to.Warnings)
 	cfg, target := other.Config, other.Target
 	for _, f := range lint.Errors(cfg, target) {
 		c.Refusals = append(c.Refusals, Refusal{originAt(f.Span), safetext.Path(f.Path) + " is refused [" + f.Rule + "]"})

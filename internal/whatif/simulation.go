@@ -2,6 +2,7 @@ package whatif
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/human"
@@ -16,6 +17,15 @@ type Subject struct {
 	// Config is the file's name, or "" for the built-in defaults.
 	Config   string   `json:"config"`
 	Warnings []string `json:"warnings,omitempty"`
+}
+
+// warn adds the warnings that s lacks. Its list may be shared with a [Case].
+func (s *Subject) warn(warnings []string) {
+	for _, warning := range warnings {
+		if !slices.Contains(s.Warnings, warning) {
+			s.Warnings = append(slices.Clip(s.Warnings), warning)
+		}
+	}
 }
 
 // Subject returns the case's subject.

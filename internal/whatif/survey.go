@@ -1,8 +1,6 @@
 package whatif
 
 import (
-	"slices"
-
 	"github.com/retrylint/retrylint/internal/config"
 	"github.com/retrylint/retrylint/internal/release"
 	"github.com/retrylint/retrylint/internal/safetext"
@@ -42,10 +40,8 @@ func Senders(c *config.Config, in Inputs) ([]Sender, error) {
 	var senders []Sender
 	for _, channel := range channels {
 		one := in
-		if one.Channel, one.Operation = channel, ""; in.Channel == "" && channel.IsChat() {
-			one.SDKCap = ""
-		} else if in.Channel == "" {
-			one.Overrides = nil
+		if one.Channel, one.Operation = channel, ""; in.Channel == "" {
+			one = one.Applicable()
 		}
 		k, err := Resolve(c, one)
 		if err != nil {
@@ -120,11 +116,7 @@ func subjectOf(senders []Sender) Subject {
 		if areas |= s.Case.Area(); !s.Channel.IsChat() {
 			areas |= release.ModelRequests
 		}
-		for _, warning := range s.Case.Warnings {
-			if !slices.Contains(subject.Warnings, warning) {
-				subject.Warnings = append(subject.Warnings, warning)
-			}
-		}
+		subject.warn(s.Case.Warnings)
 	}
 	subject.OpenClaw = senders[0].Case.Target.Claim(areas)
 	return subject

@@ -91,7 +91,7 @@ func (k *Case) cautions(after Trial) (cautions []string, elsewhere []Departure) 
 		cautions = append(cautions, "a retry can come before the server's hint has passed")
 	}
 	in := k.Inputs
-	if k.Channel.IsChat() && !k.Target.Has(release.RefusesBlock) {
+	if k.IsTunable() {
 		for _, f := range lint.PolicyWarnings(k.Channel, after.Policy, k.Target) {
 			cautions = append(cautions, f.Message+" ["+f.Rule+"]")
 		}

@@ -72,10 +72,7 @@ func (s SDK) Client() wire.Client {
 	}
 	run := func(ctx context.Context, w wire.World) error {
 		return w.Flow(ctx, func(ctx context.Context, _ wire.Operation) error {
-			err := w.Retry(ctx, loop, func(context.Context) error {
-				reply, _, _ := w.Send(sdkDeadlineMs)
-				return reply.Err
-			})
+			err := loop.Sending(w, sdkDeadlineMs)(ctx)
 			stopped, _ := errors.AsType[*retry.Error](err)
 			if _, ok := errors.AsType[guarded](err); ok && stopped.Attempts < loop.Attempts {
 				w.Handoff(wire.SDK, "given up for failover")

@@ -67,6 +67,16 @@ type Loop struct {
 	Explain func(attempt int, hint retry.Hint, draw float64) []string
 }
 
+// Sending returns the operation that runs the loop with one request for each attempt.
+func (l Loop) Sending(w World, deadlineMs int64) retry.Operation {
+	return func(ctx context.Context) error {
+		return w.Retry(ctx, l, func(context.Context) error {
+			reply, _, _ := w.Send(deadlineMs)
+			return reply.Err
+		})
+	}
+}
+
 // World is what a client runs in.
 type World interface {
 	Clock() clock.Clock
