@@ -75,6 +75,7 @@ func (m *model) listHeight() int {
 // chart is the columns that the rows in view share.
 type chart struct {
 	number, step, answer, track, why int
+	height                           int // in requests, of each timeline
 	scale                            timescale.Scale
 }
 
@@ -84,17 +85,17 @@ func (c chart) trackStart() int { return 2 + c.number + c.step + c.answer + wait
 
 func (c chart) column(ms int64) int { return int(math.Round(c.scale.Place(ms))) }
 
-func (m *model) inView(s *scene) []sim.Request {
-	return s.Requests[min(m.scroll, len(s.Requests)):min(m.scroll+m.listHeight(), len(s.Requests))]
+func (m *model) inView(c chart, s *scene) []sim.Request {
+	return s.Requests[min(m.scroll, len(s.Requests)):min(m.scroll+c.height, len(s.Requests))]
 }
 
 // newChart fits the axis to the rows in view, so that it stays legible at any length of run.
 func (m *model) newChart(scenes ...*scene) chart {
 	const wide = 140
-	c := chart{answer: len("answer ")}
+	c := chart{answer: len("answer "), height: m.listHeight()}
 	var requests []sim.Request
 	for _, s := range scenes {
-		requests = append(requests, m.inView(s)...)
+		requests = append(requests, m.inView(c, s)...)
 		c.number = max(c.number, len(strconv.Itoa(len(s.Requests)))+1)
 		if strings.HasPrefix(s.Scenario.Operation, "flow:") {
 			c.step = len("1 reaction ")
@@ -116,15 +117,15 @@ func (m *model) waterfall() []string {
 	if m.baseline != nil {
 		scenes = append(scenes, m.baseline)
 	}
-	c, height := m.newChart(scenes...), m.listHeight()
+	c := m.newChart(scenes...)
 	lines := append([]string{m.axis(c)}, m.rows(c, m.shown, m.visibleRequests(), true)...)
 	if m.baseline != nil {
 		lines = append(lines, m.rule("baseline: "+m.baselineName(), m.width))
 		lines = append(lines, m.rows(c, m.baseline, len(m.baseline.Requests), m.selected >= len(m.shown.Requests))...)
 	}
 	position := ""
-	if count := m.rowCount(); count > height {
-		position = fmt.Sprintf("%d–%d of %d  ", m.scroll+1, min(count, m.scroll+height), count)
+	if count := m.rowCount(); count > c.height {
+		position = fmt.Sprintf("%d–%d of %d  ", m.scroll+1, min(count, m.scroll+c.height), count)
 	}
 	lines = fit(lines, max(0, m.height-len(m.header())-m.footerHeight()-2))
 	return append(lines, " "+m.ink.Strong.On(position)+m.legend(false))
@@ -145,7 +146,7 @@ func (m *model) axis(c chart) string {
 }
 
 func (m *model) rows(c chart, s *scene, visible int, hasSelection bool) (lines []string) {
-	for offset, r := range m.inView(s) {
+	for offset, r := range m.inView(c, s) {
 		i := m.scroll + offset
 		if i >= visible {
 			break

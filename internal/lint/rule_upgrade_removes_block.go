@@ -13,6 +13,9 @@ var ruleUpgradeRemovesBlock = Rule{
 	Example:  "{ channels: { telegram: { retry: { attempts: 5 } } } }",
 	Cure:     "Nothing yet. Before upgrading, run `retrylint compare --to latest`, then `retrylint check --openclaw latest --fix --unsafe-fixes`.",
 	check: func(p *pass) {
+		if p.retired() {
+			return
+		}
 		first := map[*syntax.File]int{}
 		for i, b := range p.blocks {
 			if j, seen := first[b.KeySpan.File]; !seen || b.KeySpan.Start < p.blocks[j].KeySpan.Start {
@@ -20,12 +23,11 @@ var ruleUpgradeRemovesBlock = Rule{
 			}
 		}
 		for _, i := range first {
-			if b := p.blocks[i]; !p.retired() {
-				p.report(Finding{
-					Span: b.KeySpan, Path: b.Path(), Help: "`retrylint compare --to latest` shows what an upgrade changes",
-					Message: "OpenClaw " + release.FirstRetired + " and later refuse retry blocks: an upgrade will need them removed",
-				})
-			}
+			b := p.blocks[i]
+			p.report(Finding{
+				Span: b.KeySpan, Path: b.Path(), Help: "`retrylint compare --to latest` shows what an upgrade changes",
+				Message: "OpenClaw " + release.FirstRetired + " and later refuse retry blocks: an upgrade will need them removed",
+			})
 		}
 	},
 }

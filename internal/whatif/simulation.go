@@ -93,8 +93,11 @@ func (d Departure) Ending() string {
 // Elsewhere returns, when the target is the documented policy, the recorded
 // releases that would end the run otherwise.
 func (k *Case) Elsewhere() []Departure {
+	if !k.Target.IsDocumented() {
+		return nil
+	}
 	documented, err := k.Result(k.Draws())
-	if !k.Target.IsDocumented() || err != nil {
+	if err != nil {
 		return nil
 	}
 	var departures []Departure
