@@ -1,0 +1,35 @@
+package safetext
+
+// Name is a name from a user's file, such as an account's id or a model's. It compares by the real name,
+// and hides what could be a token whenever it is printed or marshalled. In JSON, tag it omitzero, not omitempty.
+type Name struct{ actual, shown string }
+
+// KeyName returns the name of an agent or another key, which prints as [Key] does.
+func KeyName(actual string) Name { return Name{actual, Key(actual)} }
+
+// ModelName returns the name of a provider or a provider/model, which prints as [Model] does.
+func ModelName(actual string) Name { return Name{actual, Model(actual)} }
+
+// NameShownAs returns a name whose safe form the caller has worked out.
+func NameShownAs(actual, shown string) Name { return Name{actual, shown} }
+
+// Real returns the name as it is. Use it to look things up, never to print.
+func (n Name) Real() string { return n.actual }
+
+// String returns the name, safe to print.
+func (n Name) String() string { return n.shown }
+
+// GoString keeps the real name out of %#v.
+func (n Name) GoString() string { return n.shown }
+
+// MarshalText makes the name a plain, safe string in JSON.
+func (n Name) MarshalText() ([]byte, error) { return []byte(n.shown), nil }
+
+// Shown returns the names, safe to print.
+func Shown(names []Name) []string {
+	shown := make([]string, len(names))
+	for i, name := range names {
+		shown[i] = name.shown
+	}
+	return shown
+}
