@@ -42,9 +42,10 @@ linters:
             - github.com/retrylint/retrylint/internal/text
         formats:
           list-mode: lax
-          files: ["${config-path}/{schema,internal/json5,internal/logs}/**", "!$test"]
+          files: ["${config-path}/{schema,internal/json5,internal/logs,internal/fault}/**", "!$test"]
           deny: *the-module
           allow:
+            - github.com/retrylint/retrylint/internal/fault
             - github.com/retrylint/retrylint/internal/js
             - github.com/retrylint/retrylint/internal/text
             - github.com/retrylint/retrylint/internal/json5
@@ -53,6 +54,7 @@ linters:
           files: ["${config-path}/internal/openclaw/{release,channel,keys,fates}/**", "!$test"]
           deny: *the-module
           allow:
+            - github.com/retrylint/retrylint/internal/fault
             - github.com/retrylint/retrylint/internal/js
             - github.com/retrylint/retrylint/retry
             - github.com/retrylint/retrylint/internal/text
@@ -66,6 +68,7 @@ linters:
           files: ["${config-path}/sim/**", "!$test"]
           deny: *the-module
           allow:
+            - github.com/retrylint/retrylint/internal/fault
             - github.com/retrylint/retrylint/internal/js
             - github.com/retrylint/retrylint/retry
             - github.com/retrylint/retrylint/internal/text

@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -62,10 +62,10 @@ func (s *Simulator) sendCaveats(t *Timeline) []string {
 		"The bot's replies ignore the retry block on this release. The operation reply shows what becomes of them.")
 
 	add(released && failed && channel == Discord && t.Policy.Attempts > 1 && s.target.Has(release.GatewayDownAttempts) &&
-		s.scripted(func(step script.Step) bool { return step.Status == 0 }),
+		s.scripted(func(step fault.Step) bool { return step.Status == 0 }),
 		"Not simulated: while Discord's gateway socket is down, network faults get two more attempts.")
 	add(released && channel == Discord && s.isFlow() && slices.Contains(s.operations, wire.Media) && s.target.Has(release.MediaTooLargeFallback) &&
-		s.scripted(func(step script.Step) bool { return step.Status == http.StatusRequestEntityTooLarge }),
+		s.scripted(func(step fault.Step) bool { return step.Status == http.StatusRequestEntityTooLarge }),
 		"Not simulated: after a 413 the text is cut afresh with a notice added, which can take one more request.")
 	return notes
 }

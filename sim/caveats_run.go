@@ -3,8 +3,8 @@ package sim
 import (
 	"net/http"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
-	"github.com/retrylint/retrylint/sim/internal/script"
 )
 
 // runCaveats names what lies outside a whole turn, where it bears on this one.
@@ -16,13 +16,13 @@ func (s *Simulator) runCaveats(*Timeline) []string {
 	if s.scripted(s.isUnrecordedInTurn) {
 		notes = append(notes, "Not recorded: OpenClaw sorts a failure by its wording, and the script has an answer whose class is only assumed.")
 	}
-	if s.scripted(func(step script.Step) bool { return step.Status == http.StatusRequestEntityTooLarge }) {
+	if s.scripted(func(step fault.Step) bool { return step.Status == http.StatusRequestEntityTooLarge }) {
 		notes = append(notes, "Not simulated: OpenClaw can take a 413 for a prompt that is too long, and then tries no fallback.")
 	}
 	return notes
 }
 
-func (s *Simulator) isUnrecordedInTurn(step script.Step) bool {
+func (s *Simulator) isUnrecordedInTurn(step fault.Step) bool {
 	if step.HTML {
 		return step.Status != http.StatusBadGateway && step.Status != http.StatusServiceUnavailable
 	}

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
 	"github.com/retrylint/retrylint/sim/internal/journal"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -116,7 +116,7 @@ func (r *rows) decision(e journal.Decision) {
 	// The loop may be judging a layer's own error, even from an attempt that made no request.
 	layerErr, fromLayer := errors.AsType[wire.LayerError](e.Err)
 	switch {
-	case !fromLayer, layerErr == wire.ErrDeadline && o.reply.Kind == script.Timeout:
+	case !fromLayer, layerErr == wire.ErrDeadline && o.reply.Kind == fault.Timeout:
 		o.Fault = cmp.Or(e.Verdict.Reason, o.Fault)
 	case !errors.Is(layerErr, o.layerErr):
 		o.Fault, o.layerErr = cmp.Or(o.Fault, "delivered")+", then "+e.Verdict.Reason, layerErr

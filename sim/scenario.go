@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/server"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
@@ -109,7 +109,7 @@ type Simulator struct {
 	turn       Turn
 	target     release.Target
 	operations []wire.Operation
-	steps      []script.Step
+	steps      []fault.Step
 
 	client    wire.Client // zero for a whole turn, which has one for each provider
 	story     wire.Story

@@ -6,16 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
 // StepNames lists the answers that a script can name, besides HTTP statuses.
-func StepNames() []string { return script.Names() }
+func StepNames() []string { return fault.Names() }
 
 // ScriptError is a step that cannot be read.
 type ScriptError struct {
@@ -28,15 +28,15 @@ func (e *ScriptError) Error() string {
 	return fmt.Sprintf("script, column %d: %s", len([]rune(e.Script[:e.Start]))+1, e.Message)
 }
 
-func (s *Simulator) parseScript() ([]script.Step, error) {
+func (s *Simulator) parseScript() ([]fault.Step, error) {
 	text := s.scenario.Script
-	steps, fault := script.Parse(text)
-	if fault != nil {
-		return nil, &ScriptError{Script: text, Start: fault.Start, End: fault.End, Message: fault.Message}
+	steps, bad := fault.Parse(text)
+	if bad != nil {
+		return nil, &ScriptError{Script: text, Start: bad.Start, End: bad.End, Message: bad.Message}
 	}
 	var restarts int64
 	for _, step := range steps {
-		if step.Kind == script.Restart {
+		if step.Kind == fault.Restart {
 			restarts += min(step.Times, MaxRequests)
 		}
 		if problem := s.problemWith(step, restarts); problem != "" {
@@ -47,21 +47,23 @@ func (s *Simulator) parseScript() ([]script.Step, error) {
 }
 
 // problemWith says why a well-formed step does not fit the scenario.
-func (s *Simulator) problemWith(step script.Step, restartsSoFar int64) string {
+func (s *Simulator) problemWith(step fault.Step, restartsSoFar int64) string {
 	const longestHintSeconds, mostRestarts = 1e9, 1000
 	channel, operation := s.scenario.Channel, s.scenario.Operation
 	switch {
-	case step.Kind == script.ParseError && channel != Telegram:
+	case step.Kind == fault.ParseError && channel != Telegram:
 		return "only Telegram answers parse-error; use 400"
 	// A model SDK never sleeps that long, whatever it is asked.
 	case (channel.IsChat() || operation == wholeTurn) && step.HintSeconds() > longestHintSeconds:
 		return "this hint is past the limit of 1,000,000,000 seconds"
 	case step.Body != "" && !step.HTML && channel.IsChat():
 		return "only a model provider words its errors so; on " + string(channel) + ", body takes only html"
-	case step.Kind == script.Restart && operation != wholeReply:
+	case step.Kind == fault.Restart && operation != wholeReply:
 		return "a restart matters only to a queued reply: use the operation reply, on telegram or discord"
 	case restartsSoFar > mostRestarts:
 		return "this is past the limit of 1,000 restarts"
+	case step.After != fault.Early || step.Profile != "":
+		return "after= and profile= are not simulated"
 	case step.On != "" && operation != wholeTurn:
 		return "on= picks among the models of a whole turn: use the operation run"
 	case step.On != "" && !slices.ContainsFunc(s.turn.models(), func(model string) bool { return (&wire.Target{Model: model}).Matches(step.On) }):
@@ -80,11 +82,11 @@ func (s *Simulator) targetNames() []string {
 	return append(names, s.turn.models()...)
 }
 
-func (s *Simulator) scripted(test func(script.Step) bool) bool {
+func (s *Simulator) scripted(test func(fault.Step) bool) bool {
 	return slices.ContainsFunc(s.steps, test)
 }
 
-func (s *Simulator) typed(step script.Step) string {
+func (s *Simulator) typed(step fault.Step) string {
 	return safetext.Escape(s.scenario.Script[step.Start:step.End])
 }
 
@@ -123,14 +125,14 @@ func (s *Simulator) unreadHint(i int) string {
 		return ""
 	case step.HTML && step.Seconds != nil:
 		return "an error page that is not JSON cannot carry retry_after, so " + s.typed(step) + " has no hint"
-	case channel == Discord && step.Headers[script.RetryAfterHeader] == "" && step.Seconds == nil:
+	case channel == Discord && step.Headers[fault.RetryAfterHeader] == "" && step.Seconds == nil:
 		return "Discord has no retry-after-ms header, so " + s.typed(step) + " has no hint: write retry_after, in seconds"
 	default:
 		return fmt.Sprintf("the hint in %s is never read: write seconds as a plain number, as in retry-after=45", s.typed(step))
 	}
 }
 
-func (s *Simulator) readsHintInMessage(step script.Step) bool {
+func (s *Simulator) readsHintInMessage(step fault.Step) bool {
 	return s.scenario.Operation == wholeTurn && s.target.Recovery().Hints(release.OpenAIAPI) == release.LargestHint && s.endpoints[release.OpenAIAPI] != nil &&
 		step.Status == http.StatusTooManyRequests && step.Body == ""
 }
@@ -161,7 +163,7 @@ func (s *Simulator) Unreached() []string {
 	}
 	var unreached []string
 	for _, step := range s.steps[reached:] {
-		if step.Kind != script.OK {
+		if step.Kind != fault.OK {
 			unreached = append(unreached, s.typed(step))
 		}
 	}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
 	"github.com/retrylint/retrylint/sim/internal/journal"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/server"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
@@ -142,7 +142,7 @@ func (w *world) Send(deadlineMs int64) (reply *wire.Reply, stalledMs int64, cut 
 func (w *world) SendWithin(watch clock.Watch, ms int64) (reply *wire.Reply, cut bool) {
 	request := w.request()
 	// A turn lifts the HTTP client's own limits, so nothing else stalls.
-	cut = request.Reply.Kind == script.Timeout
+	cut = request.Reply.Kind == fault.Timeout
 	w.longestStallMs = 0
 	if cut {
 		w.clock.PassUntil(watch, ms)

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 
-	"github.com/retrylint/retrylint/sim/internal/script"
+	"github.com/retrylint/retrylint/internal/fault"
 )
 
 // Start serves the script on a loopback port, until the caller closes it. Of
@@ -16,7 +16,7 @@ import (
 // timeout. A script with another is refused.
 func (s *Server) Start() (*httptest.Server, error) {
 	for _, step := range s.cursor.Steps {
-		playable := step.Status != 0 || step.Kind == script.Reset || step.Kind == script.SocketClosed || step.Kind == script.Timeout
+		playable := step.Status != 0 || step.Kind == fault.Reset || step.Kind == fault.SocketClosed || step.Kind == fault.Timeout
 		if !playable {
 			return nil, fmt.Errorf("a listener cannot play %s: make the Server the client's Transport", step.Label)
 		}
@@ -28,7 +28,7 @@ func (s *Server) serve(w http.ResponseWriter, req *http.Request) {
 	answer, err := s.receive(req)
 	if err != nil || answer.Status == 0 {
 		_ = s.stall(req, answer, nil)
-		hangUp(w, answer.Kind == script.Reset)
+		hangUp(w, answer.Kind == fault.Reset)
 		return
 	}
 	resp := s.response(answer)

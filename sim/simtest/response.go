@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/sim"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/server"
 )
 
@@ -26,10 +26,10 @@ func serviceOf(channel sim.Channel) (service server.Service, success string) {
 }
 
 // response is the simulator's, with what a real client expects besides.
-func (s *Server) response(answer script.Answer) *http.Response {
+func (s *Server) response(answer fault.Answer) *http.Response {
 	resp := s.endpoint.Response(answer, time.Now())
 	body := s.Success
-	if answer.Kind != script.OK {
+	if answer.Kind != fault.OK {
 		bare, _ := io.ReadAll(resp.Body) // from memory
 		body = withEnvelope(s.endpoint.Service, answer, bare)
 	}
@@ -44,7 +44,7 @@ func (s *Server) response(answer script.Answer) *http.Response {
 }
 
 // withEnvelope adds the fields by which a bot library knows a failure.
-func withEnvelope(service server.Service, answer script.Answer, bare []byte) string {
+func withEnvelope(service server.Service, answer fault.Answer, bare []byte) string {
 	fields := map[string]json.RawMessage{}
 	set := func(name, value string) { fields[name] = json.RawMessage(value) }
 	text := http.StatusText(answer.Status)

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/sim"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/server"
 )
 
@@ -49,9 +49,9 @@ func New(channel sim.Channel, text string) (*Server, error) {
 	if _, err := sim.New(sim.Scenario{Channel: channel, Script: text}); err != nil {
 		return nil, err
 	}
-	steps, _ := script.Parse(text)
+	steps, _ := fault.Parse(text)
 	for _, step := range steps {
-		if step.Kind == script.Restart || step.On != "" {
+		if step.Kind == fault.Restart || step.On != "" {
 			return nil, &sim.ScriptError{Script: text, Start: step.Start, End: step.End, Message: "only the simulator has a gateway to restart, or models to tell apart"}
 		}
 	}
@@ -79,8 +79,8 @@ func (s *Server) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if fault := server.TransportError(answer.Kind); fault != nil {
-		return nil, s.stall(req, answer, fault)
+	if failure := server.TransportError(answer.Kind); failure != nil {
+		return nil, s.stall(req, answer, failure)
 	}
 	resp := s.response(answer)
 	resp.Request = req
@@ -88,17 +88,17 @@ func (s *Server) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 // receive reads req, and takes its answer from the script.
-func (s *Server) receive(req *http.Request) (script.Answer, error) {
+func (s *Server) receive(req *http.Request) (fault.Answer, error) {
 	var body []byte
 	if req.Body != nil {
 		defer req.Body.Close()
 		var err error
 		if body, err = io.ReadAll(req.Body); err != nil {
-			return script.Answer{}, err
+			return fault.Answer{}, err
 		}
 	}
 	if err := req.Context().Err(); err != nil {
-		return script.Answer{}, err
+		return fault.Answer{}, err
 	}
 
 	s.mu.Lock()
@@ -114,13 +114,13 @@ func (s *Server) receive(req *http.Request) (script.Answer, error) {
 	return reply.Answer, nil
 }
 
-// stall returns fault once it is due, or the context's error.
-func (s *Server) stall(req *http.Request, answer script.Answer, fault error) error {
+// stall returns failure once it is due, or the context's error.
+func (s *Server) stall(req *http.Request, answer fault.Answer, failure error) error {
 	const sdkDeadline = 10 * time.Minute
 	ms, _ := s.endpoint.Stall(answer.Kind, sdkDeadline.Milliseconds())
 	select {
 	case <-time.After(time.Duration(ms) * time.Millisecond):
-		return fault
+		return failure
 	case <-req.Context().Done():
 		return req.Context().Err()
 	}

@@ -3,9 +3,9 @@
 package journal
 
 import (
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -37,7 +37,7 @@ type Request struct {
 // Outage begins a step such as 503@20s.
 type Outage struct {
 	event
-	Step *script.Step
+	Step *fault.Step
 	AtMs int64
 }
 

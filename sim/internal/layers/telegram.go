@@ -6,11 +6,11 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/retry/telegram"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -96,7 +96,7 @@ func (t Telegram) skipsChunk(op wire.Operation, err error) bool {
 	if answered && f.Status == http.StatusTooManyRequests {
 		return false
 	}
-	return answered && f.Kind == script.ParseError || t.classifySend(err).Retry
+	return answered && f.Kind == fault.ParseError || t.classifySend(err).Retry
 }
 
 // telegramRun is one process's state, which outlives attempts, steps and sends.

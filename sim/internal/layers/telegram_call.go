@@ -3,8 +3,8 @@ package layers
 import (
 	"net/http"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -49,7 +49,7 @@ func (c *call) request(w wire.World) (reply *wire.Reply, cut bool) {
 		w.Handoff(wire.HTTPClient, "repeated at once by the HTTP client")
 		reply, cut = c.send(w)
 	}
-	if c.op == wire.Media && (reply.Status != 0 || reply.Kind == script.SocketClosed) {
+	if c.op == wire.Media && (reply.Status != 0 || reply.Kind == fault.SocketClosed) {
 		c.uploadSpent = true
 	}
 	return reply, cut

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/retry"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -32,7 +32,7 @@ func (t Telegram) classifySend(err error) retry.Verdict {
 		v.Retry = t.Has(release.RetriesMisdirected) && (!f.HTML || t.Has(release.SendsRetryUnsentErrors))
 	case f.Status != 0:
 		v.Retry = f.Status == http.StatusTooManyRequests && !f.HTML
-	case f.Kind == script.ConnectTimeout:
+	case f.Kind == fault.ConnectTimeout:
 		v.Retry = t.Has(release.SendsRetryConnectTimeout)
 	default:
 		v.Retry = f.Kind.NeverConnects() && t.knows(f.Kind)
@@ -41,8 +41,8 @@ func (t Telegram) classifySend(err error) retry.Verdict {
 }
 
 // knows reports whether the release takes a fault for one of the network.
-func (t Telegram) knows(kind script.Kind) bool {
-	return kind != script.NetDown || t.Has(release.TelegramKnowsNetDown)
+func (t Telegram) knows(kind fault.Kind) bool {
+	return kind != fault.NetDown || t.Has(release.TelegramKnowsNetDown)
 }
 
 // Reactions are judged by the error's text, not by its status.

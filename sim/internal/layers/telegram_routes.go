@@ -1,9 +1,9 @@
 package layers
 
 import (
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -116,8 +116,8 @@ func (r *telegramRun) pass(call *call) (err error) {
 	return err
 }
 
-func (t Telegram) changesRoute(kind script.Kind) bool {
-	return kind == script.TimedOut || kind == script.SocketClosed || kind == script.ConnectTimeout ||
+func (t Telegram) changesRoute(kind fault.Kind) bool {
+	return kind == fault.TimedOut || kind == fault.SocketClosed || kind == fault.ConnectTimeout ||
 		kind.IsUnroutable() && t.knows(kind) ||
-		kind == script.FetchFailed && t.Has(release.FetchFailedChangesRoute)
+		kind == fault.FetchFailed && t.Has(release.FetchFailedChangesRoute)
 }

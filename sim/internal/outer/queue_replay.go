@@ -5,9 +5,9 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/retry"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -33,7 +33,7 @@ func (a *attempts) last() error { return a.errors[len(a.errors)-1] }
 func (d *delivery) isReplayable(n int) bool {
 	if d.Replays == release.ReplaysAll {
 		f, _ := errors.AsType[wire.Failure](d.attempts.last())
-		return f.Kind != script.Timeout || n >= d.DiscordTimeoutFrom
+		return f.Kind != fault.Timeout || n >= d.DiscordTimeoutFrom
 	}
 	earlier := d.attempts.errors[:len(d.attempts.errors)-1]
 	for _, err := range earlier {
@@ -63,15 +63,15 @@ func (d *delivery) passesForUnsent(n int) bool {
 		return false
 	case !d.Discord:
 		return f.Status != 0 && !f.HTML && !d.wasRefusedForGood()
-	case f.Kind == script.Timeout:
+	case f.Kind == fault.Timeout:
 		return n >= d.DiscordTimeoutFrom
 	}
-	return f.Kind == script.FetchFailed || f.Status != 0 && f.Status != http.StatusForbidden
+	return f.Kind == fault.FetchFailed || f.Status != 0 && f.Status != http.StatusForbidden
 }
 
 // wasRefusedForGood reports whether Telegram said that the chat is gone or the bot blocked.
 func (d *delivery) wasRefusedForGood() bool {
 	f, answered := errors.AsType[wire.Failure](d.attempts.last())
-	return answered && !d.Discord && f.Kind == script.Status && !f.HTML &&
+	return answered && !d.Discord && f.Kind == fault.Status && !f.HTML &&
 		(f.Status == http.StatusBadRequest || f.Status == http.StatusForbidden)
 }

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -26,7 +26,7 @@ var (
 	errCallLimit = errors.New("the limit of calls is reached")
 	errStalled   = errors.New("the call ran out of time")
 
-	stall = &wire.Reply{Answer: script.Answer{Kind: script.Timeout}, Err: errStalled}
+	stall = &wire.Reply{Answer: fault.Answer{Kind: fault.Timeout}, Err: errStalled}
 )
 
 // call is one model call: a single request, or the SDK's loop.
@@ -151,10 +151,10 @@ func (t *turnRun) isLongRateLimit() bool {
 	case t.last.class != release.RateLimit:
 		return false
 	case t.ShortHintMs == 0:
-		return t.last.Body == script.QuotaBody
+		return t.last.Body == fault.QuotaBody
 	case given:
 		return ms > t.ShortHintMs
-	case t.last.Body == script.QuotaBody:
+	case t.last.Body == fault.QuotaBody:
 		return true
 	}
 	return !t.last.isUsualRateLimit() && !slices.Contains(t.PlainLimitIsShort, t.model.Provider.API)

@@ -4,16 +4,16 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
-var success = &wire.Reply{Answer: script.Answer{Label: string(script.OK), Kind: script.OK, Status: http.StatusOK}}
+var success = &wire.Reply{Answer: fault.Answer{Label: string(fault.OK), Kind: fault.OK, Status: http.StatusOK}}
 
 // Cursor is one run's place in a script, which all of its endpoints share.
 type Cursor struct {
-	Steps []script.Step
+	Steps []fault.Step
 	Clock clock.Clock
 	// HintCapMs, if above 0, promises that all longer hints have the same effect.
 	HintCapMs float64
@@ -31,9 +31,9 @@ type Cursor struct {
 }
 
 // Answer takes the reply to a request for target. If that begins an outage, it returns the step too.
-func (c *Cursor) Answer(e *Endpoint, target *wire.Target) (reply *wire.Reply, outage *script.Step) {
+func (c *Cursor) Answer(e *Endpoint, target *wire.Target) (reply *wire.Reply, outage *fault.Step) {
 	step := c.current()
-	for step != nil && step.Kind == script.Restart {
+	for step != nil && step.Kind == fault.Restart {
 		c.holdRestart(step)
 		step = c.current()
 	}
@@ -42,7 +42,10 @@ func (c *Cursor) Answer(e *Endpoint, target *wire.Target) (reply *wire.Reply, ou
 	}
 	if step.OutageMs > 0 && c.served == 0 {
 		c.Clock.Reset(clock.Outage)
-		c.OutageMs, outage = step.OutageMs, step
+		c.OutageMs = 0
+		if step.Kind != fault.OK { // ok@10s is timed like an outage, but is none
+			c.OutageMs, outage = step.OutageMs, step
+		}
 	}
 	c.served++
 	c.Reached = c.at + 1
@@ -53,7 +56,7 @@ func (c *Cursor) Answer(e *Endpoint, target *wire.Target) (reply *wire.Reply, ou
 }
 
 // current skips the steps that are over. It is nil at the end of the script.
-func (c *Cursor) current() *script.Step {
+func (c *Cursor) current() *fault.Step {
 	for ; c.at < len(c.Steps); c.at, c.served = c.at+1, 0 {
 		step := &c.Steps[c.at]
 		if c.served == 0 || !c.isOver(step) {
@@ -63,21 +66,21 @@ func (c *Cursor) current() *script.Step {
 	return nil
 }
 
-func (c *Cursor) isOver(step *script.Step) bool {
+func (c *Cursor) isOver(step *fault.Step) bool {
 	if step.OutageMs > 0 {
 		return !clock.Before(c.Clock, clock.Outage, step.OutageMs)
 	}
 	return c.served == step.Times
 }
 
-func (c *Cursor) holdRestart(step *script.Step) {
+func (c *Cursor) holdRestart(step *fault.Step) {
 	c.restarts += step.Times
 	c.served, c.Reached = step.Times, c.at+1
 }
 
 // TakeRestart uses up a restart, if one is the next step or was stepped over.
 func (c *Cursor) TakeRestart() bool {
-	if step := c.current(); step != nil && step.Kind == script.Restart {
+	if step := c.current(); step != nil && step.Kind == fault.Restart {
 		c.holdRestart(step)
 	}
 	if c.restarts == 0 {
@@ -90,10 +93,10 @@ func (c *Cursor) TakeRestart() bool {
 // RestartsAfterOutage reports whether an outage is in force, with a restart as the next step.
 func (c *Cursor) RestartsAfterOutage() bool {
 	step := c.current()
-	return step != nil && step.OutageMs > 0 && c.served > 0 && c.at+1 < len(c.Steps) && c.Steps[c.at+1].Kind == script.Restart
+	return step != nil && step.OutageMs > 0 && c.served > 0 && c.at+1 < len(c.Steps) && c.Steps[c.at+1].Kind == fault.Restart
 }
 
-func (c *Cursor) timedReply(e *Endpoint, step *script.Step) *wire.Reply {
+func (c *Cursor) timedReply(e *Endpoint, step *fault.Step) *wire.Reply {
 	if !step.CountsDown() {
 		c.DatedReplies++
 		nowMs := clock.Settle(c.Clock, clock.Total, clock.Origin, func(ms int64) int64 { return ms })

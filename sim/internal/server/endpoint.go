@@ -4,8 +4,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/retry/telegram"
-	"github.com/retrylint/retrylint/sim/internal/script"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -23,20 +23,20 @@ type Endpoint struct {
 }
 
 type countdown struct {
-	step    *script.Step
+	step    *fault.Step
 	seconds int64
 	reply   *wire.Reply
 }
 
 // NewEndpoint builds the replies in advance.
-func NewEndpoint(service Service, steps []script.Step, check wire.Check) *Endpoint {
+func NewEndpoint(service Service, steps []fault.Step, check wire.Check) *Endpoint {
 	e := &Endpoint{Service: service, check: check, replies: make([]*wire.Reply, len(steps))}
 	byLabel := map[string]*wire.Reply{}
 	for i, step := range steps {
 		if step.CountsDown() && e.countdowns == nil {
 			e.countdowns = new([1024]atomic.Pointer[countdown])
 		}
-		if step.CountsDown() || step.HasDate() || step.Kind == script.Restart {
+		if step.CountsDown() || step.HasDate() || step.Kind == fault.Restart {
 			continue
 		}
 		if byLabel[step.Label] == nil {
@@ -54,7 +54,7 @@ func (e *Endpoint) IgnoresHint(i int) bool {
 }
 
 // countdownReply answers with the seconds that are left of an outage.
-func (e *Endpoint) countdownReply(step *script.Step, seconds int64) *wire.Reply {
+func (e *Endpoint) countdownReply(step *fault.Step, seconds int64) *wire.Reply {
 	slot := &e.countdowns[seconds%int64(len(e.countdowns))]
 	known := slot.Load()
 	if known == nil || known.step != step || known.seconds != seconds {
@@ -65,8 +65,8 @@ func (e *Endpoint) countdownReply(step *script.Step, seconds int64) *wire.Reply 
 }
 
 //nolint:bodyclose // the checks close them
-func (e *Endpoint) reply(a script.Answer, now time.Time) *wire.Reply {
-	if a.Kind == script.OK {
+func (e *Endpoint) reply(a fault.Answer, now time.Time) *wire.Reply {
+	if a.Kind == fault.OK {
 		return &wire.Reply{Answer: a}
 	}
 	reply := &wire.Reply{Answer: a, Err: TransportError(a.Kind)}

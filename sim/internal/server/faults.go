@@ -7,7 +7,7 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/retrylint/retrylint/sim/internal/script"
+	"github.com/retrylint/retrylint/internal/fault"
 )
 
 // How long Node's HTTP client waits, unless a deadline comes first.
@@ -17,33 +17,33 @@ const (
 )
 
 // TransportError is what Go's HTTP client returns for a fault, or nil for an HTTP answer.
-func TransportError(kind script.Kind) error {
+func TransportError(kind fault.Kind) error {
 	switch kind {
-	case script.Reset:
+	case fault.Reset:
 		return &net.OpError{Op: "read", Err: syscall.ECONNRESET}
-	case script.Refused:
+	case fault.Refused:
 		return &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}
-	case script.NotFound:
+	case fault.NotFound:
 		return &net.OpError{Op: "dial", Err: &net.DNSError{IsNotFound: true}}
-	case script.TryAgain:
+	case fault.TryAgain:
 		return &net.OpError{Op: "dial", Err: &net.DNSError{IsTemporary: true}}
-	case script.TimedOut:
+	case fault.TimedOut:
 		return &net.OpError{Op: "read", Err: syscall.ETIMEDOUT}
-	case script.SocketClosed:
+	case fault.SocketClosed:
 		return io.EOF
-	case script.ConnectTimeout:
+	case fault.ConnectTimeout:
 		return &net.OpError{Op: "dial", Err: os.ErrDeadlineExceeded}
-	case script.NetUnreachable:
+	case fault.NetUnreachable:
 		return &net.OpError{Op: "dial", Err: syscall.ENETUNREACH}
-	case script.HostUnreachable:
+	case fault.HostUnreachable:
 		return &net.OpError{Op: "dial", Err: syscall.EHOSTUNREACH}
-	case script.NetDown:
+	case fault.NetDown:
 		return &net.OpError{Op: "dial", Err: syscall.ENETDOWN}
-	case script.BrokenPipe:
+	case fault.BrokenPipe:
 		return &net.OpError{Op: "write", Err: syscall.EPIPE}
-	case script.Timeout, script.HeadersTimeout:
+	case fault.Timeout, fault.HeadersTimeout:
 		return &net.OpError{Op: "read", Err: os.ErrDeadlineExceeded}
-	case script.FetchFailed:
+	case fault.FetchFailed:
 		return &net.OpError{Op: "write", Err: errors.New("fetch failed")}
 	default:
 		return nil
@@ -51,11 +51,11 @@ func TransportError(kind script.Kind) error {
 }
 
 // Stall is how long the service keeps a client waiting, and whether the deadline ends that.
-func (s Service) Stall(kind script.Kind, deadlineMs int64) (ms int64, cut bool) {
+func (s Service) Stall(kind fault.Kind, deadlineMs int64) (ms int64, cut bool) {
 	switch {
-	case kind == script.ConnectTimeout:
+	case kind == fault.ConnectTimeout:
 		ms = connectLimitMs
-	case kind != script.Timeout:
+	case kind != fault.Timeout:
 		return 0, false
 	case s == Models:
 		ms = deadlineMs

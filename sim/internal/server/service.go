@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/retry/discord"
 	"github.com/retrylint/retrylint/retry/stainless"
 	"github.com/retrylint/retrylint/retry/telegram"
-	"github.com/retrylint/retrylint/sim/internal/script"
 )
 
 // Service is a style of answering.
@@ -29,10 +29,10 @@ const (
 )
 
 // Response is the HTTP response for a failing status.
-func (s Service) Response(a script.Answer, now time.Time) *http.Response {
+func (s Service) Response(a fault.Answer, now time.Time) *http.Response {
 	header := http.Header{}
 	for name, value := range a.Headers {
-		if seconds, ok := script.DateOffset(value); ok {
+		if seconds, ok := fault.DateOffset(value); ok {
 			value = now.Add(time.Duration(seconds) * time.Second).Format(http.TimeFormat)
 		}
 		header.Set(name, value)
@@ -40,11 +40,11 @@ func (s Service) Response(a script.Answer, now time.Time) *http.Response {
 	return &http.Response{StatusCode: a.Status, Header: header, Body: io.NopCloser(strings.NewReader(s.body(a)))}
 }
 
-func (s Service) body(a script.Answer) string {
+func (s Service) body(a fault.Answer) string {
 	switch {
 	case a.HTML:
 		return "<html></html>"
-	case a.Kind == script.ParseError:
+	case a.Kind == fault.ParseError:
 		return `{"description":"Bad Request: can't parse entities"}`
 	case a.Seconds == nil:
 		return "{}"
@@ -55,10 +55,10 @@ func (s Service) body(a script.Answer) string {
 }
 
 // WithHint adds a hint where the service puts it.
-func (s Service) WithHint(a script.Answer, seconds int64) script.Answer {
-	option, value := script.BodyHint, strconv.FormatInt(seconds, 10)
+func (s Service) WithHint(a fault.Answer, seconds int64) fault.Answer {
+	option, value := fault.BodyHint, strconv.FormatInt(seconds, 10)
 	if s == Models {
-		option = script.RetryAfterHeader
+		option = fault.RetryAfterHeader
 		headers := map[string]string{option: value}
 		maps.Copy(headers, a.Headers)
 		a.Headers = headers

@@ -9,9 +9,9 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/script"
 )
 
 // Operation is one kind of request.
@@ -55,7 +55,7 @@ const (
 
 // Reply is a scripted answer as a client sees it.
 type Reply struct {
-	script.Answer
+	fault.Answer
 	// Err is nil for a success. It is a real network error, or what the
 	// client's Check made of a real HTTP response.
 	Err error

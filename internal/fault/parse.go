@@ -1,11 +1,9 @@
-// Package script reads the language in which a user lists a server's answers.
-package script
+package fault
 
 import (
 	"errors"
 	"fmt"
 	"math"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,87 +14,7 @@ import (
 	"github.com/retrylint/retrylint/internal/text/suggest"
 )
 
-// The options. The last three are response headers.
-const (
-	BodyHint          = "retry_after"
-	global            = "global"
-	body              = "body"
-	on                = "on"
-	RetryAfterHeader  = "retry-after"
-	RetryAfterMs      = "retry-after-ms"
-	shouldRetryHeader = "x-should-retry"
-)
-
-var optionNames = []string{BodyHint, global, body, on, RetryAfterHeader, RetryAfterMs, shouldRetryHeader}
-
-// The values of the option body.
-const (
-	htmlBody    = "html"
-	QuotaBody   = "quota"
-	plainBody   = "plain"
-	billingBody = "billing"
-)
-
-// Answer is what the server does with one request.
-type Answer struct {
-	Label   string // as a timeline shows it
-	Kind    Kind
-	Status  int               // 0 for a transport fault
-	Seconds *float64          // the hint in the body
-	Body    string            // the option of that name
-	Global  bool              // Discord's limit is on all routes
-	HTML    bool              // the body is not JSON
-	Headers map[string]string // as typed
-}
-
-// HasHint reports whether the answer names a wait in any way.
-func (a Answer) HasHint() bool {
-	return a.Seconds != nil || a.Headers[RetryAfterHeader] != "" || a.Headers[RetryAfterMs] != ""
-}
-
-// HasDate reports whether a header's value depends on the time.
-func (a Answer) HasDate() bool {
-	for _, value := range a.Headers {
-		if _, ok := DateOffset(value); ok {
-			return true
-		}
-	}
-	return false
-}
-
-// HintSeconds is the body's hint or else the number in the Retry-After header, which may be NaN.
-func (a Answer) HintSeconds() float64 {
-	if a.Seconds != nil && *a.Seconds >= 0 {
-		return *a.Seconds
-	}
-	if whole, err := strconv.ParseInt(a.Headers[RetryAfterHeader], 0, 64); err == nil {
-		return float64(whole) // some releases read hexadecimal
-	}
-	return js.ParseFloat(a.Headers[RetryAfterHeader])
-}
-
-// DateOffset reads a header value such as date+90 as seconds from now.
-func DateOffset(value string) (seconds int64, ok bool) {
-	offset, isDate := strings.CutPrefix(value, "date")
-	seconds, err := strconv.ParseInt(offset, 10, 32)
-	return seconds, isDate && err == nil && !js.IsDigits(offset)
-}
-
-// Step is an answer, given so many times or for so long.
-type Step struct {
-	Answer
-	Times      int64
-	OutageMs   int64  // if above 0, Times does not apply
-	On         string // the provider or model that alone gets this answer, if any
-	Start, End int    // where the step is in the script, in bytes
-}
-
-// CountsDown reports whether the step's hint is the time left in its outage.
-func (s Step) CountsDown() bool {
-	return s.OutageMs > 0 && s.Status == http.StatusTooManyRequests && !s.HasHint()
-}
-
-// Error is a fault in a step.
+// Error is a step that cannot be read.
 type Error struct {
 	Start, End int
 	Message    string
@@ -148,13 +66,22 @@ func (s *Step) parse(word string) error {
 		return errors.New("a restart takes no duration: the gateway is back after 60 s")
 	}
 	for _, option := range parts[1:] {
-		if s.Kind != Status {
-			return fmt.Errorf("%s takes no options; only a failing status such as 429 does", s.Label)
-		}
-		s.Label += ":" + option
 		if err := s.parseOption(option); err != nil {
 			return err
 		}
+	}
+	return s.checkPhase()
+}
+
+func (a Answer) checkPhase() error {
+	breaksStream := a.Kind == Status && !a.HTML || a.Kind == Reset || a.Kind == SocketClosed || a.Kind == Timeout || a.Kind == EOF
+	switch {
+	case a.Kind == EOF && !a.After.InStream():
+		return errors.New("eof ends a stream that has begun: write eof:after=start or eof:after=text")
+	case a.After.InStream() && !breaksStream:
+		return errors.New("a stream that has begun can only meet a provider's own error, ECONNRESET, socket-closed, timeout or eof")
+	case a.After != Early && a.Kind == Restart:
+		return errors.New("a restart takes no options")
 	}
 	return nil
 }
@@ -200,7 +127,8 @@ func (a *Answer) parseName(name string) error {
 	if i < 0 {
 		return fmt.Errorf("unknown step %q: %s", name, nameAdvice(name))
 	}
-	a.Label, a.Kind = names[i], kindNamed(names[i])
+	a.Label = names[i]
+	a.Kind, _ = KindOfCode(a.Label)
 	a.Status = a.Kind.status()
 	return nil
 }
@@ -221,40 +149,55 @@ func nameAdvice(name string) string {
 	return "use a status such as 429, or one of " + strings.Join(Names(), ", ")
 }
 
-func (a *Answer) parseOption(option string) error {
+func (s *Step) parseOption(option string) error {
 	name, value, _ := strings.Cut(option, "=")
 	name = strings.ToLower(name)
-	if js.IsDecimal(name) {
+	switch {
+	case s.Kind != Status && name != after && name != profile:
+		return fmt.Errorf("%s takes no options; only a failing status such as 429 does", s.Label)
+	case js.IsDecimal(name):
 		return fmt.Errorf("a hint is written %s=%s for Telegram and Discord, and %s=%[2]s for a model provider", BodyHint, name, RetryAfterHeader)
-	}
-	if !slices.Contains(optionNames, name) {
+	case !slices.Contains(optionNames, name):
 		return fmt.Errorf("unknown option %q: %s", name, suggest.Advice(name, optionNames))
-	}
-	if value == "" || strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	case value == "" || strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsPrint(r) }):
 		return fmt.Errorf("%s needs a value that can be typed, after =", name)
+	case name == on:
+		return errors.New("a step takes on= once; name the provider to mean all its models")
+	case name == profile:
+		s.Profile = value
+		return nil
 	}
-	switch name {
-	case BodyHint:
+	s.Label += ":" + option
+	return s.setOption(name, value)
+}
+
+func (a *Answer) setOption(name, value string) error {
+	switch {
+	case name == BodyHint:
 		seconds, err := strconv.ParseFloat(value, 64)
 		if err != nil || !js.IsFinite(seconds*1000) {
 			return fmt.Errorf("%s takes seconds as a plain number, as in %[1]s=2.5; found %q", name, value)
 		}
 		a.Seconds = &seconds
-	case on:
-		return errors.New("a step takes on= once; name the provider to mean all its models")
-	case global:
+	case name == global:
 		// A global limit times like any other within one send.
 		a.Global = value == "true"
 		if value != "true" && value != "false" {
 			return fmt.Errorf("global takes true or false; found %q", value)
 		}
-	case body:
-		a.Body, a.HTML = value, value == htmlBody
-		isWording := a.Status == http.StatusTooManyRequests && (value == QuotaBody || value == plainBody) ||
-			a.Status == http.StatusBadRequest && value == billingBody
+	case name == body:
+		a.Body, a.HTML = value, value == HTMLBody
+		isWording := a.Status == 429 && (value == QuotaBody || value == PlainBody) || a.Status == 400 && value == BillingBody
 		if !a.HTML && !isWording {
 			return fmt.Errorf("body takes only html, or a model provider's wording: 429:body=quota, 429:body=plain, 400:body=billing; found %q", value)
 		}
+	case name == after:
+		a.After = Phase(value)
+		if phases := []string{string(AfterStart), string(AfterText), string(AfterTool), string(AfterRead)}; !slices.Contains(phases, value) {
+			return fmt.Errorf("unknown phase %q: after takes %s", value, strings.Join(phases, ", "))
+		}
+	case name == RetryAfterHeader && value == noHeader:
+		a.NoHeader = true
 	default:
 		if a.Headers == nil {
 			a.Headers = map[string]string{}

@@ -1,4 +1,4 @@
-package script
+package fault
 
 // Kind is an answer's name in a script, or Status for a number.
 type Kind string
@@ -25,6 +25,9 @@ const (
 	// HeadersTimeout is the HTTP client's error alone. The silence that leads to it is [Timeout].
 	HeadersTimeout Kind = "UND_ERR_HEADERS_TIMEOUT"
 
+	// EOF is a model's stream that ends before its answer does.
+	EOF Kind = "eof"
+
 	// Restart is no answer: the gateway stops, and starts again.
 	Restart Kind = "restart"
 )
@@ -40,22 +43,25 @@ func Names() []string {
 	var names []string
 	for _, k := range []Kind{
 		OK, ParseError, Reset, Refused, NotFound, TryAgain, TimedOut, SocketClosed, ConnectTimeout, Timeout, FetchFailed, Restart,
-		NetUnreachable, HostUnreachable, NetDown, BrokenPipe, HeadersTimeout,
+		NetUnreachable, HostUnreachable, NetDown, BrokenPipe, HeadersTimeout, EOF,
 	} {
 		names = append(names, string(k))
 	}
 	return append(names, connectTimeoutCode, socketClosedCode)
 }
 
-// kindNamed takes one of [Names].
-func kindNamed(name string) Kind {
-	switch name {
+// KindOfCode returns the network fault that Node reports with a code such as EHOSTUNREACH or UND_ERR_SOCKET.
+func KindOfCode(code string) (kind Kind, known bool) {
+	switch kind = Kind(code); kind {
 	case connectTimeoutCode:
-		return ConnectTimeout
+		return ConnectTimeout, true
 	case socketClosedCode:
-		return SocketClosed
+		return SocketClosed, true
+	case Reset, Refused, NotFound, TryAgain, TimedOut, NetUnreachable, HostUnreachable, NetDown, BrokenPipe, HeadersTimeout:
+		return kind, true
+	default:
+		return kind, false
 	}
-	return Kind(name)
 }
 
 // NeverConnects reports whether the fault comes before there is a connection.
@@ -66,7 +72,7 @@ func (k Kind) NeverConnects() bool {
 // IsUnroutable reports whether the host has no way to the server's address.
 func (k Kind) IsUnroutable() bool { return k == NetUnreachable || k == HostUnreachable || k == NetDown }
 
-// status is 0 for a transport fault.
+// status returns the HTTP status that goes with a named answer, or 0 for a network fault.
 func (k Kind) status() int {
 	switch k {
 	case OK:
