@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/bubbles/viewport"
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/retrylint/retrylint/internal/check"
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/explain"
 	"github.com/retrylint/retrylint/internal/js"
@@ -36,6 +37,8 @@ type model struct {
 	mode          mode
 
 	config *config.Config
+	// askedRelease is the --openclaw that the explorer started with. A write is held to that, whatever release is on the screen.
+	askedRelease string
 	// inputs are as edited, and may be invalid; shown is the last run that worked.
 	inputs  effective.Inputs
 	shown   *scene
@@ -62,7 +65,7 @@ type model struct {
 	playback
 
 	pager        viewport.Model // of the help and of a diff
-	pending      pendingWrite
+	pending      check.Write
 	written      string
 	stopAnalysis context.CancelFunc
 }
@@ -70,7 +73,7 @@ type model struct {
 func newModel(start *whatif.Case, ink paint.Palette) (*model, error) {
 	m := &model{
 		ink: ink, config: start.Config(), inputs: start.Inputs(), overrides: map[sim.Channel]map[string]float64{},
-		fields: allFields(), editor: textinput.New(), stopAnalysis: func() {},
+		fields: allFields(), editor: textinput.New(), stopAnalysis: func() {}, askedRelease: start.Inputs().Release,
 	}
 	m.editor.Prompt = ""
 	m.editor.Cursor.SetMode(cursor.CursorStatic)

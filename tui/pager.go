@@ -52,15 +52,12 @@ In a run  529:on=anthropic@10m (only that provider is down)`)
 }
 
 func (m *model) diffText() string {
-	var text strings.Builder
-	for _, change := range m.pending.changes {
-		diff, masked := report.Diff(change)
-		text.WriteString(report.PaintDiff(strings.NewReplacer("\r", "", "\t", "    ").Replace(diff), m.ink))
-		if masked {
-			text.WriteString(m.ink.Faint.On("What could be a token is shown as "+safetext.Hidden+"; the file keeps it.") + "\n")
-		}
+	diff, masked := report.Diff(m.pending.Changes...)
+	text := report.PaintDiff(strings.NewReplacer("\r", "", "\t", "    ").Replace(diff), m.ink)
+	if masked {
+		text += m.ink.Faint.On("What could be a token is shown as "+safetext.Hidden+"; the file keeps it.") + "\n"
 	}
-	return "\n" + indent(ansi.Hardwrap(text.String(), max(1, m.width-2), true))
+	return "\n" + indent(ansi.Hardwrap(text, max(1, m.width-2), true))
 }
 
 func indent(text string) string { return " " + strings.ReplaceAll(text, "\n", "\n ") }

@@ -3,56 +3,54 @@ package tui
 import (
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/retrylint/retrylint/internal/check"
 	"github.com/retrylint/retrylint/internal/effective"
-	"github.com/retrylint/retrylint/internal/json5/edit"
-	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/sim"
 )
 
-// pendingWrite is a change to the config that waits for a yes.
-type pendingWrite struct {
-	changes []edit.Change
-	after   *config.Config
-}
-
 // changesToWrite resolves the inputs again, as the config may have been edited
 // meanwhile: its release may have changed, and only the overrides are ours to write.
-func (m *model) changesToWrite() ([]edit.Change, *config.Config, error) {
+func (m *model) changesToWrite() (check.Write, error) {
 	current, err := m.config.Reload()
 	if err != nil {
-		return nil, nil, err
+		return check.Write{}, err
 	}
 	setup, err := effective.Resolve(current, m.shown.Inputs())
 	if err != nil {
-		return nil, nil, err
+		return check.Write{}, err
 	}
-	return setup.Changes()
+	changes, _, err := setup.Changes()
+	if err != nil {
+		return check.Write{}, err
+	}
+	return check.Approve(current, changes, check.Options{Release: m.askedRelease})
 }
 
 func (m *model) offerWrite() {
-	changes, after, err := m.changesToWrite()
+	write, err := m.changesToWrite()
 	switch {
 	case err != nil:
 		m.notice = err.Error()
-	case len(changes) == 0 && len(m.shown.Unwritable()) > 0:
+	case len(write.Changes) == 0 && len(m.shown.Unwritable()) > 0:
 		m.notice = "Make this change by hand: what " + human.List(m.shown.Unwritable()) + " sets cannot be written."
-	case len(changes) == 0:
+	case len(write.Changes) == 0:
 		m.notice = "The config has these settings already."
 	default:
-		m.pending = pendingWrite{changes, after}
+		m.pending = write
 		m.openPager(confirming)
 	}
 }
 
 func (m *model) write() tea.Cmd {
 	m.mode = browsing
-	if err := edit.Write(m.pending.changes...); err != nil {
+	saved, err := m.pending.Commit()
+	if err != nil {
 		m.notice = err.Error()
 		return nil
 	}
-	m.config = m.pending.after
+	m.config = m.pending.After
 	if isChat(m.shown) {
 		m.inputs.Overrides = nil
 	} else {
@@ -62,13 +60,13 @@ func (m *model) write() tea.Cmd {
 		m.inputs.Streaming, m.inputs.TimeoutSeconds = "", 0
 	}
 	var names []string
-	for _, change := range m.pending.changes {
+	for _, change := range m.pending.Changes {
 		names = append(names, change.File.Name)
 	}
 	m.notice = "Wrote " + human.List(names) + "."
 	if left := m.shown.Unwritable(); len(left) > 0 {
 		m.notice += " What " + human.List(left) + " sets is yours to write."
 	}
-	m.written = safetext.Escape(m.notice) + "\n"
+	m.written = safetext.Escape(m.notice) + "\n" + saved
 	return m.refresh()
 }

@@ -54,15 +54,3 @@ func Config(c *config.Config, o Options) (Result, error) {
 	findings, wholeErrors := lint.CheckAndCount(c, target, o.Options)
 	return Result{Config: c, Target: target, Findings: findings, options: o, wholeErrors: wholeErrors}, nil
 }
-
-// Fix works out the changes that cure c's findings, and writes nothing.
-func Fix(c *config.Config, o Options, unsafe bool) (lint.Repair, error) {
-	if _, err := o.Target(c); err != nil {
-		return lint.Repair{}, err
-	}
-	// Mending a syntax error can bring the stamp to light, so each round picks its own target.
-	return lint.ApplyFixes(c, unsafe, func(c *config.Config) []lint.Finding {
-		r, _ := Config(c, o)
-		return r.Findings
-	})
-}

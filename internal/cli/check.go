@@ -115,7 +115,8 @@ func (o *checkOptions) excerpts() report.Excerpts {
 type checkResult struct {
 	report.File
 	changes []edit.Change
-	remark  string
+	remarks []string
+	saved   string
 	err     error
 }
 
@@ -166,9 +167,10 @@ func (a *app) check(o *checkOptions, paths []string) error {
 		if r.err != nil {
 			a.complain(r.err)
 		}
-		if r.remark != "" {
-			fmt.Fprintln(a.stderr, r.remark)
+		for _, remark := range r.remarks {
+			fmt.Fprintln(a.stderr, remark)
 		}
+		fmt.Fprint(a.stderr, r.saved)
 		if r.Name != "" {
 			files, changes = append(files, r.File), append(changes, r.changes...)
 		}
@@ -200,19 +202,16 @@ func (a *app) checkFile(o *checkOptions, loader config.Loader, path string) (r c
 	}
 	how := check.Options{Release: o.Release, Options: lint.Options{Disabled: o.disabled, Whole: o.whole, Table: o.table}}
 	if o.fix || o.diff {
-		repair, err := check.Fix(c, how, o.unsafe)
+		fixes, err := check.Fix(c, how, o.unsafe)
+		r.remarks = fixes.Remarks
 		if err == nil && !o.diff {
-			err = edit.Write(repair.Changes...)
+			r.saved, err = fixes.Commit()
 		}
 		r.err = err
 		if o.diff {
-			r.changes = repair.Changes
+			r.changes = fixes.Changes
 		} else if err == nil {
-			c, r.Fixed, r.changes = repair.After, repair.Fixed, repair.Changes
-		}
-		if repair.Obstacle != nil {
-			f := lint.SyntaxFinding(repair.Obstacle)
-			r.remark = fmt.Sprintf("Nothing is fixed until the syntax error at %s is mended: %s.", config.Place(f.Span), f.Help)
+			c, r.Fixed, r.changes = fixes.After, fixes.Fixed, fixes.Changes
 		}
 	}
 	checked, err := check.Config(c, how)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 
@@ -37,12 +36,7 @@ func (a *app) writeReport(files []report.File, format string) error {
 }
 
 func (a *app) writeDiffs(changes []edit.Change) (anyMasked bool) {
-	shown := map[string]bool{}
-	for _, change := range changes {
-		if diff, masked := report.Diff(change); !shown[diff] {
-			anyMasked, shown[diff] = cmp.Or(anyMasked, masked), true
-			fmt.Fprint(a.out, report.PaintDiff(diff, a.ink))
-		}
-	}
-	return anyMasked
+	diff, masked := report.Diff(changes...)
+	fmt.Fprint(a.out, report.PaintDiff(diff, a.ink))
+	return masked
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retrylint/retrylint/internal/check"
 	"github.com/retrylint/retrylint/internal/effective"
-	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/text/human"
@@ -56,7 +56,7 @@ func (a *app) tuneCommand() *cobra.Command {
 			stop()
 			err = present(a, o.format, tuning, err, render.Tuning)
 			if err == nil && write && tuning.Proposal != nil {
-				err = a.writeProposal(k, *tuning.Proposal, o.format)
+				err = a.writeProposal(k, *tuning.Proposal, &o)
 			}
 			if err == nil && !tuning.Met {
 				return errFindings
@@ -108,16 +108,22 @@ func joinGoals(survive, moreSteps []string) ([]string, error) {
 	return scripts, nil
 }
 
-func (a *app) writeProposal(k *whatif.Case, proposal effective.Inputs, format string) error {
+func (a *app) writeProposal(k *whatif.Case, proposal effective.Inputs, o *options) error {
 	setup, err := effective.Resolve(k.Config(), proposal)
 	if err != nil {
 		return err
 	}
 	changes, _, err := setup.Changes()
-	if err == nil {
-		err = edit.Write(changes...)
+	if err != nil {
+		return err
 	}
-	if err != nil || format != "text" || len(changes) == 0 {
+	write, err := check.Approve(k.Config(), changes, check.Options{Release: o.Release})
+	if err != nil {
+		return err
+	}
+	saved, err := write.Commit()
+	fmt.Fprint(a.stderr, saved)
+	if err != nil || o.format != "text" || len(changes) == 0 {
 		return err
 	}
 	fmt.Fprintln(a.out)

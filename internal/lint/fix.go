@@ -34,11 +34,14 @@ func maxPasses(c *config.Config) int {
 func ApplyFixes(c *config.Config, unsafe bool, check func(*config.Config) []Finding) (Repair, error) {
 	r := Repair{After: c}
 	texts := map[string]string{}
+	// A file that gives a setting to another is written after it, so that a crash between the two loses nothing.
+	turns := map[string]int{}
 	for range maxPasses(c) {
 		var groups [][]edit.Edit
 		for _, f := range check(r.After) {
 			if len(f.edits()) > 0 && (unsafe || !f.Fix.Unsafe) {
 				groups = append(groups, f.Fix.Edits)
+				putSourceLast(c, f, turns)
 			}
 		}
 		if len(groups) == 0 {
@@ -50,10 +53,10 @@ func ApplyFixes(c *config.Config, unsafe bool, check func(*config.Config) []Find
 		}
 		next, err := c.WithTexts(texts)
 		if err != nil {
-			return Repair{}, err
+			return Repair{After: c}, err
 		}
 		if r.After.Root != nil && next.Root == nil {
-			return Repair{}, fmt.Errorf("fixing %s would break it, so it is unchanged; this is a bug in retrylint", c.Name())
+			return Repair{After: c}, fmt.Errorf("fixing %s would break it, so it is unchanged; this is a bug in retrylint", c.Name())
 		}
 		r.After, r.Fixed = next, r.Fixed+made
 	}
@@ -66,7 +69,18 @@ func ApplyFixes(c *config.Config, unsafe bool, check func(*config.Config) []Find
 	}
 	var err error
 	r.Changes, err = c.Changes(texts)
+	slices.SortStableFunc(r.Changes, func(a, b edit.Change) int { return turns[c.Identity(a.File)] - turns[c.Identity(b.File)] })
 	return r, err
+}
+
+// putSourceLast gives the file of a finding a later turn than any other that its fix edits.
+func putSourceLast(c *config.Config, f Finding, turns map[string]int) {
+	for _, e := range f.Fix.Edits {
+		if f.Span.File != nil && e.Span.File != f.Span.File {
+			source := c.Identity(f.Span.File)
+			turns[source] = max(turns[source], turns[c.Identity(e.Span.File)]+1)
+		}
+	}
 }
 
 // withholdPartialFixes drops a fix to a file that is included in several

@@ -44,6 +44,7 @@ func (s *server) quickFixes(p documentParams) ([]codeAction, error) {
 			}
 			switch action := s.action(r, f); {
 			case slices.ContainsFunc(earlier, func(other codeAction) bool { return reflect.DeepEqual(other.Edit, action.Edit) }):
+			case !r.Allows(f.Fix.Edits):
 			case f.Fix.Unsafe:
 				unsafe = append(unsafe, action)
 			default:

@@ -3,11 +3,13 @@ package edit
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"strconv"
 	"strings"
-
-	"github.com/natefinch/atomic"
+	"syscall"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/text/human"
@@ -17,17 +19,40 @@ import (
 type Change struct {
 	File *syntax.File
 	Text string
-	// New marks a file that does not exist yet. It is made private, with its folders.
+	// New marks a file that does not exist yet. It and its new folders are private to the owner of the folder above them.
 	New bool
 }
 
-// Write makes all of the changes or none. It keeps links, the mode and the owner,
+// Write makes all of the changes, in order, or none. It keeps each file's links and who may use it,
 // and refuses a file that is read-only or has changed since it was read.
 func Write(changes ...Change) error {
+	_, err := write(changes, "")
+	return err
+}
+
+// WriteWithCopies is [Write], but first saves each old file beside itself, with suffix added to its name
+// and a number after that if the name is taken. It returns the paths of the copies.
+func WriteWithCopies(suffix string, changes ...Change) ([]string, error) {
+	return write(changes, suffix)
+}
+
+func write(changes []Change, copySuffix string) (copies []string, err error) {
 	for _, c := range changes {
 		if err := c.obstacle(); err != nil {
-			return fmt.Errorf("%s %w; nothing was written", c.File.Name, err)
+			return nil, fmt.Errorf("%s %w; nothing was written", c.File.Name, err)
 		}
+	}
+	defer holdSignals()()
+	for _, c := range changes {
+		if copySuffix == "" || c.New {
+			continue
+		}
+		path, err := c.saveCopy(copySuffix)
+		if err != nil {
+			removeAll(copies)
+			return nil, fmt.Errorf("cannot save a copy of %s: %w; nothing was changed", c.File.Name, err)
+		}
+		copies = append(copies, path)
 	}
 	for i, c := range changes {
 		err := c.make()
@@ -35,20 +60,40 @@ func Write(changes ...Change) error {
 			continue
 		}
 		var stuck []string
-		for _, made := range changes[:i+1] {
-			if made.undo() != nil {
-				stuck = append(stuck, made.File.Name)
+		for ; i >= 0; i-- {
+			if changes[i].undo() != nil {
+				stuck = append(stuck, changes[i].File.Name)
 			}
 		}
 		if len(stuck) > 0 {
-			return fmt.Errorf("cannot write %s: %w; %s could not be put back", c.File.Name, err, human.List(stuck))
+			return copies, fmt.Errorf("cannot write %s: %w; %s could not be put back", c.File.Name, err, human.List(stuck))
 		}
-		return fmt.Errorf("cannot write %s: %w; nothing was changed", c.File.Name, err)
+		removeAll(copies)
+		return nil, fmt.Errorf("cannot write %s: %w; nothing was changed", c.File.Name, err)
 	}
-	return nil
+	return copies, nil
 }
 
-// obstacle completes a sentence that starts with the file's name.
+func removeAll(paths []string) {
+	for _, path := range paths {
+		_ = os.Remove(path) // a spare copy does no harm
+	}
+}
+
+// holdSignals keeps Ctrl-C and its like from ending the program until release is called, which delivers the first of them.
+func holdSignals() (release func()) {
+	held := make(chan os.Signal, 1)
+	signal.Notify(held, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	return func() {
+		signal.Stop(held)
+		if len(held) > 0 {
+			self, _ := os.FindProcess(os.Getpid())
+			_ = self.Signal(<-held) // Windows cannot send one, and there the command runs to its end
+		}
+	}
+}
+
+// obstacle returns why the change cannot be made, as the rest of a sentence that starts with the file's name.
 func (c Change) obstacle() error {
 	const ownerMayWrite = 0o200
 	info, err := os.Stat(c.File.Path)
@@ -61,7 +106,7 @@ func (c Change) obstacle() error {
 		return errors.New("is not a regular file")
 	case !c.isAsRead():
 		return errors.New("has changed since it was read")
-	// Replacing a file asks only its folder's leave, so the file's own is asked here.
+	// Replacing a file needs only the right to write to its folder, so the file's own mode is checked here.
 	case info.Mode()&ownerMayWrite == 0 || !opensForWriting(c.File.Path):
 		return errors.New("is read-only")
 	}
@@ -82,10 +127,13 @@ func (c Change) make() error {
 	if !c.New {
 		return replaceFile(c.File.Path, c.Text)
 	}
-	if err := os.MkdirAll(filepath.Dir(c.File.Path), 0o700); err != nil {
+	if err := makeFolder(filepath.Dir(c.File.Path)); err != nil {
 		return err
 	}
-	return atomic.WriteFile(c.File.Path, strings.NewReader(c.Text))
+	if err := createFile(c.File.Path, c.Text); err != nil {
+		return err
+	}
+	return giveToFolderOwner(c.File.Path)
 }
 
 func (c Change) undo() error {
@@ -99,8 +147,21 @@ func (c Change) undo() error {
 	return replaceFile(c.File.Path, c.File.Text)
 }
 
-// replaceFile takes one step, so that a failure leaves the file whole. Only a
-// hard-linked file is written in place, as a new one would part it from its other names.
+// saveCopy writes the old text beside the file, and returns where. A copy that cannot be given the file's access stays private.
+func (c Change) saveCopy(suffix string) (string, error) {
+	original, err := filepath.EvalSymlinks(c.File.Path)
+	if err != nil {
+		return "", err
+	}
+	path, err := createNumbered(original+suffix, c.File.Text)
+	if err == nil {
+		copyAccess(original, path)
+	}
+	return path, err
+}
+
+// replaceFile renames a new file over the old one, so that nobody reads half of it. Where the new one
+// could not stand in for the old, with its other names, its owner and its access list, it writes in place.
 func replaceFile(path, text string) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
@@ -111,11 +172,69 @@ func replaceFile(path, text string) error {
 		return err
 	}
 	if IsHardLinked(info) {
-		return os.WriteFile(path, []byte(text), info.Mode())
+		return overwrite(path, text, int(info.Size()))
 	}
-	if err := atomic.WriteFile(path, strings.NewReader(text)); err != nil {
+	fresh, err := createNumbered(path+".retrylint-tmp", text)
+	if err != nil {
 		return err
 	}
-	restoreOwner(path, info)
+	// A file that is mounted by itself, as in a container, cannot be renamed over.
+	if copyAccess(path, fresh) && os.Rename(fresh, path) == nil {
+		return nil
+	}
+	return errors.Join(os.Remove(fresh), overwrite(path, text, int(info.Size())))
+}
+
+// overwrite writes text over a file of size bytes. It first claims the room that it needs, with blanks, so that a full disk
+// or a size limit is met while the old text is whole.
+func overwrite(path, text string, size int) error {
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	room := max(size, len(text))
+	if _, err := f.WriteAt([]byte(strings.Repeat(" ", room-size)), int64(size)); err != nil {
+		return errors.Join(err, f.Truncate(int64(size)))
+	}
+	if _, err := f.WriteString(text + strings.Repeat(" ", room-len(text))); err != nil {
+		return err
+	}
+	return errors.Join(f.Truncate(int64(len(text))), f.Sync())
+}
+
+// createNumbered creates a private file at path or, if that is taken, at path.2, path.3 and so on. It returns which.
+func createNumbered(path, text string) (string, error) {
+	for n, free := 2, path; ; n, free = n+1, path+"."+strconv.Itoa(n) {
+		if err := createFile(free, text); !errors.Is(err, fs.ErrExist) {
+			return free, err
+		}
+	}
+}
+
+// createFile creates a private file, or leaves none.
+func createFile(path, text string) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(text)
+	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
 	return nil
+}
+
+// makeFolder makes a private folder, and those above it that are missing.
+func makeFolder(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
+		return err
+	}
+	if err := makeFolder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	if err := os.Mkdir(path, 0o700); err != nil {
+		return err
+	}
+	return giveToFolderOwner(path)
 }

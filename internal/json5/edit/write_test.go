@@ -56,3 +56,15 @@ func TestWritingKeepsAHardLinkAndMakesFolders(t *testing.T) {
 		t.Errorf("got %v, %v", info, err)
 	}
 }
+
+func TestACopyNeverReplacesAnother(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.Lay(t, ".", map[string]string{"one": "old", "one.old": "older"})
+	copies, err := edit.WriteWithCopies(".old", change("one"), creation("new"))
+	if err != nil || len(copies) != 1 || copies[0] != "one.old.2" {
+		t.Fatalf("got %v, %v", copies, err)
+	}
+	if got := testkit.Read(t, "one") + testkit.Read(t, "one.old.2") + testkit.Read(t, "one.old"); got != "fixedoldolder" {
+		t.Errorf("got %q", got)
+	}
+}

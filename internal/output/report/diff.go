@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -13,19 +14,44 @@ import (
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
-// Diff returns a unified diff of a change to a config. It drops context until
-// no line needs masking, so that the diff applies; if a changed line itself may
-// hold a token, that is masked, and masked is true.
-func Diff(c edit.Change) (diff string, masked bool) {
-	before, after := maskedLines(c.File.Text), maskedLines(c.Text)
-	edits := udiff.Lines(c.File.Text, c.Text)
-	for context := udiff.DefaultContextLines; ; context-- {
-		diff, masked = unified(c.File, edits, context, before, after)
-		if !masked || context == 0 {
-			return diff, masked
+// Diff returns a unified diff of changes to a config. It drops context until no line needs masking, so that the diff applies.
+// If a changed line itself must be masked, masked is true, and no hunk of any file has a header that patch or Git would
+// accept: one would write the mask into the file, and the others would make half of a move.
+func Diff(changes ...edit.Change) (diff string, masked bool) {
+	var exact, forReading []string
+	for _, c := range changes {
+		before, after := maskedLines(c.File.Text), maskedLines(c.Text)
+		edits := udiff.Lines(c.File.Text, c.Text)
+		read, _ := unified(c.File, edits, udiff.DefaultContextLines, readingHeader, before, after)
+		if slices.Contains(forReading, read) {
+			continue // two configs include this file
 		}
+		text, altered := "", true
+		for context := udiff.DefaultContextLines; altered && context >= 0; context-- {
+			text, altered = unified(c.File, edits, context, patchHeader, before, after)
+		}
+		exact, forReading, masked = append(exact, text), append(forReading, read), masked || altered
 	}
+	if masked {
+		return strings.Join(forReading, ""), true
+	}
+	return strings.Join(exact, ""), false
 }
+
+// lineRange is the lines of one side of a hunk, from 0.
+type lineRange struct{ start, end int }
+
+// String names an empty range by the line before it, as patch expects.
+func (r lineRange) String() string {
+	if r.start == r.end {
+		return fmt.Sprintf("%d,0", r.start)
+	}
+	return fmt.Sprintf("%d,%d", r.start+1, r.end-r.start)
+}
+
+func patchHeader(before, after lineRange) string { return fmt.Sprintf("@@ -%s +%s @@", before, after) }
+
+func readingHeader(before, _ lineRange) string { return fmt.Sprintf("@ line %d", before.start+1) }
 
 // PlainDiff is [Diff] for a generated page. It has no context, so that none of the user's own text shows.
 func PlainDiff(c edit.Change) string {
@@ -33,13 +59,15 @@ func PlainDiff(c edit.Change) string {
 		lines := strings.Split(text, "\n")
 		return func(i int) string { return safetext.Line(strings.TrimSuffix(lines[i], "\r")) + "\n" }
 	}
-	diff, _ := unified(c.File, udiff.Lines(c.File.Text, c.Text), 0, escaped(c.File.Text), escaped(c.Text))
+	diff, _ := unified(c.File, udiff.Lines(c.File.Text, c.Text), 0, patchHeader, escaped(c.File.Text), escaped(c.Text))
 	return diff
 }
 
 // unified writes the hunks itself: it shows other lines than were compared, and
 // the library's headers are wrong for a hunk that is empty on one side.
-func unified(f *syntax.File, edits []udiff.Edit, context int, before, after func(line int) string) (diff string, altered bool) {
+func unified(
+	f *syntax.File, edits []udiff.Edit, context int, header func(before, after lineRange) string, before, after func(line int) string,
+) (diff string, altered bool) {
 	name := safetext.Escape(f.Name)
 	if strings.Contains(name, " ") {
 		name += "\t" // tells patch where the name ends
@@ -69,17 +97,9 @@ func unified(f *syntax.File, edits []udiff.Edit, context int, before, after func
 			}
 		}
 		growth = newLine - oldLine
-		fmt.Fprintf(&out, "@@ -%s +%s @@\n%s", lineRange(oldStart, oldLine), lineRange(newStart, newLine), body.String())
+		out.WriteString(header(lineRange{oldStart, oldLine}, lineRange{newStart, newLine}) + "\n" + body.String())
 	}
 	return out.String(), altered
-}
-
-// lineRange takes lines from 0. An empty range is named by the line before it.
-func lineRange(start, end int) string {
-	if start == end {
-		return fmt.Sprintf("%d,0", start)
-	}
-	return fmt.Sprintf("%d,%d", start+1, end-start)
 }
 
 // maskedLines returns a function that gives a line, from 0, fit to print and with its own line end.
@@ -110,4 +130,5 @@ func PaintDiff(diff string, ink paint.Palette) string {
 }
 
 // MaskedNotice goes with a diff that [Diff] has masked.
-const MaskedNotice = "Comments, and values that could be tokens, are shown as " + safetext.Hidden + ", so patch cannot apply this diff; the file keeps them."
+const MaskedNotice = "Comments, and values that could be tokens, are shown as " + safetext.Hidden + ";\n" +
+	"the file keeps them. This diff is for reading: patch cannot apply it."

@@ -172,3 +172,12 @@ func TestAFingerprintSurvivesAMove(t *testing.T) {
 		t.Errorf("got %v, then %v", here, moved)
 	}
 }
+
+func TestNoPartOfAMaskedDiffApplies(t *testing.T) {
+	source := edit.Change{File: &syntax.File{Name: "a", Text: "{\n  port: 1,\n}\n"}, Text: "{\n}\n"}
+	destination := edit.Change{File: &syntax.File{Name: "b", Text: "{\n}\n"}, Text: "{\n  token: 'hush',\n}\n"}
+	diff, masked := report.Diff(source, destination)
+	if !masked || strings.Contains(diff, "@@") || strings.Contains(diff, "hush") || !strings.Contains(diff, "@ line 1\n {\n+  token: ") {
+		t.Errorf("masked %t:\n%s", masked, diff)
+	}
+}
