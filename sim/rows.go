@@ -52,7 +52,7 @@ func (r *rows) add(event journal.Event) {
 	case journal.Request:
 		r.request(e)
 	case journal.Outage:
-		r.Outages = append(r.Outages, Outage{Answer: e.Step.Label, On: e.Step.On, StartMs: e.AtMs, EndMs: e.AtMs + e.Step.OutageMs})
+		r.outage(e)
 	case journal.Handoff:
 		r.handoff(e)
 	case journal.Decision:
@@ -82,6 +82,16 @@ func (r *rows) request(e journal.Request) {
 	if e.Target != nil {
 		o.Model, o.Profile, o.Target = e.Target.Model, e.Target.Profile, join(e.Target.Model, "@", e.Target.Profile)
 	}
+}
+
+func (r *rows) outage(e journal.Outage) {
+	o := Outage{Answer: e.Step.Label, On: e.Step.On, StartMs: e.AtMs, EndMs: e.AtMs + e.Step.OutageMs}
+	for _, model := range r.Models {
+		if o.On == "" || (&wire.Target{Model: model}).Matches(o.On) {
+			o.Models = append(o.Models, model)
+		}
+	}
+	r.Outages = append(r.Outages, o)
 }
 
 func (r *rows) close() {

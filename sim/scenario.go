@@ -21,49 +21,22 @@ import (
 )
 
 // Channel is the service that requests go to.
-type Channel string
+type Channel = channel.ID
 
 // The channels.
 const (
-	Telegram  Channel = "telegram"
-	Discord   Channel = "discord"
-	Anthropic Channel = "anthropic"
-	OpenAI    Channel = "openai"
+	Telegram  = channel.Telegram
+	Discord   = channel.Discord
+	Anthropic = channel.Anthropic
+	OpenAI    = channel.OpenAI
 )
 
 // Channels lists every channel.
-func Channels() []Channel { return []Channel{Telegram, Discord, Anthropic, OpenAI} }
-
-// IsChat reports whether c is a chat channel, which has a retry block, and not a model provider.
-func (c Channel) IsChat() bool { return channel.ID(c).IsChat() }
-
-// DefaultPolicy returns a chat channel's built-in settings, and zero for any other.
-func (c Channel) DefaultPolicy() retry.Policy { return channel.ID(c).DefaultPolicy() }
-
-// Operations lists c's single operations, the default first.
-// It is never empty: any name but a chat channel's is taken for a model provider's.
-func (c Channel) Operations() []string {
-	if c.IsChat() {
-		return channel.ID(c).Operations()
-	}
-	return channel.Anthropic.Operations()
-}
-
-func (c Channel) service() server.Service {
-	switch c {
-	case Telegram:
-		return server.Telegram
-	case Discord:
-		return server.Discord
-	default:
-		return server.Models
-	}
-}
+func Channels() []Channel { return channel.All() }
 
 const (
 	wholeReply = channel.Reply
 	wholeTurn  = channel.Run
-	flowPrefix = "flow:"
 )
 
 // Scenario is what to simulate. Every field has a default.
@@ -72,7 +45,7 @@ type Scenario struct {
 	Release string
 	// Channel defaults to Telegram.
 	Channel Channel
-	// Operation is one of [Channel.Operations], a flow such as "flow:media,message",
+	// Operation is one of the channel's Operations, a flow such as "flow:media,message",
 	// or a whole story: "reply" on a chat channel, "run" on a model provider.
 	Operation string
 	// Script lists the server's answers, as in "429:retry_after=2 503x2 ok".
@@ -124,15 +97,14 @@ func New(s Scenario) (*Simulator, error) { return prepare(s, Turn{}) }
 func prepare(scenario Scenario, turn Turn) (*Simulator, error) {
 	scenario.Channel = cmp.Or(scenario.Channel, Telegram)
 	if !slices.Contains(Channels(), scenario.Channel) {
-		names := []string{string(Telegram), string(Discord), string(Anthropic), string(OpenAI)}
-		return nil, fmt.Errorf("unknown channel %q: %s", scenario.Channel, suggest.Advice(string(scenario.Channel), names))
+		return nil, fmt.Errorf("unknown channel %q: %s", scenario.Channel, suggest.Advice(string(scenario.Channel), channel.Names()))
 	}
-	scenario.Operation = cmp.Or(scenario.Operation, channel.ID(scenario.Channel).DefaultOperation())
+	scenario.Operation = cmp.Or(scenario.Operation, scenario.Channel.DefaultOperation())
 	target, err := release.Parse(cmp.Or(scenario.Release, release.Documented), release.FromFlag)
 	if err != nil {
 		return nil, err
 	}
-	operations, err := parseOperations(channel.ID(scenario.Channel), scenario.Operation)
+	operations, err := parseOperations(scenario.Channel, scenario.Operation)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +146,7 @@ func (s *Simulator) WithScript(text string) (*Simulator, error) {
 	}
 	other.steps, other.endpoints = steps, map[release.API]*server.Endpoint{}
 	for api, check := range s.story.Checks {
-		other.endpoints[api] = server.NewEndpoint(s.scenario.Channel.service(), steps, check)
+		other.endpoints[api] = server.NewEndpoint(server.Of(s.scenario.Channel), steps, check)
 	}
 	return &other, nil
 }
@@ -191,7 +163,7 @@ func (s *Simulator) WithPolicy(p retry.Policy) *Simulator {
 // Policy returns the settings that the attempt loop really uses. In a run, that is the loop which retries a model.
 func (s *Simulator) Policy() retry.Policy { return s.story.Policy }
 
-func (s *Simulator) isFlow() bool { return strings.HasPrefix(s.scenario.Operation, flowPrefix) }
+func (s *Simulator) isFlow() bool { return channel.IsFlow(s.scenario.Operation) }
 
 func parseOperations(on channel.ID, text string) ([]wire.Operation, error) {
 	switch {
@@ -205,7 +177,7 @@ func parseOperations(on channel.ID, text string) ([]wire.Operation, error) {
 	names, choices, also := []string{text}, append(on.Operations(), on.Story()), ""
 	if on.IsChat() {
 		also = " (or a flow, as in flow:media,message)"
-		if steps, isFlow := strings.CutPrefix(text, flowPrefix); isFlow {
+		if steps, isFlow := strings.CutPrefix(text, channel.FlowPrefix); isFlow {
 			names, choices, also = strings.Split(steps, ","), on.Operations(), ""
 		}
 	}

@@ -90,14 +90,6 @@ func (s *Simulator) typed(step fault.Step) string {
 	return safetext.Escape(s.scenario.Script[step.Start:step.End])
 }
 
-// ScriptWarning is the first of [Simulator.ScriptWarnings], or "".
-func (s *Simulator) ScriptWarning() string {
-	if warnings := s.ScriptWarnings(); len(warnings) > 0 {
-		return warnings[0]
-	}
-	return ""
-}
-
 // ScriptWarnings says where the script does not do what its author evidently meant.
 func (s *Simulator) ScriptWarnings() []string {
 	var warnings []string

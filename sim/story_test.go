@@ -136,7 +136,7 @@ func TestScriptWarnings(t *testing.T) {
 		{sim.Scenario{Script: "429:retry_after=3", Channel: sim.OpenAI}, "write retry-after"},
 		{sim.Scenario{Script: "429:retry_after=3", Channel: sim.OpenAI, Operation: "run", Release: "2026.9.6"}, ""},
 	} {
-		if got := prepare(t, tc.Scenario).ScriptWarning(); !strings.Contains(got, tc.want) || tc.want == "" && got != "" {
+		if got := strings.Join(prepare(t, tc.Scenario).ScriptWarnings(), "\n"); !strings.Contains(got, tc.want) || tc.want == "" && got != "" {
 			t.Errorf("%s: got %q, want %q", tc.Script, got, tc.want)
 		}
 	}

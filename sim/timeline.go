@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"strings"
-
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
@@ -76,9 +74,6 @@ type Timeline struct {
 	Caveats []string `json:"caveats,omitempty"`
 }
 
-// IsFlow reports whether the operation is a flow of several steps.
-func (t *Timeline) IsFlow() bool { return strings.HasPrefix(t.Operation, flowPrefix) }
-
 // The values of [Request.Layer] and [Request.WaitLayer] that a renderer tells apart.
 const (
 	LayerFlow      = string(wire.Flow)
@@ -133,20 +128,14 @@ type Request struct {
 	MayDuplicate bool `json:"may_duplicate"`
 }
 
-// Held reports whether a layer below the attempt loop set the length of the pause.
-func (r Request) Held() bool { return r.WaitLayer == LayerThrottle || r.WaitLayer == LayerScheduler }
-
 // Outage is the time during which a step such as 503@20s applied.
 type Outage struct {
 	Answer  string `json:"answer"`
 	On      string `json:"on,omitempty"` // the provider or model, if it is only one's
 	StartMs int64  `json:"start_ms"`
 	EndMs   int64  `json:"end_ms"`
-}
-
-// Strikes reports whether the outage is of a run's model, written provider/model.
-func (o Outage) Strikes(model string) bool {
-	return o.On == "" || (&wire.Target{Model: model}).Matches(o.On)
+	// Models are those of a run's chain that it applies to.
+	Models []string `json:"-"`
 }
 
 // Event is something that happens beside the requests of a reply or a run.

@@ -170,7 +170,7 @@ func (m *model) operations() []string {
 		choices = append(choices, "flow:media,message", "flow:message,message,message")
 	}
 	if knowsStory(m.shown.Target(), m.shown.Channel()) {
-		choices = slices.Insert(choices, 1, channel.ID(m.shown.Channel()).Story())
+		choices = slices.Insert(choices, 1, m.shown.Channel().Story())
 	}
 	return choices
 }

@@ -55,7 +55,7 @@ func (m *model) stepPreset(by int) {
 	p := presets[(i+by+len(presets))%len(presets)]
 	m.setChannel(p.channel)
 	m.inputs.Operation, m.inputs.Script, m.selected = p.operation, p.script, 0
-	if p.operation == channel.ID(p.channel).Story() && !knowsStory(m.shown.Target(), p.channel) {
+	if p.operation == p.channel.Story() && !knowsStory(m.shown.Target(), p.channel) {
 		m.inputs.Release = release.Latest
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -49,7 +48,7 @@ func (m *model) remarks() (lines []string) {
 	if a := s.analysis; a != nil && len(a.elsewhere) > 0 {
 		d := a.elsewhere[len(a.elsewhere)-1]
 		part := "it"
-		if id := channel.ID(s.Channel()); s.timeline.Operation == id.DefaultOperation() {
+		if id := s.Channel(); s.timeline.Operation == id.DefaultOperation() {
 			part = render.FirstPart(id.Story())
 		}
 		lines = append(lines, " "+m.ink.Caution.On("On "+d.Releases[len(d.Releases)-1]+" "+part+" differs: "+render.DepartureEnding(d)+"."))

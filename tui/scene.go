@@ -57,7 +57,7 @@ func newScene(c *config.Config, in effective.Inputs) (*scene, error) {
 		}
 	}
 	if k.IsTunable() {
-		for _, f := range lint.PolicyWarnings(channel.ID(k.Channel()), k.Scenario().Policy, k.Target()) {
+		for _, f := range lint.PolicyWarnings(k.Channel(), k.Scenario().Policy, k.Target()) {
 			s.warnings = append(s.warnings, f.Rule+": "+f.Message)
 		}
 	}

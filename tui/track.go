@@ -101,7 +101,7 @@ func (t track) bracket(fromMs, toMs int64, name string) {
 // outages draws those that strike a model, or with none, all.
 func (t track) outages(outages []sim.Outage, model string) {
 	for _, o := range outages {
-		if model == "" || o.Strikes(model) {
+		if model == "" || slices.Contains(o.Models, model) {
 			t.fill(o.StartMs, o.EndMs, glyphOutage)
 		}
 	}

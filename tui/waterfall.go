@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -37,7 +38,7 @@ func (c chart) labelWidth() int { return 2 + c.number + c.step + c.answer + wait
 
 // stepOf is what tells a request from its neighbours: a flow's step, or an auth profile.
 func stepOf(t *sim.Timeline, r sim.Request) string {
-	if t.IsFlow() {
+	if channel.IsFlow(t.Operation) {
 		return strconv.Itoa(r.Step) + " " + r.Operation
 	}
 	_, name, _ := strings.Cut(r.Profile, ":")
@@ -125,7 +126,7 @@ func (m *model) axis(c chart) string {
 		}
 	}
 	step := "key"
-	if m.shown.timeline.IsFlow() {
+	if channel.IsFlow(m.shown.timeline.Operation) {
 		step = "step"
 	}
 	heading := pad("  #", 2+c.number) + pad(step, c.step) + pad("answer", c.answer-1)

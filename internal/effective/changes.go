@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/json5/edit"
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/sim"
@@ -51,7 +50,7 @@ func (s *Setup) editSteps() (steps []editStep) {
 		}
 	}
 	add(s.Channel().IsChat() && len(in.Overrides) > 0, func(c *config.Config) ([]edit.Change, *config.Config, error) {
-		return c.SetPolicy(s.target, channel.ID(s.Channel()), s.accountID, own, s.target.Clamp(s.scenario.Policy))
+		return c.SetPolicy(s.target, s.Channel(), s.accountID, own, s.target.Clamp(s.scenario.Policy))
 	})
 	add(s.Channel() == sim.Telegram && in.Streaming != "", func(c *config.Config) ([]edit.Change, *config.Config, error) {
 		return c.SetStreaming(traits, s.accountID, own, in.Streaming)

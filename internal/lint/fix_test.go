@@ -50,7 +50,7 @@ func TestFixGoldens(t *testing.T) {
 }
 
 func policies(c *config.Config, on release.Target) (all []retry.Policy) {
-	for _, chat := range channel.Chats() {
+	for _, chat := range channel.WithBlock() {
 		accounts := c.Accounts(chat, on.Traits)
 		for _, id := range accounts.IDs() {
 			all = append(all, on.Clamp(accounts.InForce(id).Written()))

@@ -67,7 +67,7 @@ func (k *Case) WithScript(script string) (*Case, error) {
 
 // HasStory reports whether the operation is the start of a longer one: a message or a turn, on a real release.
 func (k *Case) HasStory() bool {
-	return !k.Target().IsDocumented() && k.Scenario().Operation == channel.ID(k.Channel()).DefaultOperation()
+	return !k.Target().IsDocumented() && k.Scenario().Operation == k.Channel().DefaultOperation()
 }
 
 // Story returns the same case as a whole reply or run. Where that is not known, the error is [sim.ErrNoStory].

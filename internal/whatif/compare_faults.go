@@ -205,7 +205,7 @@ func (c *Comparison) addDifferences(p pair, before, after []Consequence) {
 			continue
 		}
 		d := Difference{Channel: p.before.Channel(), Accounts: p.accounts, Before: was, After: after[i]}
-		d.Minor = was.Operation != channel.ID(d.Channel).DefaultOperation()
+		d.Minor = was.Operation != d.Channel.DefaultOperation()
 		d.judge()
 		c.Faults = append(c.Faults, d)
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/lint"
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/sim"
@@ -37,7 +36,7 @@ func (k *Case) cautions(tuned *Case, goals []GoalResult) (cautions []string) {
 	if !k.IsTunable() {
 		return cautions
 	}
-	for _, f := range lint.PolicyWarnings(channel.ID(k.Channel()), tuned.Simulator.Policy(), k.Target()) {
+	for _, f := range lint.PolicyWarnings(k.Channel(), tuned.Simulator.Policy(), k.Target()) {
 		cautions = append(cautions, f.Message+" ["+f.Rule+"]")
 	}
 	if tuned.Simulator.Policy() != k.Simulator.Policy() {

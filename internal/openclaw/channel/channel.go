@@ -2,6 +2,9 @@
 package channel
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/retry/discord"
@@ -25,7 +28,7 @@ type Kind int
 // The kinds.
 const (
 	Unknown Kind = iota
-	Chat         // has accounts and a retry block
+	Chat         // people talk to the bot there
 	Model        // a model provider
 )
 
@@ -46,8 +49,15 @@ const (
 	Run   = "run"
 )
 
+// FlowPrefix begins an operation of several steps, as in flow:media,message.
+const FlowPrefix = "flow:"
+
+// IsFlow reports whether an operation is a flow.
+func IsFlow(operation string) bool { return strings.HasPrefix(operation, FlowPrefix) }
+
 type row struct {
 	id     ID
+	title  string
 	kind   Kind
 	policy func() retry.Policy
 	// area is that of the default operation.
@@ -61,10 +71,10 @@ var (
 	calls = []string{Turn, Request}
 
 	table = []row{
-		{Telegram, Chat, telegram.DefaultPolicy, release.Telegram, sends, Reply},
-		{Discord, Chat, discord.DefaultPolicy, release.Discord, sends, Reply},
-		{Anthropic, Model, nil, release.ModelTurns, calls, Run},
-		{OpenAI, Model, nil, release.ModelTurns, calls, Run},
+		{Telegram, "Telegram", Chat, telegram.DefaultPolicy, release.Telegram, sends, Reply},
+		{Discord, "Discord", Chat, discord.DefaultPolicy, release.Discord, sends, Reply},
+		{Anthropic, "Anthropic", Model, nil, release.ModelTurns, calls, Run},
+		{OpenAI, "OpenAI", Model, nil, release.ModelTurns, calls, Run},
 	}
 )
 
@@ -74,7 +84,7 @@ func (id ID) row() row {
 			return r
 		}
 	}
-	return row{}
+	return row{title: string(id), operations: calls}
 }
 
 // All lists every channel.
@@ -86,22 +96,32 @@ func All() []ID {
 	return ids
 }
 
-// Chats lists the channels that have a retry block.
-func Chats() []ID {
-	var ids []ID
-	for _, r := range table {
-		if r.kind == Chat {
-			ids = append(ids, r.id)
-		}
+// Names lists the name of every channel.
+func Names() []string {
+	names := make([]string, len(table))
+	for i, r := range table {
+		names[i] = string(r.id)
 	}
-	return ids
+	return names
 }
+
+// Chats lists the chat channels.
+func Chats() []ID { return slices.DeleteFunc(All(), func(id ID) bool { return !id.IsChat() }) }
+
+// WithBlock lists the channels that have a retry block.
+func WithBlock() []ID { return slices.DeleteFunc(All(), func(id ID) bool { return !id.HasBlock() }) }
 
 // Kind is [Unknown] for a name that is not in the table.
 func (id ID) Kind() Kind { return id.row().kind }
 
-// IsChat reports whether the channel has a retry block.
+// Title is the channel's name in a sentence.
+func (id ID) Title() string { return id.row().title }
+
+// IsChat reports whether the channel is a chat service, and no model provider.
 func (id ID) IsChat() bool { return id.Kind() == Chat }
+
+// HasBlock reports whether the channel has, or once had, a retry block.
+func (id ID) HasBlock() bool { return id.row().policy != nil }
 
 // DefaultPolicy returns the built-in settings of the retry block, or zero for a channel that has none.
 func (id ID) DefaultPolicy() retry.Policy {
@@ -112,17 +132,11 @@ func (id ID) DefaultPolicy() retry.Policy {
 	return policy()
 }
 
-// Operations lists the single operations, the default first.
-func (id ID) Operations() []string { return append([]string(nil), id.row().operations...) }
+// Operations lists the single operations, the default first. A name that is not in the table is taken for a model provider's.
+func (id ID) Operations() []string { return slices.Clone(id.row().operations) }
 
-// DefaultOperation is "" for an unknown channel.
-func (id ID) DefaultOperation() string {
-	operations := id.row().operations
-	if len(operations) == 0 {
-		return ""
-	}
-	return operations[0]
-}
+// DefaultOperation is the first of the channel's operations.
+func (id ID) DefaultOperation() string { return id.row().operations[0] }
 
 // Story is the operation that tells what becomes of a default one that fails: [Reply] or [Run].
 func (id ID) Story() string { return id.row().story }

@@ -10,7 +10,7 @@ import (
 func TestOnlyAChatChannelHasAPolicy(t *testing.T) {
 	for id, minDelayMs := range map[channel.ID]float64{channel.Telegram: 400, channel.Discord: 500, channel.OpenAI: 0, "slack": 0} {
 		got := id.DefaultPolicy()
-		if got.MinDelayMs != minDelayMs || id.IsChat() == (got == retry.Policy{}) {
+		if got.MinDelayMs != minDelayMs || id.HasBlock() == (got == retry.Policy{}) {
 			t.Errorf("%s: got %+v", id, got)
 		}
 	}

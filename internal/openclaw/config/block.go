@@ -94,7 +94,7 @@ func (b Block) Entry(key string) *syntax.Node {
 // Blocks returns every block, each channel's before those of its accounts.
 func (c *Config) Blocks() []Block {
 	var blocks []Block
-	for _, chat := range channel.Chats() {
+	for _, chat := range channel.WithBlock() {
 		section := c.Root.Get("channels", string(chat))
 		if m := section.Member(BlockKey); m != nil {
 			blocks = append(blocks, Block{Member: m, Channel: chat})

@@ -49,7 +49,7 @@ func (c *Config) SetPolicy(target release.Target, chat channel.ID, account strin
 		return nil, nil, errors.New("there is no config to write to: name one with --config")
 	case c.Root.Kind() != syntax.Object:
 		return nil, nil, fmt.Errorf("%s does not load: see `retrylint check`", c.Name())
-	case !chat.IsChat():
+	case !chat.HasBlock():
 		return nil, nil, fmt.Errorf("%s has no retry block to write", chat)
 	case target.Has(release.RefusesBlock):
 		return nil, nil, fmt.Errorf("%s refuses the retry block, so there is nothing to write", target.Name())

@@ -189,7 +189,7 @@ func requestCells(p page, requests []sim.Request, i int) []string {
 	then := "wait " + human.Exact(r.WaitMs)
 	if i == len(requests)-1 {
 		then = r.Action
-	} else if r.Held() {
+	} else if isHeld(r) {
 		then += " (" + r.WaitLayer + ")"
 	}
 	answer := p.code(safetext.Escape(r.Answer))

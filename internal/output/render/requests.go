@@ -10,6 +10,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -35,7 +36,9 @@ func requestColumns(t *sim.Timeline, name func(string) string, answer func(sim.R
 	}
 	return []column{
 		{heading: "#", cell: func(i int, _ sim.Request) string { return strconv.Itoa(i + 1) }},
-		{heading: "step", cell: func(_ int, r sim.Request) string { return only(t.IsFlow(), strconv.Itoa(r.Step)+" "+r.Operation) }},
+		{heading: "step", cell: func(_ int, r sim.Request) string {
+			return only(channel.IsFlow(t.Operation), strconv.Itoa(r.Step)+" "+r.Operation)
+		}},
 		{heading: "at", cell: func(_ int, r sim.Request) string { return human.Exact(r.AtMs) }},
 		{heading: "sent by", spare: 2, cell: func(_ int, r sim.Request) string { return only(layered, Sender(r)) }},
 		{heading: "profile", spare: 4, cell: func(_ int, r sim.Request) string { return only(r.Profile != "", name(r.Profile)) }},
@@ -182,7 +185,7 @@ func Why(r sim.Request) string {
 		why = "stalled " + human.Exact(r.StallMs) + ", " + why
 	}
 	// The reason for a requeue already names the scheduler.
-	if r.Held() && (r.WaitLayer == sim.LayerThrottle || r.BackoffMs > 0) {
+	if isHeld(r) && (r.WaitLayer == sim.LayerThrottle || r.BackoffMs > 0) {
 		why += "; held by the " + r.WaitLayer
 	}
 	return why
@@ -214,4 +217,9 @@ func bar(r sim.Request, longestMs int64, ink paint.Palette) string {
 	cells := func(ms int64) int { return int(math.Ceil(width * math.Sqrt(float64(ms)/float64(max(1, longestMs))))) }
 	return ink.Bad.On(strings.Repeat("~", cells(r.StallMs)/2)) + ink.Accent.On(strings.Repeat("█", cells(r.WaitMs))) +
 		ink.Faint.On(strings.Repeat("░", cells(r.WaitMaxMs)-cells(r.WaitMs)))
+}
+
+// isHeld reports whether a layer below the attempt loop set the length of the pause.
+func isHeld(r sim.Request) bool {
+	return r.WaitLayer == sim.LayerThrottle || r.WaitLayer == sim.LayerScheduler
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/whatif"
@@ -179,7 +180,7 @@ func (c *canvas) request(i int, r sim.Request, t *sim.Timeline) {
 	}
 	c.text(svgMargin, middle+4, colour, ansi.Truncate(fmt.Sprintf("%d  %s", i+1, r.Answer), svgLabelColumns, "…"))
 	from := Sender(r)
-	if t.IsFlow() {
+	if channel.IsFlow(t.Operation) {
 		from = fmt.Sprintf("step %d %s, %s", r.Step, r.Operation, from)
 	}
 	if r.Profile != "" {
