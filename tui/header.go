@@ -16,7 +16,7 @@ func (m *model) title(subject string) string {
 	claim := m.shown.Claim()
 	right := claim.String()
 	if ansi.StringWidth(left+right)+2 > m.width {
-		right = claim.Version + ", " + claim.Evidence
+		right = claim.Version + ", " + string(claim.Evidence)
 	}
 	return pad(left, m.width-ansi.StringWidth(right)-2) + " " + m.ink.Faint.On(right)
 }

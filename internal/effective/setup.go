@@ -181,7 +181,7 @@ func (s *Setup) Claim() release.Claim { return s.ClaimOf(s.Area()) }
 func (s *Setup) ClaimOf(area release.Area) release.Claim {
 	claim := s.target.Claim(area)
 	if s.standIn && !s.target.IsDocumented() {
-		claim.Evidence = "inferred"
+		claim.Evidence = release.Inferred
 	}
 	return claim
 }

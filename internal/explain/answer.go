@@ -7,6 +7,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/logs"
+	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -29,7 +30,7 @@ type answer struct {
 	// problem says why there is no replay, or how it differs from the log.
 	problem  string
 	notes    []string
-	evidence string
+	evidence release.Evidence
 	next     []Advice
 }
 

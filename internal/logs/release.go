@@ -3,6 +3,8 @@ package logs
 import (
 	"cmp"
 	"strings"
+
+	"github.com/retrylint/retrylint/internal/openclaw/release"
 )
 
 // Eras is a set of spans of releases that log alike. The empty set says nothing.
@@ -17,14 +19,14 @@ const (
 
 // ErasOf returns the era of a version such as 2026.7.1.
 func ErasOf(version string) Eras {
-	const year = 2026
-	parts := strings.SplitN(version, ".", 3)
+	const august = 202608
+	v, isVersion := release.ParseVersion(version)
 	switch {
-	case len(parts) < 3 || number(parts[0]) < year:
+	case !isVersion:
 		return 0
-	case number(parts[0]) > year || number(parts[1]) >= 9:
+	case v.Month() > august:
 		return From9
-	case number(parts[1]) == 8:
+	case v.Month() == august:
 		return In8
 	}
 	return Before8

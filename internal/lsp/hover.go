@@ -116,7 +116,7 @@ func (c *card) block(loaded *config.Config, path []string, in effective.Inputs) 
 		c.table(render.FaultTable(sender, survey.Fixed, asIs, paint.Palette{}))
 		c.say(render.FaultsLegend + " " + render.NotSimulated)
 	} else {
-		c.say("A bot's whole reply (" + sender.Reply.Evidence + "):")
+		c.say("A bot's whole reply (" + string(sender.Reply.Evidence) + "):")
 		c.story(sender.Reply)
 	}
 	c.subject(survey.Subject)

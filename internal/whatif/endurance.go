@@ -25,8 +25,8 @@ const horizonMs = 24 * 3_600_000
 
 // Story is what the common faults do to a whole reply or run.
 type Story struct {
-	Operation string `json:"operation"`
-	Evidence  string `json:"evidence"`
+	Operation string           `json:"operation"`
+	Evidence  release.Evidence `json:"evidence"`
 	// Delivery is set for a reply on Telegram, and Chain for a run.
 	Delivery *effective.Delivery `json:"delivery,omitempty"`
 	Chain    *effective.Chain    `json:"chain,omitempty"`

@@ -72,7 +72,7 @@ func TestRecordedWholeTurns(t *testing.T) {
 
 func TestWholeTurnsAreClaimedOnlyWhereRecorded(t *testing.T) {
 	var claimed []string
-	for _, target := range release.Recorded(release.ModelRuns) {
+	for _, target := range release.RecordedIn(release.ModelRuns) {
 		claimed = append(claimed, target.Version)
 	}
 	if held := testkit.RecordedReleases(t, "recovery"); !slices.Equal(claimed, held) {

@@ -209,7 +209,7 @@ func TestTableClaimsExactlyTheRecordingsHeld(t *testing.T) {
 		}
 	}
 	const areas = release.Config | release.Telegram | release.Discord | release.ModelTurns | release.ModelRequests | release.Replies
-	for _, target := range release.Recorded(areas) {
+	for _, target := range release.RecordedIn(areas) {
 		for area := release.Config; area <= areas; area <<= 1 {
 			if area&areas != 0 && target.IsRecorded(area) != (held[target.Version]&area != 0) {
 				t.Errorf("%s, area %d: the table says recorded=%v", target.Version, area, target.IsRecorded(area))

@@ -164,7 +164,7 @@ func (k *Case) Elsewhere() []Departure {
 	}
 	var departures []Departure
 	previous := documented
-	for _, target := range release.Recorded(k.Area()) {
+	for _, target := range release.RecordedIn(k.Area()) {
 		other, err := k.On(target.Version)
 		if err != nil {
 			continue

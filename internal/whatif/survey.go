@@ -31,9 +31,9 @@ type Survey struct {
 
 // Sender is a model provider, or those accounts of a chat channel that share their settings.
 type Sender struct {
-	Channel  sim.Channel `json:"channel"`
-	Evidence string      `json:"evidence"`
-	Accounts []string    `json:"accounts,omitempty"`
+	Channel  sim.Channel      `json:"channel"`
+	Evidence release.Evidence `json:"evidence"`
+	Accounts []string         `json:"accounts,omitempty"`
 	// DefaultAccount is set if one of Accounts serves a send that names none.
 	DefaultAccount string              `json:"default_account,omitempty"`
 	Policy         retry.Policy        `json:"policy"`

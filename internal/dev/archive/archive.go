@@ -16,8 +16,9 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/retrylint/retrylint/internal/openclaw/release"
 )
 
 // Fields are the members of a JSON object.
@@ -90,16 +91,7 @@ func (a *Archive) Releases() []string {
 	for _, c := range a.Cases {
 		maps.Copy(held, c.Wants)
 	}
-	return slices.SortedFunc(maps.Keys(held), CompareReleases)
-}
-
-// CompareReleases orders stable versions such as 2026.5.2 and 2026.5.12.
-func CompareReleases(a, b string) int {
-	return slices.CompareFunc(strings.Split(a, "."), strings.Split(b, "."), func(x, y string) int {
-		m, _ := strconv.Atoi(x)
-		n, _ := strconv.Atoi(y)
-		return m - n
-	})
+	return slices.SortedFunc(maps.Keys(held), release.Compare)
 }
 
 // Save writes the archive. Equal recordings give equal bytes.

@@ -59,6 +59,7 @@ func TestWhichTableATargetGets(t *testing.T) {
 	for version, want := range map[string]string{
 		"2026.7.1": "2026.7.1 true", "2026.7.1-2": "2026.7.1 true", "2026.5.12": "2026.5.12 true", "latest": latest + " true",
 		"2026.5.13": "2026.5.12 false", "2026.1.29": "2026.5.2 false", "2026.7.2-beta.3": "2026.7.1 false", "2026.7.2-beta.4": "2026.8.1 false",
+		"2026.9.6+local": "2026.9.6 false", "2026.9.4-nova": "2026.9.4 false",
 		"2026.9.4-beta.1": "2026.9.4 false", "2099.1.1": latest + " false", "documented": latest + " false",
 	} {
 		if table := keys.For(testkit.Target(t, version)); fmt.Sprint(table.Release, " ", table.Exact) != want {

@@ -8,7 +8,6 @@ package keys
 import (
 	_ "embed"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -96,16 +95,14 @@ func For(target release.Target) *Table {
 	if target.IsDocumented() {
 		return inexact(Latest())
 	}
-	base, suffix, hasSuffix := strings.Cut(target.Version, "-")
-	wanted := versionNumbers(base)
 	line := Line(target)
 	nearest := line[0]
 	for _, t := range line {
-		order := slices.Compare(versionNumbers(t.Release), wanted)
-		if order == 0 && (!hasSuffix || js.IsDigits(suffix)) { // 2026.7.1-2 is a rebuild
+		v, _ := release.ParseVersion(t.Release)
+		if target.Is(v) {
 			return t
 		}
-		if order <= 0 {
+		if v.Compare(target.Number().Stable()) <= 0 {
 			nearest = t
 		}
 	}
@@ -135,15 +132,6 @@ func inexact(t *Table) *Table {
 	neighbour := *t
 	neighbour.Exact = false
 	return &neighbour
-}
-
-func versionNumbers(version string) []int {
-	numbers := make([]int, 0, 3)
-	for field := range strings.SplitSeq(version, ".") {
-		n, _ := strconv.Atoi(field)
-		numbers = append(numbers, n)
-	}
-	return numbers
 }
 
 // At returns the alternatives that a path leads to, and none if the table refuses it.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/js"
+	"github.com/retrylint/retrylint/internal/openclaw/release"
 )
 
 // Node is a [Shape] that can be changed, as the distiller makes it and the recorder corrects it.
@@ -74,7 +75,7 @@ func Write(drafts ...Draft) (releases, shapes string) {
 	w := writer{numbers: map[string]string{}}
 	var rows strings.Builder
 	names := func(choices []Value) string { return w.reference(&Node{Kind: Enum, Choices: choices}) }
-	inOrder := func(a, b Draft) int { return slices.Compare(versionNumbers(a.Release), versionNumbers(b.Release)) }
+	inOrder := func(a, b Draft) int { return release.Compare(a.Release, b.Release) }
 	for _, d := range slices.SortedFunc(slices.Values(drafts), inOrder) {
 		fmt.Fprintf(&rows, "%s tested:%t root:%s plugins:%s providers:%s rules:%s\n",
 			d.Release, d.Tested, w.reference(d.Root), names(d.Plugins), names(d.Providers), names(d.Rules))

@@ -11,9 +11,9 @@ const (
 )
 
 // covers reports whether a row for the version from speaks for v.
-func (r Reach) covers(from, v version) bool {
-	order := v.compare(from)
-	return order == 0 || order > 0 && (r == Mainline || r == Maintenance && v.sameMonth(from))
+func (r Reach) covers(from, v Version) bool {
+	order := v.Compare(from)
+	return order == 0 || order > 0 && (r == Mainline || r == Maintenance && v.Month() == from.Month())
 }
 
 // Row is a line of a table that gives each release a value which no trait can hold, such as a ladder of waits.
@@ -30,7 +30,7 @@ func Lookup[T any](rows []Row[T], t Target) (value T, found bool) {
 		return value, false
 	}
 	for _, r := range rows {
-		from, _ := parseVersion(r.Version)
+		from, _ := parseOfficial(r.Version)
 		if r.Reach.covers(from, t.number) {
 			value, found = r.Value, true
 		}

@@ -34,12 +34,12 @@ type evidence struct {
 	areas   Area
 }
 
-var recordedAreas = sync.OnceValue(func() map[version]evidence {
-	all := map[version]evidence{}
+var recordedAreas = sync.OnceValue(func() map[Version]evidence {
+	all := map[Version]evidence{}
 	for _, r := range held {
 		for _, name := range r.versions {
 			if !slices.Contains(r.but, name) {
-				v, _ := parseVersion(name)
+				v, _ := parseOfficial(name)
 				all[v] = evidence{name, all[v].areas | r.area}
 			}
 		}
@@ -47,11 +47,11 @@ var recordedAreas = sync.OnceValue(func() map[version]evidence {
 	return all
 })
 
-// Recorded returns the releases that have recordings of some part of area, oldest first.
-func Recorded(area Area) []Target {
+// RecordedIn returns the releases that have recordings of some part of area, oldest first.
+func RecordedIn(area Area) []Target {
 	var targets []Target
 	all := recordedAreas()
-	for _, v := range slices.SortedFunc(maps.Keys(all), version.compare) {
+	for _, v := range slices.SortedFunc(maps.Keys(all), Version.Compare) {
 		if all[v].areas&area != 0 {
 			targets = append(targets, targetOf(v, all[v].version, FromFlag))
 		}

@@ -21,9 +21,9 @@ var recoveries = sync.OnceValue(func() []Row[*Recovery] {
 		rows = append(rows, Row[*Recovery]{step.Version, step.Reach, &r})
 	}
 	slices.SortFunc(rows, func(a, b Row[*Recovery]) int {
-		v, _ := parseVersion(a.Version)
-		w, _ := parseVersion(b.Version)
-		return v.compare(w)
+		v, _ := parseOfficial(a.Version)
+		w, _ := parseOfficial(b.Version)
+		return v.Compare(w)
 	})
 	return rows
 })

@@ -36,7 +36,7 @@ type Target struct {
 	// Before and After mark a version outside the range that was checked.
 	Before, After bool
 
-	number     version // zero for the documented policy
+	number     Version // zero for the documented policy
 	isOwnBuild bool    // somebody's build of number, which may differ from it
 }
 
@@ -63,7 +63,7 @@ var known = sync.OnceValue(func() []Known {
 		}
 		k := Known{Base: base.Version, Gains: Traits{}.With(r.gains...), Loses: Traits{}.With(r.loses...), reach: r.reach}
 		k.Target = Target{Traits: base.Without(r.loses...).With(r.gains...), Version: r.version, Source: FromFlag}
-		k.number, _ = parseVersion(r.version)
+		k.number, _ = parseOfficial(r.version)
 		rows = append(rows, k)
 		if r.reach == Mainline {
 			lastMainline = k
@@ -75,7 +75,7 @@ var known = sync.OnceValue(func() []Known {
 // Names lists the targets worth offering to a user.
 func Names() []string {
 	names := []string{Documented}
-	for _, t := range Recorded(^Area(0)) {
+	for _, t := range RecordedIn(^Area(0)) {
 		names = append(names, t.Version)
 	}
 	return names
@@ -104,7 +104,7 @@ func Parse(name string, source Source) (Target, error) {
 		text = rows[len(rows)-1].Version
 	}
 	official, isOwnBuild := cutOwnSuffix(text)
-	v, ok := parseVersion(official)
+	v, ok := parseOfficial(official)
 	if !ok {
 		return Target{}, fmt.Errorf("%q is not an OpenClaw release: write a version such as %s, or %s, or %s", name, documentedLike, Latest, Documented)
 	}
@@ -115,9 +115,9 @@ func Parse(name string, source Source) (Target, error) {
 	return t, nil
 }
 
-func targetOf(v version, text string, source Source) Target {
+func targetOf(v Version, text string, source Source) Target {
 	rows := known()
-	t := Target{Version: text, Source: source, Before: v.compare(rows[0].number) < 0, After: v.compare(rows[len(rows)-1].number) > 0, number: v}
+	t := Target{Version: text, Source: source, Before: v.Compare(rows[0].number) < 0, After: v.Compare(rows[len(rows)-1].number) > 0, number: v}
 	for i := range rows {
 		k := &rows[i]
 		if k.reach.covers(k.number, v) {
@@ -130,6 +130,17 @@ func targetOf(v version, text string, source Source) Target {
 // IsDocumented reports whether t is the documented policy and not a release.
 func (t Target) IsDocumented() bool { return t.Version == Documented }
 
+// Number returns t's version, which is zero for the documented policy.
+func (t Target) Number() Version { return t.number }
+
+// Is reports whether t is the official release v, or a rebuild of it such as 2026.7.1-2.
+func (t Target) Is(v Version) bool { return !t.isOwnBuild && t.number == v }
+
+// IsBefore reports whether t is an older release than other. The documented policy is neither older nor newer than any.
+func (t Target) IsBefore(other Target) bool {
+	return !t.IsDocumented() && !other.IsDocumented() && t.number.Compare(other.number) < 0
+}
+
 // Name is the target as a sentence would have it.
 func (t Target) Name() string {
 	if t.IsDocumented() {
@@ -138,22 +149,31 @@ func (t Target) Name() string {
 	return "OpenClaw " + t.Version
 }
 
+// Evidence says how a result is known. A result about the documented policy has the evidence [Documented].
+type Evidence string
+
+// The evidence for a result about a release.
+const (
+	Recorded Evidence = "recorded" // this release was run on this path
+	Inferred Evidence = "inferred" // from another release, or another path
+)
+
 // Claim is what every result states about its target.
 type Claim struct {
-	Version  string `json:"version"`
-	Source   Source `json:"source"`
-	Evidence string `json:"evidence"`
-	Remark   string `json:"remark,omitempty"`
+	Version  string   `json:"version"`
+	Source   Source   `json:"source"`
+	Evidence Evidence `json:"evidence"`
+	Remark   string   `json:"remark,omitempty"`
 }
 
 // Claim returns t's claim for results about area.
 func (t Target) Claim(area Area) Claim {
-	c := Claim{Version: t.Version, Source: t.Source, Evidence: "inferred", Remark: t.Remark}
+	c := Claim{Version: t.Version, Source: t.Source, Evidence: Inferred, Remark: t.Remark}
 	switch rows := known(); {
 	case t.IsDocumented():
 		c.Evidence = Documented
 	case t.IsRecorded(area):
-		c.Evidence = "recorded"
+		c.Evidence = Recorded
 	case t.Before || t.After:
 		c.Remark = fmt.Sprintf("outside the releases that were checked, %s to %s", rows[0].Version, rows[len(rows)-1].Version)
 	}

@@ -36,7 +36,7 @@ func TestEvidence(t *testing.T) {
 	for _, tc := range []struct {
 		name     string
 		area     Area
-		evidence string
+		evidence Evidence
 		outside  bool
 	}{
 		{"documented", Discord, "documented", false}, {"2026.7.1-2", Discord, "recorded", false},
@@ -50,7 +50,10 @@ func TestEvidence(t *testing.T) {
 }
 
 func TestPastedVersions(t *testing.T) {
-	for _, tc := range []struct{ pasted, version, like, evidence string }{
+	for _, tc := range []struct {
+		pasted, version, like string
+		evidence              Evidence
+	}{
 		{"OpenClaw 2026.6.11 (e085fa1)", "2026.6.11", "2026.6.11", "recorded"},
 		{"🦞 OpenClaw 2026.7.1-2 (0790d9f) — a motto\r\n", "2026.7.1-2", "2026.7.1", "recorded"},
 		{"openclaw@latest", "2026.9.6", "2026.9.6", "recorded"},
@@ -76,7 +79,7 @@ func TestUnreadableVersions(t *testing.T) {
 
 func TestTableIsInOrderAndDescribed(t *testing.T) {
 	for i, k := range Table() {
-		if i > 0 && k.number.compare(Table()[i-1].number) <= 0 {
+		if i > 0 && k.number.Compare(Table()[i-1].number) <= 0 {
 			t.Errorf("%s is out of order", k.Version)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // writeCoverage says which releases are recorded in which area.
 func writeCoverage(w io.Writer) {
 	var all []string
-	targets := release.Recorded(release.Config)
+	targets := release.RecordedIn(release.Config)
 	for _, t := range targets {
 		all = append(all, t.Version)
 	}

@@ -51,7 +51,7 @@ func writeDepartures(w io.Writer, channel sim.Channel, operation string, nth int
 	}
 	promised := behaviours(documented)
 	var columns []column
-	for _, target := range release.Recorded(documented.Area()) {
+	for _, target := range release.RecordedIn(documented.Area()) {
 		k, err := documented.On(target.Version)
 		if err != nil {
 			return err

@@ -73,7 +73,7 @@ func storySection(w io.Writer, story *whatif.Story, ink paint.Palette) {
 func chatSection(w io.Writer, s *whatif.Survey, sender whatif.Sender, ink paint.Palette) {
 	name := SenderName(sender, s.OpenClaw.Evidence, plain)
 	if sender.Reply != nil && sender.Reply.Evidence != sender.Evidence {
-		name += " (replies " + sender.Reply.Evidence + ")"
+		name += " (replies " + string(sender.Reply.Evidence) + ")"
 	}
 	fmt.Fprintf(w, "\n%s\n", ink.Strong.On(name))
 	if sender.Reply != nil {
@@ -87,13 +87,13 @@ func chatSection(w io.Writer, s *whatif.Survey, sender whatif.Sender, ink paint.
 }
 
 // RunName names a run by its agent, and its evidence if that is not the usual.
-func RunName(run *whatif.Story, usualEvidence string, quote func(string) string) string {
+func RunName(run *whatif.Story, usualEvidence release.Evidence, quote func(string) string) string {
 	name := "a whole turn of agent " + quote(run.Chain.Agent)
 	if primary := run.Chain.Models[0]; primary.Source == effective.ByDefault {
 		name = "a whole turn on " + quote(primary.Provider)
 	}
 	if run.Evidence != usualEvidence {
-		name += " (" + run.Evidence + ")"
+		name += " (" + string(run.Evidence) + ")"
 	}
 	return name
 }
@@ -133,13 +133,13 @@ const capUnused = ", which this release does not use"
 func plain(text string) string { return text }
 
 // SenderName names a channel and its accounts, and its evidence if that is not the usual.
-func SenderName(s whatif.Sender, usualEvidence string, quote func(string) string) string {
+func SenderName(s whatif.Sender, usualEvidence release.Evidence, quote func(string) string) string {
 	name := string(s.Channel) + accountList(s.Accounts, quote)
 	if s.DefaultAccount != "" && !slices.Equal(s.Accounts, []string{"default"}) {
 		name += "; a send that names none uses " + quote(s.DefaultAccount)
 	}
 	if s.Evidence != usualEvidence {
-		name += " (" + s.Evidence + ")"
+		name += " (" + string(s.Evidence) + ")"
 	}
 	return name
 }

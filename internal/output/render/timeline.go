@@ -85,7 +85,7 @@ func FirstPart(operation string) string {
 func storyHeading(s *whatif.Simulation) string {
 	about := "--operation " + s.Then.Operation
 	if evidence := s.Then.OpenClaw.Evidence; evidence != s.OpenClaw.Evidence {
-		about += ", " + evidence
+		about += ", " + string(evidence)
 	}
 	return StoryName(s.Then.Operation) + " (" + about + ")"
 }
