@@ -42,7 +42,7 @@ linters:
             - github.com/retrylint/retrylint/internal/text
         formats:
           list-mode: lax
-          files: ["${config-path}/{schema,internal/json5,internal/logs,internal/fault}/**", "!$test"]
+          files: ["${config-path}/{schema,internal/json5,internal/fault}/**", "!$test"]
           deny: *the-module
           allow:
             - github.com/retrylint/retrylint/internal/fault
@@ -51,7 +51,7 @@ linters:
             - github.com/retrylint/retrylint/internal/json5
         facts:
           list-mode: lax
-          files: ["${config-path}/internal/openclaw/{release,channel,keys,fates}/**", "!$test"]
+          files: ["${config-path}/internal/openclaw/{release,channel,keys,fates}/**", "${config-path}/internal/logs/**", "!$test"]
           deny: *the-module
           allow:
             - github.com/retrylint/retrylint/internal/fault

@@ -36,7 +36,7 @@ func (r Result) Claim() release.Claim {
 	case table.Own:
 		basis = "keys from your schema"
 	case table.Exact:
-		claim.Evidence = release.Recorded
+		claim.Evidence = "recorded"
 		return claim
 	default:
 		basis = "keys going by " + table.Release + ", so only warnings"
@@ -49,7 +49,7 @@ func (r Result) Claim() release.Claim {
 		}
 		basis += "; the parts of your schema that use " + human.List(keywords) + " were skipped"
 	}
-	claim.Evidence, claim.Remark = release.Inferred, strings.TrimPrefix(claim.Remark+"; "+basis, "; ")
+	claim.Evidence, claim.Remark = "inferred", strings.TrimPrefix(claim.Remark+"; "+basis, "; ")
 	return claim
 }
 

@@ -17,9 +17,8 @@ func (a *app) versionCommand() *cobra.Command {
 		Example: "  retrylint version",
 		Args:    cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
 		Run: func(*cobra.Command, []string) {
-			known := release.Table()
 			fmt.Fprintf(a.out, "retrylint %s (%s, %s/%s); knows OpenClaw up to %s\n",
-				version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, known[len(known)-1].Version)
+				version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, release.Newest().Version)
 		},
 	}
 }

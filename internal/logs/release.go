@@ -3,6 +3,7 @@ package logs
 import (
 	"cmp"
 	"strings"
+	"sync"
 
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 )
@@ -57,24 +58,18 @@ func (r *reader) learn(clue Release) {
 func buildOf(line string) Release {
 	hash := wordAfter(line, "/subsystem-")
 	hash, _, _ = strings.Cut(hash, ".")
-	if hash == "" {
-		return Release{}
-	}
-	for _, b := range builds {
-		if b.hash == hash {
-			return Release{Version: b.version, Eras: ErasOf(b.version)}
-		}
-	}
-	return Release{}
+	return builds()[hash]
 }
 
-// builds has the hash of the dist/subsystem-HASH.js that declares logToFile, for each release that shares it with no other.
-var builds = [...]struct{ hash, version string }{
-	{"Bhq-McUP", "2026.5.2"}, {"DLRoKDlF", "2026.5.12"}, {"LmgZvqF7", "2026.5.18"}, {"C-H8Q21Y", "2026.5.19"},
-	{"BIvbRvCg", "2026.5.20"}, {"DSPWLoK5", "2026.5.22"}, {"DmpKP7hZ", "2026.5.26"}, {"1gTaEPwP", "2026.5.27"},
-	{"Blo0_rG4", "2026.5.28"}, {"DM7CD-js", "2026.6.1"}, {"CLsYac3M", "2026.6.5"}, {"BzXSmsuh", "2026.6.6"},
-	{"BbA2Znit", "2026.6.8"}, {"B0folkHA", "2026.6.9"}, {"BTVUlTIB", "2026.6.10"}, {"yNfG7O3v", "2026.6.11"},
-	{"Bwd6hY97", "2026.6.33"}, {"CYwCorYs", "2026.6.34"}, {"DUg93p0F", "2026.6.35"}, {"C3fiUGN1", "2026.7.1"},
-	{"CT-8ly4J", "2026.8.1"}, {"DfsTKuQc", "2026.8.2"}, {"bfHYmnCE", "2026.9.1"}, {"Dy2tqXOS", "2026.9.2"},
-	{"DwHVJ2SP", "2026.9.3"}, {"CaQ1iMeS", "2026.9.4"}, {"De62xgJV", "2026.9.5"}, {"DleLyu58", "2026.9.6"},
-}
+// builds gives the release of each hash. A hash that several releases share says nothing.
+var builds = sync.OnceValue(func() map[string]Release {
+	byHash := map[string]Release{"": {}}
+	for _, s := range release.All() {
+		_, isShared := byHash[s.Build]
+		byHash[s.Build] = Release{}
+		if !isShared {
+			byHash[s.Build] = Release{Version: s.Version, Eras: ErasOf(s.Version)}
+		}
+	}
+	return byHash
+})

@@ -5,14 +5,12 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
-	"slices"
 	"testing"
 
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
-	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -67,15 +65,5 @@ func TestRecordedWholeTurns(t *testing.T) {
 		if err != nil || !reflect.DeepEqual(got, r.Want) {
 			t.Errorf("%s on %s: %s, draw %v\n got %+v, %v\nwant %+v", r.ID, r.OpenClaw, r.Script, r.Draw, got, err, r.Want)
 		}
-	}
-}
-
-func TestWholeTurnsAreClaimedOnlyWhereRecorded(t *testing.T) {
-	var claimed []string
-	for _, target := range release.RecordedIn(release.ModelRuns) {
-		claimed = append(claimed, target.Version)
-	}
-	if held := testkit.RecordedReleases(t, "recovery"); !slices.Equal(claimed, held) {
-		t.Errorf("the table claims %v, and the recordings are of %v", claimed, held)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/whatif"
@@ -191,33 +190,5 @@ func TestRecordedReplies(t *testing.T) {
 		if !reflect.DeepEqual(got, r.Want) {
 			t.Errorf("%v\n got %+v\nwant %+v", r.inputs, got, r.Want)
 		}
-	}
-}
-
-func TestTableClaimsExactlyTheRecordingsHeld(t *testing.T) {
-	held := map[string]release.Area{}
-	for _, version := range testkit.RecordedReleases(t, "config") {
-		held[version] = release.Config
-	}
-	for _, area := range []string{"telegram", "discord", "models", "delivery"} {
-		for _, r := range testkit.Recorded[inputs](t, area) {
-			shown := channel.ID(r.Channel).Area(strings.Replace(r.Operation, "simple", "request", 1))
-			if area == "delivery" {
-				shown = release.Replies
-			}
-			held[r.OpenClaw] |= shown
-		}
-	}
-	const areas = release.Config | release.Telegram | release.Discord | release.ModelTurns | release.ModelRequests | release.Replies
-	for _, target := range release.RecordedIn(areas) {
-		for area := release.Config; area <= areas; area <<= 1 {
-			if area&areas != 0 && target.IsRecorded(area) != (held[target.Version]&area != 0) {
-				t.Errorf("%s, area %d: the table says recorded=%v", target.Version, area, target.IsRecorded(area))
-			}
-		}
-		delete(held, target.Version)
-	}
-	for version := range held {
-		t.Errorf("%s is recorded, but release/recorded.go does not say so", version)
 	}
 }

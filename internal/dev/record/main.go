@@ -1,8 +1,8 @@
 //go:build dev
 
 // Record runs the cases in testdata/recorded through real OpenClaw releases,
-// stores the results and reports what changed. Run it in the repository's root.
-// See docs/adding-a-release.md.
+// stores the results, lists them in releases.json and reports what changed.
+// Run it in the repository's root. See docs/adding-a-release.md.
 package main
 
 import (
@@ -75,12 +75,12 @@ func main() {
 			}
 		}
 	}
-	if err := errors.Join(failures...); err != nil {
+	if err := errors.Join(append(failures, writeIndex(flag.Args()))...); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func pathOf(area string) string { return "testdata/recorded/" + area + ".jsonl" }
+func pathOf(area string) string { return archive.Dir + "/" + area + ".jsonl" }
 
 func addFile(area, path string) error {
 	lines, err := os.ReadFile(path)
@@ -113,6 +113,10 @@ func store(area string, lines io.Reader) (*archive.Archive, error) {
 func record(area, release string, chosen func(*archive.Case) bool) error {
 	table := tableRecorder(area, release)
 	if table != nil {
+		// It builds the product, which must know of the release by now.
+		if err := writeIndex([]string{release}); err != nil {
+			return err
+		}
 		table.Stdout, table.Stderr = os.Stdout, os.Stderr
 		return table.Run()
 	}

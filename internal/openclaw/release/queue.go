@@ -24,13 +24,13 @@ type Queue struct {
 }
 
 // Replays says which failed sends a queue repeats.
-type Replays int
+type Replays string
 
 // The rules, in the order that releases had them.
 const (
-	ReplaysAll    Replays = iota // on Discord; Telegram's replies are not queued at all
-	ReplaysNone                  // as it cannot tell whether a send that began has arrived
-	ReplaysUnsent                // those that never connected
+	ReplaysAll    Replays = "all"    // on Discord; Telegram's replies are not queued at all
+	ReplaysNone   Replays = "none"   // as it cannot tell whether a send that began has arrived
+	ReplaysUnsent Replays = "unsent" // those that never connected
 )
 
 // Preview is how a streamed Telegram reply first goes out.
@@ -62,46 +62,7 @@ func (q *Queue) Previews(mode string) bool {
 	return mode == PartialStreaming || mode == BlockStreaming || mode == ProgressStreaming && q.Preview.InProgressMode
 }
 
-var (
-	slowLadder = []int64{25_000, 120_000, 600_000, 600_000}
-	fastLadder = []int64{5000, 25_000, 120_000, 600_000}
-
-	retriedPreview = Preview{Attempts: 4, PlainText: true}
-	patientPreview = Preview{Attempts: 4, PlainText: true, WaitsOutHints: true, ResendsOnlyAtOnce: true}
-
-	queues = []Row[*Queue]{
-		{Version: "2026.5.2", Value: &Queue{
-			Replays: ReplaysAll, LadderMs: slowLadder, BudgetFirst: true, DiscordTimeoutFrom: 2,
-			Streaming: PartialStreaming, Preview: Preview{Attempts: 1, AlwaysResends: true, InProgressMode: true},
-		}},
-		{Version: "2026.5.3", Value: &Queue{
-			Replays: ReplaysAll, LadderMs: slowLadder, BudgetFirst: true, DiscordTimeoutFrom: 2,
-			Streaming: PartialStreaming, Preview: Preview{Attempts: 1, AlwaysResends: true},
-		}},
-		{Version: "2026.5.12", Value: &Queue{Replays: ReplaysNone, Streaming: PartialStreaming, Preview: Preview{Attempts: 1}}},
-		{Version: "2026.6.8", Value: &Queue{Replays: ReplaysNone, Streaming: PartialStreaming, Preview: Preview{Attempts: 4}}},
-		{Version: "2026.6.9", Value: &Queue{Replays: ReplaysNone, Streaming: PartialStreaming, Preview: retriedPreview}},
-		{Version: "2026.7.1", Value: &Queue{
-			Replays: ReplaysUnsent, LadderMs: slowLadder, PollMs: 30_000, BudgetFirst: true, DiscordTimeoutFrom: 2,
-			Streaming: PartialStreaming, Preview: retriedPreview,
-		}},
-		{Version: "2026.7.2-beta.4", Value: &Queue{
-			Replays: ReplaysUnsent, LadderMs: fastLadder, TimerMs: 5000, UnsentWhileResting: true, DiscordTimeoutFrom: 2,
-			Streaming: ProgressStreaming, Preview: patientPreview,
-		}},
-		{Version: "2026.7.33", Reach: Maintenance, Value: &Queue{
-			Replays: ReplaysUnsent, LadderMs: fastLadder, PollMs: 30_000, BudgetFirst: true, DiscordTimeoutFrom: 2,
-			Streaming: PartialStreaming, Preview: retriedPreview,
-		}},
-		{Version: "2026.9.3", Value: &Queue{
-			Replays: ReplaysUnsent, LadderMs: fastLadder, TimerMs: 5000, UnsentWhileResting: true, DiscordTimeoutFrom: 1,
-			Streaming: ProgressStreaming, Preview: patientPreview,
-		}},
-	}
-)
+var queues = newTable[Queue]("queue")
 
 // Queue returns nil where what becomes of a reply is not known.
-func (t Target) Queue() *Queue {
-	q, _ := Lookup(queues, t)
-	return q
-}
+func (t Target) Queue() *Queue { return queues.of(t) }

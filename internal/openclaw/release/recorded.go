@@ -1,59 +1,73 @@
 package release
 
 import (
-	"maps"
+	_ "embed"
 	"slices"
 	"sync"
 )
 
-// recordings lists the releases that testdata/recorded holds in one area.
-type recordings struct {
-	area          Area
-	versions, but []string
+// Area is a set of the parts of OpenClaw that are recorded separately.
+type Area uint64
+
+// The areas. Each is named by its file in testdata/recorded.
+var (
+	Config        = newArea("config")
+	Telegram      = newArea("telegram")
+	Discord       = newArea("discord")
+	Replies       = newArea("delivery")
+	ModelTurns    = newArea("models")
+	ModelRequests = ModelTurns
+	ModelRuns     = newArea("recovery")
+)
+
+var areaNames []string
+
+func newArea(name string) Area {
+	areaNames = append(areaNames, name)
+	return 1 << (len(areaNames) - 1)
 }
 
-// served is every stable release that npm serves, from the first that was recorded.
-var served = []string{
-	"2026.5.2", "2026.5.3", "2026.5.4", "2026.5.5", "2026.5.6", "2026.5.7", "2026.5.12", "2026.5.18", "2026.5.19",
-	"2026.5.20", "2026.5.22", "2026.5.26", "2026.5.27", "2026.5.28",
-	"2026.6.1", "2026.6.5", "2026.6.6", "2026.6.8", "2026.6.9", "2026.6.10", "2026.6.11", "2026.6.33", "2026.6.34", "2026.6.35",
-	"2026.7.1", "2026.7.33", "2026.7.34", "2026.7.35", "2026.8.1", "2026.8.2",
-	"2026.9.1", "2026.9.2", "2026.9.3", "2026.9.4", "2026.9.5", "2026.9.6",
+// Served is an entry of releases.json, which internal/dev/record writes: a stable release that has been recorded.
+type Served struct {
+	Version string `json:"version"`
+	// Build is the hash in the name of the release's logger, which its JSON logs give away.
+	Build string `json:"build,omitempty"`
+	// Recorded names the files in testdata/recorded that hold results of the release.
+	Recorded []string `json:"recorded"`
+
+	number Version
+	areas  Area
 }
 
-// held is what testdata/recorded holds. Tests keep the two in step.
-var held = []recordings{
-	{area: Config | Telegram | ModelTurns | ModelRequests | Replies, versions: served},
-	// These have no Discord code in their package, and npm does not serve their plugin.
-	{area: Discord, versions: served, but: []string{"2026.5.3", "2026.5.4", "2026.5.5", "2026.5.6", "2026.5.7", "2026.9.1"}},
-	{area: ModelRuns, versions: recordedRuns},
-}
+//go:embed releases.json
+var releasesText []byte
 
-type evidence struct {
-	version string
-	areas   Area
-}
-
-var recordedAreas = sync.OnceValue(func() map[Version]evidence {
-	all := map[Version]evidence{}
-	for _, r := range held {
-		for _, name := range r.versions {
-			if !slices.Contains(r.but, name) {
-				v, _ := parseOfficial(name)
-				all[v] = evidence{name, all[v].areas | r.area}
+var served = sync.OnceValue(func() []Served {
+	all := *decode[[]Served](releasesText)
+	for i := range all {
+		s := &all[i]
+		s.number, _ = parseOfficial(s.Version)
+		for bit, name := range areaNames {
+			if slices.Contains(s.Recorded, name) {
+				s.areas |= 1 << bit
 			}
 		}
 	}
 	return all
 })
 
+// All returns every recorded release, oldest first. Do not change them.
+func All() []Served { return served() }
+
+func oldest() Served { return served()[0] }
+func newest() Served { return served()[len(served())-1] }
+
 // RecordedIn returns the releases that have recordings of some part of area, oldest first.
 func RecordedIn(area Area) []Target {
 	var targets []Target
-	all := recordedAreas()
-	for _, v := range slices.SortedFunc(maps.Keys(all), Version.Compare) {
-		if all[v].areas&area != 0 {
-			targets = append(targets, targetOf(v, all[v].version, FromFlag))
+	for _, s := range served() {
+		if s.areas&area != 0 {
+			targets = append(targets, targetOf(s.number, s.Version, FromFlag))
 		}
 	}
 	return targets
@@ -61,5 +75,6 @@ func RecordedIn(area Area) []Target {
 
 // IsRecorded reports whether we hold recordings of all of area on t.
 func (t Target) IsRecorded(area Area) bool {
-	return !t.isOwnBuild && recordedAreas()[t.number].areas&area == area
+	at, found := slices.BinarySearchFunc(served(), t.number, func(s Served, v Version) int { return s.number.Compare(v) })
+	return found && !t.isOwnBuild && served()[at].areas&area == area
 }

@@ -40,8 +40,9 @@ type Recovery struct {
 	// no longer than this or, if no hint is read, one that names a per-minute limit.
 	ShortHintMs float64
 	// PlainLimitIsShort lists the APIs on which a 429 that names no period is short too.
-	PlainLimitIsShort           []API
-	AnthropicHints, OpenAIHints Hints
+	PlainLimitIsShort []API
+	// HintsByAPI says how the wait that a provider asks for is read.
+	HintsByAPI map[API]Hints
 
 	// BlindRetries is how often an unclassified failure is repeated at once.
 	BlindRetries int
@@ -59,14 +60,15 @@ type Recovery struct {
 	ReadsCooldowns bool
 
 	// Cooldowns says how each class marks an auth profile. Others leave no mark.
-	Cooldowns []Cooldown
+	Cooldowns map[Class]Cooldown
 	// KeepsCoolingProfiles says that a profile which is cooling down when a model's turn comes, even for
 	// another model, goes last. Otherwise one that is cooling down for this model is left out.
 	KeepsCoolingProfiles bool
 	// MarksInlineKey says that a key in models.providers is marked for auth and billing.
 	MarksInlineKey bool
 
-	classes []classRule
+	// Classes and then CommonClasses, which every release has, say what an answer is taken for. The first rule that matches counts.
+	Classes, CommonClasses []ClassRule
 }
 
 // Backoff is a release's retry of a model after a transient failure.
@@ -84,24 +86,24 @@ type Backoff struct {
 }
 
 // Hints is how recovery reads the wait that a provider asks for.
-type Hints int
+type Hints string
 
 // The readings.
 const (
-	NoHints       Hints = iota
-	FirstHeader         // retry-after-ms, or else retry-after, rounded up to a second
-	LargestHeader       // the larger of the two, rounded up to a second
-	LargestHint         // the largest of the two and of a wait named in the message
+	NoHints       Hints = ""
+	FirstHeader   Hints = "first-header"   // retry-after-ms, or else retry-after, rounded up to a second
+	LargestHeader Hints = "largest-header" // the larger of the two, rounded up to a second
+	LargestHint   Hints = "largest-hint"   // the largest of the two and of a wait named in the message
 )
 
 // Rerun is the failures after which a chat pauses for [RerunMs], once, and starts the turn again.
-type Rerun int
+type Rerun string
 
 // The kinds of failure.
 const (
-	NoRerun          Rerun = iota
-	AfterOpenAIError       // a chain of one model ends with OpenAI's own 500 or 502
-	AfterTimeout           // the last model ends with class timeout
+	NoRerun          Rerun = ""
+	AfterOpenAIError Rerun = "after-openai-error" // a chain of one model ends with OpenAI's own 500 or 502
+	AfterTimeout     Rerun = "after-timeout"      // the last model ends with class timeout
 )
 
 // RerunMs is the pause before a [Rerun].
@@ -109,29 +111,28 @@ const RerunMs = 2500
 
 // Cooldown is the mark that a class of failure leaves on an auth profile.
 type Cooldown struct {
-	Class Class
-	Ms    int64
+	Ms int64
 	// AllModels says that it holds for more than the model that failed.
 	AllModels bool
 	// Doubles says that each such mark lasts twice as long as the one before.
 	Doubles bool
 }
 
-// classRule matches an answer. Empty fields match any; status 0 is a transport fault.
-type classRule struct {
-	statuses []int
-	body     string
-	api      API
-	class    Class
+// ClassRule matches an answer. Empty fields match any; status 0 is a transport fault.
+type ClassRule struct {
+	Statuses []int
+	Body     string
+	API      API
+	Class    Class
 }
 
 // Class says what the release takes an answer for. body is the script's option of that name.
 // A status that was not recorded is taken for a 502 or a 422.
 func (r *Recovery) Class(api API, status int, body string) Class {
-	for _, rules := range [][]classRule{r.classes, commonClasses} {
+	for _, rules := range [][]ClassRule{r.Classes, r.CommonClasses} {
 		for _, rule := range rules {
 			if rule.matches(api, status, body) {
-				return rule.class
+				return rule.Class
 			}
 		}
 	}
@@ -141,44 +142,21 @@ func (r *Recovery) Class(api API, status int, body string) Class {
 	return r.Class(api, http.StatusUnprocessableEntity, body)
 }
 
-func (r classRule) matches(api API, status int, body string) bool {
-	return slices.Contains(r.statuses, status) && (r.body == "" || r.body == body) && (r.api == "" || r.api == api)
+func (r ClassRule) matches(api API, status int, body string) bool {
+	return slices.Contains(r.Statuses, status) && (r.Body == "" || r.Body == body) && (r.API == "" || r.API == api)
 }
 
 // Lists reports whether the class of a status is recorded, and not assumed.
 func (r *Recovery) Lists(status int) bool {
-	lists := func(rule classRule) bool { return slices.Contains(rule.statuses, status) }
-	return slices.ContainsFunc(r.classes, lists) || slices.ContainsFunc(commonClasses, lists)
-}
-
-var commonClasses = []classRule{
-	{statuses: []int{429}, class: RateLimit},
-	{statuses: []int{503, 529}, class: Overloaded},
-	{statuses: []int{0, 408, 500, 502, 504}, class: Timeout},
-	{statuses: []int{401, 403}, class: Auth},
-	{statuses: []int{402}, class: Billing},
-	{statuses: []int{400}, body: "billing", api: AnthropicAPI, class: Billing},
-	{statuses: []int{404}, class: ModelNotFound},
-	{statuses: []int{400, 409, 422}, class: Format},
+	lists := func(rule ClassRule) bool { return slices.Contains(rule.Statuses, status) }
+	return slices.ContainsFunc(r.Classes, lists) || slices.ContainsFunc(r.CommonClasses, lists)
 }
 
 // Hints returns how the hints of an API are read.
-func (r *Recovery) Hints(api API) Hints {
-	if api == AnthropicAPI {
-		return r.AnthropicHints
-	}
-	return r.OpenAIHints
-}
+func (r *Recovery) Hints(api API) Hints { return r.HintsByAPI[api] }
 
 // Cooldown returns the mark that a class leaves, which lasts 0 ms if there is none.
-func (r *Recovery) Cooldown(class Class) Cooldown {
-	for _, c := range r.Cooldowns {
-		if c.Class == class {
-			return c
-		}
-	}
-	return Cooldown{}
-}
+func (r *Recovery) Cooldown(class Class) Cooldown { return r.Cooldowns[class] }
 
 // ReadsMaxRetries reports whether retry.provider.maxRetries in settings.json bears on a turn.
 func (r *Recovery) ReadsMaxRetries() bool { return r.Backoff != nil }
@@ -188,8 +166,7 @@ func (r *Recovery) ReadsMaxRetryDelay() bool {
 	return r.Backoff != nil && r.Backoff.MaxRetryDelayMs > 0
 }
 
+var recoveries = newTable[Recovery]("recovery")
+
 // Recovery returns nil where the rest of a turn is not known.
-func (t Target) Recovery() *Recovery {
-	r, _ := Lookup(recoveries(), t)
-	return r
-}
+func (t Target) Recovery() *Recovery { return recoveries.of(t) }

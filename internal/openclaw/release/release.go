@@ -1,12 +1,11 @@
-// Package release says how each OpenClaw release behaves, from one table of
-// named traits, and how sure we are of it.
+// Package release says how each OpenClaw release behaves, and how sure we are of it.
+//
+// The facts are data. releases.json lists what has been recorded, and the files in behaviour/ say what changes with which release.
 package release
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 )
 
 // The two targets that are not version numbers.
@@ -14,6 +13,12 @@ const (
 	Documented = "documented"
 	Latest     = "latest"
 )
+
+// The documented policy takes validity, accounts and clamping from this release.
+const documentedLike = "2026.7.1"
+
+// FirstRetired is the first stable release that refuses the retry block.
+const FirstRetired = "2026.8.1"
 
 // Source is where a target came from.
 type Source string
@@ -40,43 +45,11 @@ type Target struct {
 	isOwnBuild bool    // somebody's build of number, which may differ from it
 }
 
-// Known is a row of the table, worked out.
-type Known struct {
-	Target
-	// Base is the release that Gains and Loses are counted from.
-	Base         string
-	Gains, Loses Traits
-
-	reach Reach
-}
-
-// Table returns every row, in version order.
-func Table() []Known { return known() }
-
-var known = sync.OnceValue(func() []Known {
-	var rows []Known
-	var lastMainline Known
-	for _, r := range table {
-		base := lastMainline
-		if r.base != "" {
-			base = rows[slices.IndexFunc(rows, func(k Known) bool { return k.Version == r.base })]
-		}
-		k := Known{Base: base.Version, Gains: Traits{}.With(r.gains...), Loses: Traits{}.With(r.loses...), reach: r.reach}
-		k.Target = Target{Traits: base.Without(r.loses...).With(r.gains...), Version: r.version, Source: FromFlag}
-		k.number, _ = parseOfficial(r.version)
-		rows = append(rows, k)
-		if r.reach == Mainline {
-			lastMainline = k
-		}
-	}
-	return rows
-})
-
 // Names lists the targets worth offering to a user.
 func Names() []string {
 	names := []string{Documented}
-	for _, t := range RecordedIn(^Area(0)) {
-		names = append(names, t.Version)
+	for _, s := range served() {
+		names = append(names, s.Version)
 	}
 	return names
 }
@@ -95,18 +68,18 @@ func Newest() Target {
 
 // Parse reads a version, "latest" or "documented". The version may be as `openclaw --version` prints it.
 func Parse(name string, source Source) (Target, error) {
-	rows := known()
 	text := unwrap(strings.ToLower(strings.TrimSpace(name)))
 	switch text {
 	case Documented:
 		return Target{Traits: Default().Traits, Version: Documented, Source: source}, nil
 	case Latest:
-		text = rows[len(rows)-1].Version
+		text = newest().Version
 	}
 	official, isOwnBuild := cutOwnSuffix(text)
 	v, ok := parseOfficial(official)
 	if !ok {
-		return Target{}, fmt.Errorf("%q is not an OpenClaw release: write a version such as %s, or %s, or %s", name, documentedLike, Latest, Documented)
+		return Target{}, fmt.Errorf("%q is not an OpenClaw release: write a version such as %s, or %s, or %s",
+			name, documentedLike, Latest, Documented)
 	}
 	t := targetOf(v, text, source)
 	if isOwnBuild {
@@ -116,13 +89,9 @@ func Parse(name string, source Source) (Target, error) {
 }
 
 func targetOf(v Version, text string, source Source) Target {
-	rows := known()
-	t := Target{Version: text, Source: source, Before: v.Compare(rows[0].number) < 0, After: v.Compare(rows[len(rows)-1].number) > 0, number: v}
-	for i := range rows {
-		k := &rows[i]
-		if k.reach.covers(k.number, v) {
-			t.Traits = k.Traits
-		}
+	t := Target{Version: text, Source: source, Before: v.Compare(oldest().number) < 0, After: v.Compare(newest().number) > 0, number: v}
+	if own := traits.of(t); own != nil {
+		t.Traits = *own
 	}
 	return t
 }
@@ -169,13 +138,13 @@ type Claim struct {
 // Claim returns t's claim for results about area.
 func (t Target) Claim(area Area) Claim {
 	c := Claim{Version: t.Version, Source: t.Source, Evidence: Inferred, Remark: t.Remark}
-	switch rows := known(); {
+	switch {
 	case t.IsDocumented():
 		c.Evidence = Documented
 	case t.IsRecorded(area):
 		c.Evidence = Recorded
 	case t.Before || t.After:
-		c.Remark = fmt.Sprintf("outside the releases that were checked, %s to %s", rows[0].Version, rows[len(rows)-1].Version)
+		c.Remark = fmt.Sprintf("outside the releases that were checked, %s to %s", oldest().Version, newest().Version)
 	}
 	return c
 }

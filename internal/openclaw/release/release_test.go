@@ -16,12 +16,12 @@ func mustParse(t *testing.T, name string) Target {
 
 func TestWhichReleaseAVersionBehavesLike(t *testing.T) {
 	for name, like := range map[string]string{
-		"v2026.7.1": "2026.7.1", "2026.7.1-2": "2026.7.1", "latest": "2026.9.6", "documented": "2026.7.1",
+		"v2026.7.1": "2026.7.1", "2026.7.1-2": "2026.7.1", "latest": newest().Version, "documented": "2026.7.1",
 		"2026.5.7": "2026.5.2", "2026.6.32": "2026.6.11", "2026.6.40": "2026.6.35",
 		"2026.7.1-beta.6": "2026.6.11", // not the maintenance line that sorts just before it
 		"2026.7.2-beta.3": "2026.7.1", "2026.7.2-beta.4": "2026.8.1", "2026.7.2-beta.10": "2026.8.1",
 		"2026.7.33": "2026.7.1", "2026.7.36": "2026.7.1",
-		"2026.8.1-beta.1": "2026.8.1", "2026.8.2": "2026.8.1", "2026.10.1": "2026.9.6", "2027.1.1": "2026.9.6",
+		"2026.8.1-beta.1": "2026.8.1", "2026.8.2": "2026.8.1", "2099.1.1": newest().Version,
 	} {
 		if got, want := mustParse(t, name).Traits, mustParse(t, like).Traits; got != want {
 			t.Errorf("%s has %v, and %s has %v", name, got.List(), like, want.List())
@@ -41,7 +41,7 @@ func TestEvidence(t *testing.T) {
 	}{
 		{"documented", Discord, "documented", false}, {"2026.7.1-2", Discord, "recorded", false},
 		{"2026.8.1", Telegram, "recorded", false}, {"2026.9.1", Discord, "inferred", false}, {"2026.9.1-beta.1", Telegram, "inferred", false},
-		{"2026.4.29", Config, "inferred", true}, {"2026.9.7", Config, "inferred", true},
+		{"2026.4.29", Config, "inferred", true}, {"2099.1.1", Config, "inferred", true},
 	} {
 		if got := mustParse(t, tc.name).Claim(tc.area); got.Evidence != tc.evidence || strings.Contains(got.Remark, "outside") != tc.outside {
 			t.Errorf("%s: got %+v", tc.name, got)
@@ -56,7 +56,7 @@ func TestPastedVersions(t *testing.T) {
 	}{
 		{"OpenClaw 2026.6.11 (e085fa1)", "2026.6.11", "2026.6.11", "recorded"},
 		{"🦞 OpenClaw 2026.7.1-2 (0790d9f) — a motto\r\n", "2026.7.1-2", "2026.7.1", "recorded"},
-		{"openclaw@latest", "2026.9.6", "2026.9.6", "recorded"},
+		{"openclaw@latest", newest().Version, "latest", "recorded"},
 		{"2026.6.11 (e085fa1)", "2026.6.11", "2026.6.11", "recorded"},
 		{"2026.7.1-nova", "2026.7.1-nova", "2026.7.1", "inferred"},
 		{"2026.7.1-my-openclaw.2", "2026.7.1-my-openclaw.2", "2026.7.1", "inferred"},
@@ -70,40 +70,19 @@ func TestPastedVersions(t *testing.T) {
 }
 
 func TestUnreadableVersions(t *testing.T) {
-	for _, name := range []string{"", "7.1", "2026.7", "2026.7.1.1", "2026.13.1", "2026.7.x", "2026.7.1-", "2026.7.1-beta.x", "2026.+7.1", "1.2.3", "OpenClaw", "2026.7.1 or 2026.8.1", "2026.7.1-no\x1bva"} {
+	for _, name := range []string{
+		"", "7.1", "2026.7", "2026.7.1.1", "2026.13.1", "2026.7.x", "2026.7.1-", "2026.7.1-beta.x", "2026.+7.1", "1.2.3", "OpenClaw",
+		"2026.7.1 or 2026.8.1", "2026.7.1-no\x1bva",
+	} {
 		if target, err := Parse(name, FromFlag); err == nil {
 			t.Errorf("%q gave %+v", name, target)
 		}
 	}
 }
 
-func TestTableIsInOrderAndDescribed(t *testing.T) {
-	for i, k := range Table() {
-		if i > 0 && k.number.Compare(Table()[i-1].number) <= 0 {
-			t.Errorf("%s is out of order", k.Version)
-		}
-	}
-	for trait := range traitCount {
-		if trait.String() == "" || trait.Area() == 0 || trait.Description() == "" {
-			t.Errorf("trait %d is not fully described", trait)
-		}
-	}
-}
-
 func TestASetHoldsTraitsPastTheFirstWord(t *testing.T) {
-	set := Traits{}.With(3, 67, 255).Without(3)
+	set := Traits{}.With(67, 255)
 	if set.Has(3) || !set.Has(67) || !set.Has(255) || set.Has(131) {
 		t.Errorf("got %x", set.bits)
-	}
-}
-
-func TestLookupFollowsEachRowsReach(t *testing.T) {
-	rows := []Row[int]{{"2026.7.1", Mainline, 1}, {"2026.7.33", Maintenance, 2}, {"2026.8.2", Alone, 3}, {"2026.9.1", Mainline, 4}}
-	for name, want := range map[string]int{
-		"documented": 0, "2026.6.35": 0, "2026.7.1-2": 1, "2026.7.35": 2, "2026.8.1": 1, "2026.8.2": 3, "2026.8.3": 1, "latest": 4,
-	} {
-		if got, found := Lookup(rows, mustParse(t, name)); got != want || found != (want > 0) {
-			t.Errorf("%s: got %d, %v; want %d", name, got, found, want)
-		}
 	}
 }

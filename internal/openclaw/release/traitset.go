@@ -1,7 +1,9 @@
 package release
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,18 +26,10 @@ func (t Traits) With(more ...Trait) Traits {
 	return t
 }
 
-// Without returns t less some.
-func (t Traits) Without(some ...Trait) Traits {
-	for _, trait := range some {
-		t.bits[trait/64] &^= 1 << (trait % 64)
-	}
-	return t
-}
-
 // List returns the traits in t, in the order of their table.
 func (t Traits) List() []Trait {
 	var list []Trait
-	for trait := range traitCount {
+	for trait := range Trait(len(traitNames)) {
 		if t.Has(trait) {
 			list = append(list, trait)
 		}
@@ -43,13 +37,40 @@ func (t Traits) List() []Trait {
 	return list
 }
 
-// Describe returns a line of Markdown for each trait in t.
-func (t Traits) Describe() []string {
-	var lines []string
-	for _, trait := range t.List() {
-		lines = append(lines, trait.Description())
+// UnmarshalJSON reads an object of true and false, whose keys are the names of traits.
+func (t *Traits) UnmarshalJSON(text []byte) error {
+	for name, has := range *decode[map[string]bool](text) {
+		trait := slices.Index(traitNames, name)
+		if trait < 0 {
+			return fmt.Errorf("no trait is called %q", name)
+		}
+		if has {
+			*t = t.With(Trait(trait))
+		}
 	}
-	return lines
+	return nil
+}
+
+var traits = newTable[Traits]("traits")
+
+// Change is the traits that a release gains and loses against an earlier one.
+type Change struct {
+	Version, Base string
+	Gains, Loses  []Trait
+}
+
+// Changes returns the rows of behaviour/traits.json.
+func Changes() []Change {
+	var changes []Change
+	for _, r := range traits() {
+		c, was, now := Change{Version: r.Version}, Traits{}, *r.value()
+		if r.base != nil {
+			c.Base, was = r.base.Version, *r.base.value()
+		}
+		c.Gains, c.Loses = slices.DeleteFunc(now.List(), was.Has), slices.DeleteFunc(was.List(), now.Has)
+		changes = append(changes, c)
+	}
+	return changes
 }
 
 // Clamp returns the policy in force when p is configured.

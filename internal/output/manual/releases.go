@@ -86,12 +86,15 @@ func writeChanges(w io.Writer) {
 	fmt.Fprint(w, "## What changes with each release\n\nA release that is not listed behaves like the nearest earlier one on its line. "+
 		"[Replies](replies.md) and [whole turns](fallback.md) have tables of their own.\n\n")
 	table := render.Table{{"release", "against", "changes"}}
-	for _, k := range release.Table() {
-		changes := k.Gains.Describe()
-		for _, lost := range k.Loses.Describe() {
-			changes = append(changes, "Not so: "+lost)
+	for _, c := range release.Changes() {
+		var changes []string
+		for _, trait := range c.Gains {
+			changes = append(changes, trait.Description())
 		}
-		table.Add(k.Version, k.Base, cmp.Or(strings.Join(changes, "<br>"), "None"))
+		for _, trait := range c.Loses {
+			changes = append(changes, "Not so: "+trait.Description())
+		}
+		table.Add(c.Version, c.Base, cmp.Or(strings.Join(changes, "<br>"), "None"))
 	}
 	table.Markdown(w)
 }
