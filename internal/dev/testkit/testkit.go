@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -14,11 +13,19 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 )
 
+// root is found from where a test starts, which is its package's folder. A source file's own path is lost under -trimpath.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "cmd", "retrylint")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
+
 // Path returns a path below the repository's root.
-func Path(parts ...string) string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(here), "..", "..", ".."}, parts...)...)
-}
+func Path(parts ...string) string { return filepath.Join(append([]string{root}, parts...)...) }
 
 // Read returns a file's text.
 func Read(tb testing.TB, path string) string {
