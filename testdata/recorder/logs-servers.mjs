@@ -4,7 +4,8 @@ import http from "node:http";
 /**
  * One incoming chat message, and what its requests meet.
  * @typedef {object} Turn
- * @property {"gpt" | "duo"} [agent] OpenAI alone, or Anthropic and then OpenAI. By default Anthropic alone.
+ * @property {string} [agent] "gpt" has OpenAI alone, and "duo" Anthropic and then OpenAI. By default Anthropic alone.
+ *   Any other has a provider of that name to itself, so that its cooldowns touch no other turn. It speaks Anthropic's protocol.
  * @property {string[]} [anthropic] The answers to successive requests. When they run out, requests succeed.
  * @property {string[]} [openai]
  * @property {string[]} [telegram]
@@ -28,12 +29,23 @@ const MODEL_ERRORS = {
   500: ["server_error", "The server had an error while processing your request. Sorry about that!"],
   503: ["server_error", "The engine is currently overloaded, please try again later."],
   529: ["overloaded_error", "Overloaded"],
+  "400": ["invalid_request_error", "messages.1.content.0: unexpected block"],
+  "400:body=billing": ["invalid_request_error", "Your credit balance is too low to access the API."],
+  "400:body=overflow": ["invalid_request_error", "prompt is too long: 250000 tokens > 200000 maximum"],
+  "401:body=expired": ["authentication_error", "OAuth token has expired."],
+  "429:body=usage": ["rate_limit_error", "You have reached your weekly usage limit. It resets in 2 days."],
+  "402": ["payment_required", "Insufficient Balance"],
+  "403": ["permission_error", "This key may not use that resource."],
+  "404": ["not_found_error", "model: claude-sonnet-4-6"],
 };
 
 /** @type {Record<string, string>} */
 const TELEGRAM_ERRORS = {
   "parse-error": "Bad Request: can't parse entities: Unsupported start tag \"x\" at byte offset 12",
+  400: "Bad Request: chat not found",
+  401: "Unauthorized",
   403: "Forbidden: bot was blocked by the user",
+  409: "Conflict: terminated by other getUpdates request",
   429: "Too Many Requests",
   502: "Bad Gateway",
 };
@@ -116,25 +128,30 @@ export function serveModel(provider, turns, onAnswer) {
     const step = (turn ? turn[provider]?.shift() : asking?.side) ?? "ok";
     turn?.requests.push({ at: Date.now(), channel: provider, answer: step });
     if (breakConnection(response, step)) return;
-    if (step !== "ok") {
+    if (/^\d/.test(step)) {
       const [status, hint] = step.split(":retry-after=");
       const [type, message] = MODEL_ERRORS[status];
       const error = provider === "openai"
         ? { error: { message, type, param: null, code: null } }
         : { type: "error", error: { type, message }, request_id: "req_011mock" };
-      return sendJson(response, Number(status), error, hint ? { "retry-after": hint } : {});
+      return sendJson(response, parseInt(status), error, hint ? { "retry-after": hint } : {});
     }
     if (turn) onAnswer(turn);
     const text = turn ? `ANSWER-${turn.chat} is **private**, and long enough to be shown as a preview.` : "A title";
-    const events = Object.entries(answerEvents(provider, text));
-    response.writeHead(200, { "content-type": "text/event-stream", connection: "close" });
-    response.end(events.map(([type, event]) => `event: ${type}\ndata: ${JSON.stringify({ type, ...event })}\n\n`).join(""));
+    const events = Object.entries(answerEvents(provider, { empty: "", silent: "NO_REPLY" }[step] ?? text))
+      .map(([type, event]) => `event: ${type}\ndata: ${JSON.stringify({ type, ...event })}\n\n`);
+    response.writeHead(200, { "content-type": "text/event-stream", connection: step === "cut" ? "keep-alive" : "close" });
+    if (step !== "cut") return void response.end(events.join(""));
+    response.write(events.slice(0, 3).join(""));
+    setTimeout(() => response.socket?.destroy(), 1000);
   });
 }
 
 /** A Bot API server. Only a model's answer meets the script: notices are always accepted. */
 export class Telegram {
   polls = 0;
+  /** The answer to polls. A 401 is also the answer to everything else. */
+  pollAnswer = "ok";
   /** @type {{ update_id: number, message: object }[]} */
   #updates = [];
   #lastId = 100;
@@ -179,6 +196,15 @@ export class Telegram {
   #answer(response, url, body, raw) {
     const method = url.split("?")[0].split("/").at(-1) ?? "";
     const succeed = (/** @type {object | boolean} */ result) => sendJson(response, 200, { ok: true, result });
+    const refuse = (/** @type {string} */ step) => {
+      const [name, hint] = step.split(":retry_after=");
+      const status = name === "parse-error" ? 400 : Number(name);
+      const wait = hint && { description: `${TELEGRAM_ERRORS[name]}: retry after ${hint}`, parameters: { retry_after: Number(hint) } };
+      sendJson(response, status, { ok: false, error_code: status, description: TELEGRAM_ERRORS[name], ...wait });
+    };
+    if (this.pollAnswer === "401" || (this.pollAnswer !== "ok" && method === "getUpdates")) {
+      return void (breakConnection(response, this.pollAnswer) || refuse(this.pollAnswer));
+    }
     if (method === "getUpdates") {
       const due = () => this.#updates.filter((update) => update.update_id >= (body.offset ?? 0));
       this.polls++;
@@ -197,9 +223,6 @@ export class Telegram {
     turn?.requests.push({ at: Date.now(), channel: "telegram", answer: step, notice });
     if (breakConnection(response, step)) return;
     if (step === "ok") return succeed(this.#message(++this.#lastId, chat, body.text));
-    const [name, hint] = step.split(":retry_after=");
-    const status = name === "parse-error" ? 400 : Number(name);
-    const wait = hint && { description: `${TELEGRAM_ERRORS[name]}: retry after ${hint}`, parameters: { retry_after: Number(hint) } };
-    sendJson(response, status, { ok: false, error_code: status, description: TELEGRAM_ERRORS[name], ...wait });
+    refuse(step);
   }
 }

@@ -17,6 +17,11 @@ import { MODELS, PORTS, serveModel, Telegram } from "./logs-servers.mjs";
  * @property {import("./logs-servers.mjs").Turn[]} turns
  * @property {boolean} [queued] It lasts until the delivery queue gives its verdict.
  * @property {boolean} [restart] The gateway is restarted once the reply has failed.
+ * @property {string} [cause] What explain has to name.
+ * @property {string} [poll] Telegram's answer to polls while it lasts.
+ * @property {(config: any) => void} [edit] A change to the config while it lasts.
+ * @property {number} [kills] How often the gateway is killed and started again, once any reply is being sent.
+ * @property {RegExp} [until] It lasts until the console shows this, and not until its turns are answered.
  */
 
 /**
@@ -25,10 +30,19 @@ import { MODELS, PORTS, serveModel, Telegram } from "./logs-servers.mjs";
  * @property {string} setup
  * @property {Record<string, string>} local This machine's paths, and what an excerpt shows in their place.
  * @property {Played[]} scenarios
- * @typedef {{ name: string, start: number, end: number, bytes: number[], turns: import("./logs-servers.mjs").LiveTurn[] }} Played
+ * @typedef {{ name: string, cause?: string, start: number, end: number, bytes: number[],
+ *   turns: import("./logs-servers.mjs").LiveTurn[] }} Played
  */
 
 const times = (/** @type {string} */ step, count = 99) => Array.from({ length: count }, () => step);
+
+/**
+ * @param {string} cause
+ * @param {string} agent
+ * @param {string} step
+ * @returns {Scenario} One turn, of which every request to the model gets this answer.
+ */
+const failing = (cause, agent, step) => ({ cause, turns: [{ agent, anthropic: times(step) }] });
 
 /** @type {Record<string, Scenario>} */
 const SCENARIOS = {
@@ -57,6 +71,43 @@ const SCENARIOS = {
   "two-sends": { turns: [{ telegram: ["502"] }, {}, { telegram: ["ECONNRESET"], after: 1 }], queued: true },
   "stream-429": { turns: [{ telegram: times("429:retry_after=2", 2) }] },
   "stream-502": { turns: [{ telegram: ["502"] }] },
+
+  "overloaded": failing("overloaded", "busy", "529"),
+  "server-error": failing("server-error", "broken", "500"),
+  "network": failing("network", "cutoff", "ECONNRESET"),
+  "timeout": failing("timeout", "slow", "timeout"),
+  "usage-limit": failing("usage-limit", "plan", "429:body=usage"),
+  "billing": failing("billing", "broke", "400:body=billing"),
+  "cooldown": failing("cooldown", "broke", "400:body=billing"),
+  "key-refused": failing("key-refused", "wrongkey", "401"),
+  "login-expired": failing("login-expired", "stale", "401:body=expired"),
+  "no-key": failing("no-key", "keyless", "ok"),
+  "unknown-model": failing("unknown-model", "nosuch", "ok"),
+  "context-overflow": failing("context-overflow", "small", "400:body=overflow"),
+  "bad-request": failing("bad-request", "picky", "400"),
+  "stream-cut": failing("stream-cut", "flaky", "cut"),
+  "empty-answer": failing("empty-answer", "mute", "empty"),
+  "no-reply": { ...failing("no-reply", "quiet", "silent"), until: /no queued reply|outbound send ok/ },
+  "rate-limit": { cause: "rate-limit", turns: [{ anthropic: times("429:retry-after=3", 1) }] },
+  "turn-timeout": { ...failing("turn-timeout", "endless", "timeout"), edit: (c) => (c.agents.defaults.timeoutSeconds = 60) },
+  "stuck": { ...failing("stuck", "endless", "timeout"), until: /stalled session|stuck session/ },
+  "rejected": { cause: "rejected", turns: [{ telegram: times("403") }] },
+  "interrupted": { cause: "interrupted", turns: [{ telegram: ["timeout"] }], kills: 1, until: /blind replay|Recovered delivery/ },
+  "second-poller": { cause: "second-poller", turns: [], poll: "409", until: /conflict/i },
+  "polling-stall": { cause: "polling-stall", turns: [], poll: "timeout", until: /Polling stall/ },
+  "channel-down": { cause: "channel-down", turns: [], poll: "400", until: /ingress failed|channel exited/ },
+  "token-revoked": { cause: "token-revoked", turns: [], poll: "401", until: /Unauthorized/ },
+  "config-refused": { cause: "config-refused", turns: [], edit: (c) => (c.gateway.prot = 1), until: /invalid config/ },
+  "start-blocked": { cause: "start-blocked", turns: [], edit: (c) => delete c.gateway.mode, kills: 1, until: /start blocked/ },
+  "crash-loop": { cause: "crash-loop", turns: [], kills: 4, until: /breaker/ },
+
+  // A night, on which nothing was built.
+  "night-402": { cause: "billing", turns: [{ agent: "gpt", openai: times("402") }] },
+  "night-404": failing("unknown-model", "retired", "404"),
+  "night-403": failing("key-refused", "barred", "403"),
+  "night-no-chat": { cause: "rejected", turns: [{ telegram: times("400") }] },
+  "night-poll-502": { cause: "polling-stall", turns: [], poll: "502", until: /poll.*(502|Bad Gateway)/ },
+  "night-asleep": { ...failing("rate-limit", "tired", "429:retry-after=7200"), until: /delayMs=7200000/ },
 };
 
 /** @type {Record<string, { logging?: object, streaming?: string, retry?: object, terminal?: boolean }>} */
@@ -98,6 +149,7 @@ const scenarios = names.map((name) => ({
 }));
 /** @type {import("./logs-servers.mjs").LiveTurn[]} */
 const turns = scenarios.flatMap((scenario) => scenario.turns);
+const ownProviders = [...new Set(turns.flatMap(({ agent }) => (agent && !["gpt", "duo"].includes(agent) ? [agent] : [])))];
 
 /** @returns {object} */
 function gatewayConfig() {
@@ -106,6 +158,13 @@ function gatewayConfig() {
   const agents = { main: { model: { primary: claude } }, gpt: { model: { primary: gpt } }, duo: { model: { primary: claude, fallbacks: [gpt] } } };
   const provider = (/** @type {string} */ baseUrl, /** @type {string} */ api, /** @type {string} */ id) => (
     { baseUrl, api, apiKey: "FAKE-provider-key", request: { allowPrivateNetwork: true }, models: [{ id, name: id, maxTokens: 8192 }] });
+  /** @type {Record<string, object>} */
+  const own = {};
+  for (const id of ownProviders) {
+    Object.assign(agents, { [id]: { model: { primary: `${id}/${MODELS.anthropic}` } } });
+    const oddity = { slow: { timeoutSeconds: 10 }, keyless: { apiKey: undefined } }[id];
+    if (id !== "nosuch") own[id] = { ...provider(`http://127.0.0.1:${PORTS.anthropic}`, "anthropic-messages", MODELS.anthropic), ...oddity };
+  }
   const anyChat = { channel: "telegram", accountId: "*" };
   // Earlier releases stream by default, and then log nothing of a lost reply.
   const streaming = setup.streaming ?? (hasAgentEntries ? undefined : "off");
@@ -119,6 +178,7 @@ function gatewayConfig() {
     models: {
       [hasAgentEntries ? "catalogRefresh" : "pricing"]: { enabled: false },
       providers: {
+        ...own,
         anthropic: provider(`http://127.0.0.1:${PORTS.anthropic}`, "anthropic-messages", MODELS.anthropic),
         openai: { ...provider(`http://127.0.0.1:${PORTS.openai}/v1`, "openai-responses", MODELS.openai), timeoutSeconds: 10, agentRuntime: { id: "openclaw" } },
       },
@@ -150,13 +210,18 @@ channels.subscribe("undici:request:error", ({ request, error }) => {
 function makeHome() {
   const files = {
     ".openclaw/openclaw.json": JSON.stringify(gatewayConfig(), null, 2),
-    ".openclaw/agents/duo/agent/settings.json": JSON.stringify({ retry: { provider: { maxRetries: hasAgentEntries ? 2 : undefined } } }),
+    ...Object.fromEntries(["duo", ...ownProviders].map((id) => [
+      `.openclaw/agents/${id}/agent/settings.json`,
+      JSON.stringify({ retry: { provider: { maxRetries: hasAgentEntries ? (id === "duo" ? 2 : 1) : undefined } } }),
+    ])),
     "count-refusals.mjs": REFUSAL_COUNTER,
     "refused": "",
   };
   fs.mkdirSync(out); // never mix two recordings
-  fs.mkdirSync(`${home}/.openclaw/agents/duo/agent`, { recursive: true });
-  for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(home, name), text);
+  for (const [name, text] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(home, name)), { recursive: true });
+    fs.writeFileSync(path.join(home, name), text);
+  }
 }
 
 /**
@@ -168,7 +233,7 @@ async function waitFor(done, seconds) {
   while (!done() && Date.now() < end) await sleep(200);
 }
 
-/** @returns {Promise<() => Promise<void>>} What stops the gateway, once it polls or has exited. */
+/** @returns {Promise<(signal?: NodeJS.Signals) => Promise<void>>} What stops the gateway, once it polls or has exited. */
 async function startGateway() {
   let argv = [process.execPath, "--import", `${home}/count-refusals.mjs`, `${openclaw}/openclaw.mjs`, "gateway", "run"];
   if (setup.terminal) argv = ["script", "-qec", `stty cols 200 rows 50; exec ${argv.map((word) => `'${word}'`).join(" ")}`, "/dev/null"];
@@ -177,10 +242,12 @@ async function startGateway() {
   process.on("exit", () => gateway.kill("SIGKILL"));
   const exited = () => gateway.exitCode !== null || gateway.signalCode !== null;
   const pollsBefore = telegram.polls;
-  await waitFor(() => exited() || telegram.polls > pollsBefore, 600);
+  const from = fs.statSync(consoleLog).size;
+  const isHeldBack = () => fs.readFileSync(consoleLog).subarray(from).includes("breaker");
+  await waitFor(() => exited() || telegram.polls > pollsBefore || isHeldBack(), 1200);
   await sleep(4000);
-  return async () => {
-    gateway.kill();
+  return async (signal) => {
+    gateway.kill(signal);
     await waitFor(exited, 90);
   };
 }
@@ -195,13 +262,28 @@ async function play(scenario) {
   const count = (/** @type {RegExp} */ pattern) => fs.readFileSync(consoleLog).subarray(from).toString().match(pattern)?.length ?? 0;
   /** @type {import("./logs-servers.mjs").LiveTurn[]} */
   const played = scenario.turns;
+  const saveConfig = async (edit = (/** @type {object} */ _) => {}) => {
+    const config = gatewayConfig();
+    edit(config);
+    fs.writeFileSync(`${home}/.openclaw/openclaw.json`, JSON.stringify(config, null, 2));
+    await sleep(15_000); // the gateway watches the file
+  };
+  if (scenario.edit && !scenario.kills) await saveConfig(scenario.edit);
+  telegram.pollAnswer = scenario.poll ?? "ok";
   for (const turn of played) {
     await sleep((turn.after ?? 0) * 1000);
     telegram.ask(turn.chat);
   }
   const answered = () => played.filter(({ requests }) => requests.some((r) => r.channel === "telegram" && r.answer === "ok")).length;
   const failed = () => count(/final reply failed|stream preview failed/g);
-  await waitFor(() => answered() + failed() >= played.length, 200);
+  for (let kill = 0; kill < (scenario.kills ?? 0); kill++) {
+    await waitFor(() => played.every(({ requests }) => requests.some((r) => r.channel === "telegram")), 300);
+    await stopGateway("SIGKILL");
+    if (scenario.edit) await saveConfig(scenario.edit);
+    stopGateway = await startGateway();
+  }
+  await waitFor(() => (scenario.until ? count(scenario.until) > 0 : answered() + failed() >= played.length), 300);
+  telegram.pollAnswer = "ok";
   if (scenario.restart) {
     await stopGateway();
     telegram.open();
@@ -210,11 +292,18 @@ async function play(scenario) {
   if (scenario.queued) await waitFor(() => count(/Delivery entry|drained delivery|Recovered delivery|permanent error|exceeded max/g) >= failed(), 150);
   await sleep(2500);
 
+  const [end, to] = [Date.now(), fs.statSync(consoleLog).size];
+  if (scenario.edit) await saveConfig();
+  if (scenario.poll) {
+    const pollsBefore = telegram.polls;
+    await waitFor(() => telegram.polls > pollsBefore, 60);
+  }
+
   const refusals = fs.readFileSync(`${home}/refused`, "utf8").split("\n").map(Number).filter((at) => at >= start);
   const cutOff = played.find((turn) => turn.down);
   cutOff?.requests.push(...refusals.map((at) => ({ at, channel: "telegram", answer: "ECONNREFUSED" })));
   cutOff?.requests.sort((a, b) => a.at - b.at);
-  return { name: scenario.name, start, end: Date.now(), bytes: [from, fs.statSync(consoleLog).size], turns: played };
+  return { name: scenario.name, cause: scenario.cause, start, end, bytes: [from, to], turns: played };
 }
 
 const telegram = new Telegram(turns);
