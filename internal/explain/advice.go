@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
@@ -46,8 +46,8 @@ type Advice struct {
 	Command string `json:"command,omitempty"`
 }
 
-// lasting makes a fault outlive every retry.
-const lasting = "@2h"
+// lastingMs makes a fault outlive every retry.
+const lastingMs = 2 * 60 * 60 * 1000
 
 // adviser returns nil where nothing needs changing, or where the replay cannot be trusted to say what would.
 func adviser(seen *logs.Incident, a *answer) func() []Advice {
@@ -71,11 +71,11 @@ func qualified(advice []Advice, seen *logs.Incident) []Advice {
 	if len(advice) == 0 || len(seen.Faults) == 0 || advice[len(advice)-1].Helps != No {
 		return advice
 	}
-	verdict, fault := &advice[len(advice)-1].Text, lastFault(seen)
-	switch status := fault.Status(); {
-	case fault.Guessed:
-		*verdict += ", if the fault was " + fault.Name()
-	case status == 402 || strings.Contains(fault.Step, "body=billing") || strings.Contains(fault.Step, "body=quota"):
+	verdict, last := &advice[len(advice)-1].Text, lastFault(seen)
+	switch status := last.Status; {
+	case last.Guessed:
+		*verdict += ", if the fault was " + last.Name()
+	case status == 402 || last.Body == fault.BillingBody || last.Body == fault.QuotaBody:
 		*verdict += ": look at the account's credit and quota"
 	case status == 403 && seen.Turn == nil:
 		*verdict += ": the bot is blocked, or may not write there"
@@ -162,23 +162,24 @@ func withTheRest(advice []Advice, considered ...Change) []Advice {
 
 // lastingScript has the last fault go on, for the one provider that failed or else for all.
 func lastingScript(turn *logs.Turn, k *whatif.Case) string {
-	step := "401"
+	step := fault.HTTP(401)
 	for _, call := range turn.Calls {
 		if len(call.Faults) > 0 {
 			step = lastFault(call).Step
 		}
 	}
-	if strings.Contains(k.Inputs().Script, "429:body=plain") {
-		step = strings.Replace(step, "429", "429:body=plain", 1)
+	replayed, _ := fault.Parse(k.Inputs().Script)
+	if step.Status == 429 && slices.ContainsFunc(replayed, func(s fault.Step) bool { return s.Body == fault.PlainBody }) {
+		step = step.WithBody(fault.PlainBody)
 	}
 	if len(failedProviders(turn)) == 1 {
-		step += ":on=" + k.Chain().Models[0].Provider
+		step.On = k.Chain().Models[0].Provider
 	}
-	return step + lasting
+	return step.Lasting(lastingMs).String()
 }
 
-func failedProviders(turn *logs.Turn) []string {
-	var providers []string
+func failedProviders(turn *logs.Turn) []channel.ID {
+	var providers []channel.ID
 	for _, call := range turn.Calls {
 		if !slices.Contains(providers, call.Channel) {
 			providers = append(providers, call.Channel)
@@ -299,7 +300,7 @@ func changed(tuning *whatif.Tuning) string {
 
 func adviseReply(seen *logs.Incident, replay *whatif.Case) []Advice {
 	step := lastFault(seen).Step
-	before, ok := try(replay, func(in *effective.Inputs) { in.Script = step + lasting })
+	before, ok := try(replay, func(in *effective.Inputs) { in.Script = step.Lasting(lastingMs).String() })
 	if !ok {
 		return nil
 	}
@@ -329,14 +330,14 @@ func adviseParked(replay *whatif.Case) []Advice {
 }
 
 // weighBlock asks the tuner for a retry block that lets one send outlast an outage well beyond the one that was met.
-func weighBlock(step string, before trial) []Advice {
+func weighBlock(step fault.Step, before trial) []Advice {
 	const leastSeconds = 30
 	if !before.IsTunable() || before.Loss == sim.LostInPreview {
 		return nil
 	}
-	seconds := strconv.FormatInt(cmp.Or(2*before.LastRequestMs/1000/leastSeconds, 1)*leastSeconds, 10)
+	seconds := cmp.Or(2*before.LastRequestMs/1000/leastSeconds, 1) * leastSeconds
 	send, ok := try(before.Case, func(in *effective.Inputs) {
-		in.Operation, in.Script, in.Draw = channel.Message, step+"@"+seconds+"s", nil
+		in.Operation, in.Script, in.Draw = channel.Message, step.Lasting(seconds*1000).String(), nil
 	})
 	if !ok {
 		return nil
@@ -345,7 +346,7 @@ func weighBlock(step string, before trial) []Advice {
 	if tuning == nil {
 		return nil
 	}
-	text := changed(tuning) + " on the channel would have outlasted " + seconds + " s of this; that helps if the fault was over by then"
+	text := changed(tuning) + " on the channel would have outlasted " + human.Rough(seconds*1000) + " of this; that helps if the fault was over by then"
 	if tuning.After.Bounds.CanDuplicate {
 		text += ", but a retry can post twice"
 	}

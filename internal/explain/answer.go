@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
 
-// A log repeats a few stories many times, so each is worked out once. The limits keep one that does not from being slow.
+// A log repeats a few incidents many times, so each is worked out once. The limits keep one that does not from being slow.
 const (
 	mostAnswers = 1000
 	mostAdvised = 100
@@ -35,7 +36,7 @@ type answer struct {
 }
 
 func (x *Explainer) answer(seen *logs.Incident, s setting) *answer {
-	key := storyKey(seen, s)
+	key := answerKey(seen, s)
 	if a, known := x.answers[key]; known {
 		return a
 	}
@@ -43,7 +44,7 @@ func (x *Explainer) answer(seen *logs.Incident, s setting) *answer {
 	switch {
 	case len(x.answers) == mostAnswers:
 		x.limited = true
-		return &answer{script: script(callSteps(seen))}
+		return &answer{script: fault.Script(callSteps(seen)...)}
 	case seen.Turn != nil:
 		a = replayTurn(seen.Turn, s)
 	default:
@@ -81,17 +82,17 @@ func (a *answer) describe() {
 	}
 }
 
-// storyKey has all that an answer depends on.
-func storyKey(seen *logs.Incident, s setting) string {
+// answerKey has all that an answer depends on.
+func answerKey(seen *logs.Incident, s setting) string {
 	words, calls := []string{s.release.Version}, []*logs.Incident{seen}
 	if turn := seen.Turn; turn != nil {
 		words, calls = append(words, turn.Agent, string(turn.Outcome), turn.AnsweredBy), turn.Calls
 	}
 	for _, c := range calls {
-		words = append(words, string(c.Kind), c.Channel, c.Model, c.Account, c.FailoverTo, string(c.Outcome),
+		words = append(words, string(c.Kind), string(c.Channel), c.Model, c.Account, c.FailoverTo, string(c.Outcome),
 			strconv.Itoa(int(c.Ending)), strconv.Itoa(c.MaxRetries), strconv.Itoa(c.Rotations), strconv.FormatBool(c.Restarted))
 		for _, f := range c.Faults {
-			words = append(words, f.Step, strconv.FormatBool(f.Guessed))
+			words = append(words, f.String(), strconv.FormatBool(f.Guessed))
 		}
 	}
 	return strings.Join(words, " ")
@@ -101,22 +102,22 @@ func (s setting) inputs() effective.Inputs {
 	return effective.Inputs{Release: s.release.Version, Seed: effective.DefaultSeed}
 }
 
-// withoutStory replays only the first call or send, on a release of which no more is known.
-func withoutStory(seen *logs.Incident, s setting, whyNot error) *answer {
+// replayFirstOnly replays only the first call or send, on a release of which no more is known.
+func replayFirstOnly(seen *logs.Incident, s setting, whyNot error) *answer {
 	steps := callSteps(seen)
-	a := &answer{script: script(steps), problem: "there is no replay: " + whyNot.Error()}
+	a := &answer{script: fault.Script(steps...), problem: "there is no replay: " + whyNot.Error()}
 	if !errors.Is(whyNot, sim.ErrNoStory) {
 		return a
 	}
 	in := s.inputs()
-	in.Channel, in.Script = sim.Channel(seen.Channel), a.script
+	in.Channel, in.Script = seen.Channel, a.script
 	k, err := whatif.Resolve(s.config, in)
 	if err != nil {
 		return a
 	}
 	// Such a release retries without a line, so one logged error stands for all its attempts.
 	if len(seen.Faults) == 1 && (seen.Turn == nil || seen.Outcome == logs.Failed) && seen.Ending != logs.AsPlainText {
-		a.script = script(guessAttempts(&logs.Incident{Faults: seen.Faults}, k))
+		a.script = fault.Script(guessAttempts(&logs.Incident{Faults: seen.Faults}, k)...)
 		in.Script = a.script
 	}
 	a.replay, a.problem = resolved(s.config, in), "the replay stops early: "+whyNot.Error()

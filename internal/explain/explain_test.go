@@ -97,6 +97,22 @@ func TestAReplayThatDiffersSaysSo(t *testing.T) {
 	}
 }
 
+const lostTo502 = "telegram final reply failed: Call to 'sendMessage' failed! (502: Bad Gateway)\n"
+
+func TestAReplyThatEndsOtherwiseIsNotReproduced(t *testing.T) {
+	got := explainText(t, "", "2026.6.11", lostTo502+"x: drained delivery e on telegram").Recent[0]
+	if got.Outcome != "delivered" || got.Command == "" || got.Reproduces {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestTheSameFaultIsReplayedOnEachSideOfAnUpgrade(t *testing.T) {
+	got := explainText(t, "", "", "OpenClaw 2026.7.1 (eb377ac)\n"+lostTo502+"OpenClaw 2026.9.6 (eb377ac)\n"+lostTo502).Recent
+	if len(got) != 2 || !strings.Contains(got[0].Command, "2026.7.1") || !strings.Contains(got[1].Command, "2026.9.6") {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestScriptsOfRepliesFollowTheConfig(t *testing.T) {
 	const five = `{channels:{telegram:{streaming:{mode:"off"},retry:{attempts:5}}}}`
 	const replayed502 = "telegram final reply failed: Call to 'sendMessage' failed! (502: Bad Gateway)\nx: drained delivery e on telegram"

@@ -3,21 +3,22 @@ package explain
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/logs"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/text/human"
 )
 
 // Incident is a failure in a log, with its replay.
 type Incident struct {
-	Kind    logs.Kind `json:"kind"`
-	Channel string    `json:"channel"`
-	Model   string    `json:"model,omitempty"`
-	Agent   string    `json:"agent,omitempty"`
-	Chat    string    `json:"chat,omitempty"`
+	Kind    logs.Kind  `json:"kind"`
+	Channel channel.ID `json:"channel"`
+	Model   string     `json:"model,omitempty"`
+	Agent   string     `json:"agent,omitempty"`
+	Chat    string     `json:"chat,omitempty"`
 
 	File  string    `json:"file"`
 	Lines [2]int    `json:"lines"` // the first and the last
@@ -49,7 +50,7 @@ type Incident struct {
 }
 
 // Target is the chat channel or the provider/model.
-func (i Incident) Target() string { return strings.TrimSuffix(i.Channel+"/"+i.Model, "/") }
+func (i Incident) Target() string { return strings.TrimSuffix(string(i.Channel)+"/"+i.Model, "/") }
 
 // Title is the incident in one line.
 func (i Incident) Title() string {
@@ -67,7 +68,7 @@ func (x *Explainer) explain(seen sighting) Incident {
 	}
 	i.OpenClaw.Evidence = cmp.Or(a.evidence, i.OpenClaw.Evidence)
 	if turn := seen.Turn; turn != nil {
-		i.Script, i.Agent, i.TurnOutcome = script(callSteps(seen.Incident)), turn.Agent, turn.Outcome
+		i.Script, i.Agent, i.TurnOutcome = fault.Script(callSteps(seen.Incident)...), turn.Agent, turn.Outcome
 		i.Continues = turn.Calls[len(turn.Calls)-1] != seen.Incident
 	}
 	i.doubt(seen.Incident)
@@ -80,10 +81,10 @@ func (x *Explainer) explain(seen sighting) Incident {
 // doubt says what the log leaves open.
 func (i *Incident) doubt(seen *logs.Incident) {
 	for _, f := range seen.Faults {
-		i.Guessed = i.Guessed || f.Guessed || f.Step == ""
-		for step := range strings.FieldsSeq(f.Alike) {
-			if !slices.Contains(i.Alike, step) {
-				i.Alike = append(i.Alike, step)
+		i.Guessed = i.Guessed || f.Guessed || f.IsZero()
+		for _, step := range f.Alike {
+			if !slices.Contains(i.Alike, string(step)) {
+				i.Alike = append(i.Alike, string(step))
 			}
 		}
 	}
@@ -94,12 +95,12 @@ func (i *Incident) doubt(seen *logs.Incident) {
 	}
 	hidesAttempts := (seen.Kind == logs.Reply || seen.Kind == logs.Send) && i.Script != ""
 	hidesHint := seen.Kind == logs.ModelCall && logs.ErasOf(i.OpenClaw.Version) == logs.Before8 &&
-		slices.ContainsFunc(seen.Faults, func(f logs.Fault) bool { return f.Step == "429" })
+		slices.ContainsFunc(seen.Faults, isBareRateLimit)
 	note(i.Guessed && seen.Kind == logs.ModelCall && i.Script != "", "the lines that give each request's answer are missing")
 	note(hidesAttempts, "the log shows only the last error of a send, not the attempts before it")
 	note(hidesHint, "this release does not log a server's Retry-After")
 	note(seen.Unsure, "these lines have no ids or times to join them by, so the grouping is a guess")
-	note(seen.Channel == logs.Discord, "Discord's lines were only read in OpenClaw's source, never recorded")
+	note(seen.Channel == channel.Discord, "Discord's lines were only read in OpenClaw's source, never recorded")
 	i.Guessed = i.Guessed || hidesAttempts || hidesHint
 }
 
@@ -108,13 +109,15 @@ func cause(seen *logs.Incident) string {
 	switch {
 	case seen.Ending == logs.KeyDisabled:
 		return "key disabled"
-	case len(seen.Faults) == 0 || lastFault(seen).Step == "":
+	case len(seen.Faults) == 0 || lastFault(seen).IsZero():
 		return "not logged"
-	case lastFault(seen).Guessed && lastFault(seen).Status() == 0:
+	case lastFault(seen).Guessed && lastFault(seen).Status == 0:
 		return "network"
 	}
 	return lastFault(seen).Name()
 }
+
+func isBareRateLimit(f logs.Fault) bool { return f.Status == 429 && f.Body == "" && !f.HasHint() }
 
 func lastFault(seen *logs.Incident) logs.Fault { return seen.Faults[len(seen.Faults)-1] }
 
@@ -128,7 +131,7 @@ func ending(seen *logs.Incident) string {
 		return callEnding(seen, within)
 	}
 	mayHaveArrived := ""
-	if len(seen.Faults) == 0 || lastFault(seen).Status() >= 500 || lastFault(seen).Status() == 0 && seen.Ending != logs.QueueGaveUp {
+	if len(seen.Faults) == 0 || lastFault(seen).Status >= 500 || lastFault(seen).Status == 0 && seen.Ending != logs.QueueGaveUp {
 		mayHaveArrived = ", though it may have arrived"
 	}
 	switch {
@@ -188,32 +191,16 @@ func callEnding(seen *logs.Incident, within string) string {
 }
 
 // callSteps lists one model's requests. It is nil if the log hides one of the answers.
-func callSteps(call *logs.Incident) []string {
-	steps := []string{}
+func callSteps(call *logs.Incident) []fault.Step {
+	steps := []fault.Step{}
 	for _, f := range call.Faults {
-		if f.Step == "" {
+		if f.IsZero() {
 			return nil
 		}
 		steps = append(steps, f.Step)
 	}
 	if call.Outcome == logs.Delivered {
-		steps = append(steps, "ok")
+		steps = append(steps, fault.Named(fault.OK))
 	}
 	return steps
-}
-
-// script writes steps with their repeats counted.
-func script(steps []string) string {
-	var words []string
-	for len(steps) > 0 {
-		word, times := steps[0], 1
-		for times < len(steps) && steps[times] == word {
-			times++
-		}
-		if times > 1 {
-			word += "x" + strconv.Itoa(times)
-		}
-		words, steps = append(words, word), steps[times:]
-	}
-	return strings.Join(words, " ")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/whatif"
@@ -11,7 +12,7 @@ import (
 )
 
 // endless outlasts the attempts of any sensible policy.
-const endless = "x100"
+const endless = 100
 
 func replayReply(seen *logs.Incident, s setting) *answer {
 	steps := callSteps(seen)
@@ -19,11 +20,11 @@ func replayReply(seen *logs.Incident, s setting) *answer {
 		return &answer{problem: "the log does not show what the fault was, so there is no replay"}
 	}
 	if seen.Channel == logs.Unnamed {
-		return &answer{script: script(steps), problem: "the log does not name the channel, so there is no replay"}
+		return &answer{script: fault.Script(steps...), problem: "the log does not name the channel, so there is no replay"}
 	}
 	in := s.inputs()
-	in.Channel, in.Operation, in.Script = sim.Channel(seen.Channel), channel.Reply, script(steps)
-	if accounts := s.config.Accounts(channel.ID(seen.Channel), s.traits).IDs(); len(accounts) > 1 && slices.Contains(accounts, seen.Account) {
+	in.Channel, in.Operation, in.Script = seen.Channel, channel.Reply, fault.Script(steps...)
+	if accounts := s.config.Accounts(seen.Channel, s.traits).IDs(); len(accounts) > 1 && slices.Contains(accounts, seen.Account) {
 		in.Account = seen.Account
 	}
 	if seen.Kind == logs.Send {
@@ -31,20 +32,20 @@ func replayReply(seen *logs.Incident, s setting) *answer {
 	}
 	k, err := whatif.Resolve(s.config, in)
 	if err != nil {
-		return withoutStory(seen, s, err)
+		return replayFirstOnly(seen, s, err)
 	}
 	// The lines show whether the reply was streamed, whatever the config says today.
-	if seen.Channel == logs.Telegram && streams(k) != (seen.Kind == logs.Preview) {
+	if seen.Channel == channel.Telegram && streams(k) != (seen.Kind == logs.Preview) {
 		in.Streaming = streamingMode(seen)
 		k = cmp.Or(resolved(s.config, in), k)
 	}
 	if seen.Kind != logs.Preview && seen.Ending != logs.AsPlainText {
 		steps = guessAttempts(seen, k)
 	}
-	a := &answer{script: script(steps)}
+	a := &answer{script: fault.Script(steps...)}
 	a.replay, err = k.WithScript(a.script)
 	if err != nil {
-		return withoutStory(seen, s, err)
+		return replayFirstOnly(seen, s, err)
 	}
 	result, err := a.replay.Simulator.Result(a.replay.Draws())
 	isOver := seen.Outcome == logs.Delivered || seen.Outcome == logs.Failed
@@ -63,12 +64,12 @@ func streamingMode(seen *logs.Incident) string {
 }
 
 func streams(k *whatif.Case) bool {
-	requests := requestsUnder(k, "ok")
+	requests := requestsUnder(k, fault.Named(fault.OK))
 	return len(requests) > 0 && requests[0].Layer == sim.LayerPreview
 }
 
-func requestsUnder(k *whatif.Case, steps ...string) []sim.Request {
-	simulator, err := k.Simulator.WithScript(script(steps))
+func requestsUnder(k *whatif.Case, steps ...fault.Step) []sim.Request {
+	simulator, err := k.Simulator.WithScript(fault.Script(steps...))
 	if err != nil {
 		return nil
 	}
@@ -80,29 +81,29 @@ func requestsUnder(k *whatif.Case, steps ...string) []sim.Request {
 }
 
 // guessAttempts repeats each send's last error as often as the send would have met it before giving up.
-func guessAttempts(seen *logs.Incident, k *whatif.Case) []string {
-	const refused = "ECONNREFUSED"
-	var steps []string
+func guessAttempts(seen *logs.Incident, k *whatif.Case) []fault.Step {
+	var steps []fault.Step
 	for i, f := range seen.Faults {
 		wasReplayed := i < len(seen.Faults)-1 || seen.Ending == logs.Replayed
 		// The queue replays a status only if every attempt before it failed to connect.
 		step := f.Step
-		if wasReplayed && f.Status() != 0 {
-			step = refused
+		if wasReplayed && f.Status != 0 {
+			step = fault.Named(fault.Refused)
 		}
-		made := 0
-		for _, r := range requestsUnder(k, append(slices.Clone(steps), step+endless)...) {
+		made, lasting := 0, step
+		lasting.Times = endless
+		for _, r := range requestsUnder(k, append(slices.Clone(steps), lasting)...) {
 			if r.Send <= i+1 && !r.OK {
 				made++
 			}
 		}
-		steps = append(append(steps, slices.Repeat([]string{step}, max(0, made-len(steps)-1))...), f.Step)
+		steps = append(append(steps, slices.Repeat([]fault.Step{step}, max(0, made-len(steps)-1))...), f.Step)
 	}
 	if seen.Outcome != logs.Delivered {
 		return steps
 	}
 	if seen.Restarted {
-		steps = append(steps, "restart")
+		steps = append(steps, fault.Named(fault.Restart))
 	}
-	return append(steps, "ok")
+	return append(steps, fault.Named(fault.OK))
 }

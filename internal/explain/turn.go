@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
@@ -19,7 +20,7 @@ import (
 func replayTurn(turn *logs.Turn, s setting) *answer {
 	in := s.inputs()
 	in.Operation = channel.Run
-	var steps []string
+	var steps []fault.Step
 	for _, call := range turn.Calls {
 		own := callSteps(call)
 		if own == nil {
@@ -30,15 +31,15 @@ func replayTurn(turn *logs.Turn, s setting) *answer {
 		}
 		steps = append(steps, own...)
 	}
-	in.Script = script(steps)
-	provider := turn.Calls[0].Channel
-	if _, err := s.config.Provider(config.Model{Provider: provider}); err != nil && provider != logs.Unnamed {
+	in.Script = fault.Script(steps...)
+	provider := string(turn.Calls[0].Channel)
+	if _, err := s.config.Provider(config.Model{Provider: provider}); err != nil && turn.Calls[0].Channel != logs.Unnamed {
 		return &answer{problem: "a replay needs the config that defines the provider " + provider + ": name it with --config"}
 	}
 
 	var first *whatif.Case
 	var firstErr error
-	for _, candidate := range slices.CompactFunc(candidates(turn, s.config, in), sameInputs) {
+	for _, candidate := range slices.CompactFunc(candidates(turn, s.config, in, steps), sameInputs) {
 		k, err := whatif.Resolve(s.config, candidate)
 		if err != nil {
 			firstErr = cmp.Or(firstErr, err)
@@ -50,7 +51,7 @@ func replayTurn(turn *logs.Turn, s setting) *answer {
 		first = cmp.Or(first, k)
 	}
 	if first == nil {
-		return withoutStory(turn.Calls[0], s, firstErr)
+		return replayFirstOnly(turn.Calls[0], s, firstErr)
 	}
 	return &answer{replay: first, problem: differs(first)}
 }
@@ -58,14 +59,14 @@ func replayTurn(turn *logs.Turn, s setting) *answer {
 // replayDisabledKey stands the earlier failure in for the turn, as every simulated turn starts with its keys fresh.
 func replayDisabledKey(turn *logs.Turn, s setting) *answer {
 	call, earlier := *turn.Calls[0], *turn
-	call.Faults, call.Ending = []logs.Fault{{Step: "401"}}, logs.Unexplained
+	call.Faults, call.Ending = []logs.Fault{{Step: fault.HTTP(401)}}, logs.Unexplained
 	earlier.Calls = []*logs.Incident{&call}
 	a := replayTurn(&earlier, s)
 	a.problem = cmp.Or(a.problem, "this turn made no request, so the replay is of the earlier failure, guessed to be a 401")
 	return a
 }
 
-func candidates(turn *logs.Turn, c *config.Config, in effective.Inputs) []effective.Inputs {
+func candidates(turn *logs.Turn, c *config.Config, in effective.Inputs, steps []fault.Step) []effective.Inputs {
 	var all []effective.Inputs
 	first := turn.Calls[0]
 	for _, agent := range likelyAgents(turn, c) {
@@ -80,7 +81,7 @@ func candidates(turn *logs.Turn, c *config.Config, in effective.Inputs) []effect
 	case len(all) > 0:
 		in = all[0]
 	case first.Channel != logs.Unnamed:
-		in.Channel = sim.Channel(first.Channel)
+		in.Channel = first.Channel
 	}
 	withProfiles := in
 	if first.Rotations > 0 {
@@ -89,9 +90,14 @@ func candidates(turn *logs.Turn, c *config.Config, in effective.Inputs) []effect
 	withFallbacks := withProfiles
 	withFallbacks.Fallbacks = loggedFallbacks(turn)
 	all = append(all, in, withProfiles, withBudget(turn, withProfiles), withFallbacks, withBudget(turn, withFallbacks))
-	if slices.ContainsFunc(first.Faults, func(f logs.Fault) bool { return f.Step == "429" }) && !strings.Contains(in.Script, "429:") {
+	if slices.ContainsFunc(first.Faults, isBareRateLimit) {
 		// Some releases retry a rate limit only if its text names a period.
-		in.Script = strings.ReplaceAll(in.Script, "429", "429:body=plain")
+		for i, step := range steps {
+			if isBareRateLimit(logs.Fault{Step: step}) {
+				steps[i] = step.WithBody(fault.PlainBody)
+			}
+		}
+		in.Script = fault.Script(steps...)
 		withFallbacks.Script = in.Script
 		all = append(all, in, withFallbacks)
 	}
@@ -109,7 +115,7 @@ func likelyAgents(turn *logs.Turn, c *config.Config) []string {
 		models := c.Chain(agent).Models
 		switch {
 		case len(ids) > most || len(models) == 0 || turn.Agent != "" && turn.Agent != agent.ID:
-		case first.Channel != logs.Unnamed && models[0].Provider != first.Channel || first.Model != "" && models[0].ID != first.Model:
+		case first.Channel != logs.Unnamed && models[0].Provider != string(first.Channel) || first.Model != "" && models[0].ID != first.Model:
 		case agent.IsDefault:
 			ids = slices.Insert(ids, 0, "")
 		default:
@@ -140,11 +146,11 @@ func loggedFallbacks(turn *logs.Turn) []string {
 const anyModel = "any"
 
 // standIn is a provider other than the given one.
-func standIn(provider string) string {
-	if provider == string(sim.OpenAI) {
-		return string(sim.Anthropic)
+func standIn(provider channel.ID) string {
+	if provider == channel.OpenAI {
+		return string(channel.Anthropic)
 	}
-	return string(sim.OpenAI)
+	return string(channel.OpenAI)
 }
 
 func withBudget(turn *logs.Turn, in effective.Inputs) effective.Inputs {
@@ -214,13 +220,13 @@ func goesAsLogged(turn *logs.Turn, requests []sim.Request) bool {
 	case turn.Outcome == logs.Failed:
 		return len(requests) == 0
 	case last.Outcome == logs.Failed && (turn.Outcome == logs.Delivered || last.FailoverTo != ""):
-		provider, _, _ := strings.Cut(cmp.Or(turn.AnsweredBy, last.FailoverTo, logs.Unnamed), "/")
-		return len(requests) > 0 && isOf(requests[0], provider)
+		provider, _, _ := strings.Cut(cmp.Or(turn.AnsweredBy, last.FailoverTo, string(logs.Unnamed)), "/")
+		return len(requests) > 0 && isOf(requests[0], channel.ID(provider))
 	}
 	return true
 }
 
 // isOf compares only providers: with no config, the simulated model has no name.
-func isOf(r sim.Request, provider string) bool {
-	return provider == logs.Unnamed || strings.HasPrefix(r.Model, strings.ToLower(provider)+"/")
+func isOf(r sim.Request, provider channel.ID) bool {
+	return provider == logs.Unnamed || strings.HasPrefix(r.Model, strings.ToLower(string(provider))+"/")
 }

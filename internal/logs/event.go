@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/retrylint/retrylint/internal/text/safetext"
+	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 )
 
 // event is what one line says. Each shape fills in the fields that it has.
@@ -19,14 +21,16 @@ type event struct {
 
 	trace, run, entry    string
 	agent, account, chat string
-	// channel is a chat channel. target and next are each a provider/model.
-	channel, target, next string
+	channel channel.ID
+	// target and next are each a provider/model.
+	target, next string
 
 	fault   Fault
 	outcome Outcome
 	ending  Ending
-	// hint is an option to add to the last fault's step, and body another.
-	hint, body string
+	// body is a provider's wording, and hint the wait that it asked for. Both belong to the last fault.
+	body string
+	hint time.Duration
 	// took is how long the request lasted, and wait how long until the next.
 	took, wait time.Duration
 	// retry counts from 1, up to budget.
@@ -89,9 +93,9 @@ func readResponse(r *record, e *event) bool {
 		e.outcome = Delivered
 		return readRequest(r, e)
 	}
-	e.fault = statusFault(status)
+	e.fault.Step = fault.HTTP(status)
 	if r.pair("contentType") == "text/html" {
-		e.fault.Step += ":body=html"
+		e.fault.Step = e.fault.WithBody(fault.HTMLBody)
 	}
 	return isFailing(status) && readRequest(r, e)
 }
@@ -106,10 +110,8 @@ func readAgentEnd(r *record, e *event) bool {
 	_, raw, _ := strings.Cut(said, " rawError=")
 	raw = cmp.Or(r.member("rawErrorPreview"), raw, r.member("error"), said)
 	e.run, e.target = name(r.field("runId")), joinTarget(r.field("provider"), r.field("model"))
-	e.fault, e.body = providerFault(raw), bodyOption(raw)
-	if seconds := number(wordAfter(raw, "; Retry-After: ")); seconds > 0 {
-		e.hint = hintOption(time.Duration(seconds) * time.Second)
-	}
+	e.fault, e.body = providerFault(raw), bodyOf(raw)
+	e.hint = time.Duration(number(wordAfter(raw, "; Retry-After: "))) * time.Second
 	return r.field("isError") != "false"
 }
 
@@ -133,13 +135,13 @@ func readRetryWithHint(r *record, e *event) bool {
 	// No backoff can be this long, so the server asked for it.
 	longestBackoff := min(30*time.Second, 1500*time.Millisecond<<min(max(e.retry-1, 0), 5))
 	if e.wait > longestBackoff {
-		e.hint = hintOption(e.wait)
+		e.hint = e.wait
 	}
 	return true
 }
 
 func readIdleTimeout(r *record, e *event) bool {
-	e.target, e.fault = targetName(firstWord(r.after)), Fault{Step: "timeout"}
+	e.target, e.fault = targetName(firstWord(r.after)), Fault{Step: fault.Named(fault.Timeout)}
 	return e.target != "" && strings.Contains(r.after, "retrying same model")
 }
 
@@ -150,7 +152,7 @@ func readWindowElapsed(r *record, e *event) bool {
 
 func readRetryFloor(r *record, e *event) bool {
 	e.target, e.ending = targetName(wordAfter(r.after, " for ")), HintTooLong
-	e.fault, e.hint = classFault("rate_limit"), hintOption(milliseconds(r.after))
+	e.fault, e.hint = classFault("rate_limit"), milliseconds(r.after)
 	return e.target != ""
 }
 
@@ -172,7 +174,7 @@ func readLaneError(r *record, e *event) bool {
 	_, provider, _ := strings.Cut(r.after, "Inline API key for provider ")
 	if strings.Contains(provider, "is temporarily disabled") {
 		provider = strings.TrimRight(firstWord(strings.TrimLeft(provider, `\"`)), `\`)
-		e.channel, e.ending = cmp.Or(name(provider), Unnamed), KeyDisabled
+		e.channel, e.ending = cmp.Or(channel.ID(name(provider)), Unnamed), KeyDisabled
 	}
 	if strings.Contains(r.after, "FailoverError") || r.member("errorName") == "FailoverError" {
 		e.outcome = Failed
@@ -226,22 +228,22 @@ func readSendOK(r *record, e *event) bool {
 
 // readSendError knows Telegram by the wording of its client, as other channels have lines like these.
 func readSendError(r *record, e *event) bool {
-	e.channel, e.fault = Telegram, telegramFault(r.after)
+	e.channel, e.fault = channel.Telegram, telegramFault(r.after)
 	e.chat = chatName(cmp.Or(r.field("chatId"), wordAfter(r.after, "(chat_id=")))
-	return e.fault.Step != ""
+	return !e.fault.IsZero()
 }
 
 func readTelegramReplyError(r *record, e *event) bool {
-	return readSendError(r, e) || r.mentions(Telegram)
+	return readSendError(r, e) || r.mentions(string(channel.Telegram))
 }
 
 func readDiscordReplyError(r *record, e *event) bool {
 	e.readSession(r.pair("session"))
 	target := firstWord(r.after)
 	_, text, _ := strings.Cut(r.after, "): ")
-	e.channel, e.fault = Discord, discordFault(text)
+	e.channel, e.fault = channel.Discord, discordFault(text)
 	e.chat = chatName(target[strings.LastIndexByte(target, ':')+1:])
-	return r.mentions(Discord)
+	return r.mentions(string(channel.Discord))
 }
 
 func readNothingSent(r *record, e *event) bool {
@@ -255,15 +257,15 @@ func readNothingSent(r *record, e *event) bool {
 	if r.pair("cause") == "completed" {
 		e.outcome = Parked
 	}
-	return r.pair("channel") == Telegram
+	return r.pair("channel") == string(channel.Telegram)
 }
 
 func (e *event) readEntry(r *record, id string) bool {
 	switch {
-	case strings.Contains(r.before, "Telegram reconnect drain") || r.mentions(Telegram) || strings.HasSuffix(r.after, " on "+Telegram):
-		e.channel = Telegram
-	case r.mentions(Discord) || strings.HasSuffix(r.after, " on "+Discord):
-		e.channel = Discord
+	case strings.Contains(r.before, "Telegram reconnect drain") || r.mentions(string(channel.Telegram)) || strings.HasSuffix(r.after, " on "+string(channel.Telegram)):
+		e.channel = channel.Telegram
+	case r.mentions(string(channel.Discord)) || strings.HasSuffix(r.after, " on "+string(channel.Discord)):
+		e.channel = channel.Discord
 	}
 	if strings.Contains(r.before, "Outbound delivery retry") {
 		e.eras = In8 | From9 // the queue's timer
@@ -280,8 +282,8 @@ func readEntryBefore(r *record, e *event) bool {
 }
 
 func readEntryAfter(r *record, e *event) bool {
-	named := wordAfter(r.after, " on ")
-	return (named == "" || named == Telegram || named == Discord) && e.readEntry(r, firstWord(r.after))
+	named := channel.ID(wordAfter(r.after, " on "))
+	return (named == "" || named == channel.Telegram || named == channel.Discord) && e.readEntry(r, firstWord(r.after))
 }
 
 func entryEnding(ending Ending) func(*record, *event) bool {
@@ -306,8 +308,8 @@ func readReplayError(r *record, e *event) bool {
 	switch {
 	case strings.Contains(r.after, refusesReplay):
 		e.ending = NotReplayed
-	case e.fault.Step != "":
-		e.channel = Telegram
+	case !e.fault.IsZero():
+		e.channel = channel.Telegram
 	default:
 		e.fault = discordFault(r.after)
 	}

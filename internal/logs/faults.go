@@ -1,77 +1,79 @@
 package logs
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/retrylint/retrylint/internal/fault"
 )
 
-// ParseError is the step with which Telegram refuses a message's formatting.
-const ParseError = "parse-error"
+// Fault is the answer to one request.
+type Fault struct {
+	// Step is zero if the log does not say what the answer was.
+	fault.Step
+	// Guessed marks a step that the log does not prove. Alike then lists the others that print the same lines.
+	Guessed bool
+	Alike   []fault.Kind
+}
+
+func guess(kind fault.Kind, alike ...fault.Kind) Fault {
+	return Fault{Step: fault.Named(kind), Guessed: true, Alike: alike}
+}
+
+func guessStatus(status int) Fault { return Fault{Step: fault.HTTP(status), Guessed: true} }
 
 // The faults of a connection, split as the delivery queue splits them.
 var (
-	neverSent = Fault{Step: "ECONNREFUSED", Guessed: true, Alike: "ENOTFOUND EAI_AGAIN connect-timeout"}
-	maybeSent = Fault{Step: "ECONNRESET", Guessed: true, Alike: "timeout ETIMEDOUT socket-closed fetch-failed"}
-	stalled   = Fault{Step: "timeout", Guessed: true, Alike: "ECONNRESET ETIMEDOUT socket-closed fetch-failed"}
+	neverSent = guess(fault.Refused, fault.NotFound, fault.TryAgain, fault.ConnectTimeout)
+	maybeSent = guess(fault.Reset, fault.Timeout, fault.TimedOut, fault.SocketClosed, fault.FetchFailed)
+	stalled   = guess(fault.Timeout, fault.Reset, fault.TimedOut, fault.SocketClosed, fault.FetchFailed)
 	// anyNetwork stands until a later line tells which.
-	anyNetwork = Fault{Step: "ECONNRESET", Guessed: true, Alike: "ECONNREFUSED ENOTFOUND EAI_AGAIN timeout ETIMEDOUT socket-closed connect-timeout fetch-failed"}
+	anyNetwork = guess(fault.Reset, slices.Concat([]fault.Kind{fault.Refused}, neverSent.Alike, maybeSent.Alike)...)
 )
 
-// Status is the fault's HTTP status, or 0.
-func (f Fault) Status() int { return number(f.Step) }
-
-// Name is the step without its options.
-func (f Fault) Name() string {
-	name, _, _ := strings.Cut(f.Step, ":")
-	return name
+// is reports whether two faults are the same answer, and as much in doubt.
+func (f Fault) is(other Fault) bool {
+	return f.Kind == other.Kind && f.Status == other.Status && slices.Equal(f.Alike, other.Alike)
 }
 
 func isFailing(status int) bool { return status >= 400 && status <= 599 }
 
-func statusFault(status int) Fault { return Fault{Step: strconv.Itoa(status)} }
-
-// addOption adds an option to a status, unless it has one of that sort.
-func (f *Fault) addOption(option string) {
-	const sort = len(":body")
-	if option != "" && f.Status() != 0 && !strings.Contains(f.Step, option[:sort]) {
-		f.Step += option
+// amend adds a wording and a server's hint to a status that lacks them.
+func (f *Fault) amend(body string, hint time.Duration) {
+	if f.Status != 0 && f.Body == "" {
+		f.Step = f.WithBody(body)
+	}
+	switch {
+	case f.Status == 0 || hint == 0 || f.HasHint():
+	case hint%time.Second == 0:
+		f.Step = f.WithHeader(fault.RetryAfterHeader, strconv.Itoa(int(hint.Seconds())))
+	default:
+		f.Step = f.WithHeader(fault.RetryAfterMs, strconv.FormatInt(hint.Milliseconds(), 10))
 	}
 }
 
-func hintOption(wait time.Duration) string {
-	if wait%time.Second != 0 {
-		return ":retry-after-ms=" + strconv.FormatInt(wait.Milliseconds(), 10)
-	}
-	return ":retry-after=" + strconv.Itoa(int(wait.Seconds()))
-}
-
-// bodyOption finds the wordings that change what OpenClaw does with a status.
-func bodyOption(text string) string {
+// bodyOf finds the wordings that change what OpenClaw does with a status.
+func bodyOf(text string) string {
 	switch status := number(text); {
 	case status == 429 && (strings.Contains(text, "insufficient_quota") || strings.Contains(text, "exceeded your current quota")):
-		return ":body=quota"
+		return fault.QuotaBody
 	case status == 400 && strings.Contains(text, "credit balance"):
-		return ":body=billing"
+		return fault.BillingBody
 	}
 	return ""
 }
 
 func transportFault(errorName, code string) Fault {
-	for _, step := range [...]string{"ECONNRESET", "ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "ETIMEDOUT"} {
-		if code == step {
-			return Fault{Step: step}
-		}
-	}
+	kind, known := fault.KindOfCode(code)
 	switch {
-	case code == "UND_ERR_SOCKET":
-		return Fault{Step: "socket-closed"}
-	case code == "UND_ERR_CONNECT_TIMEOUT":
-		return Fault{Step: "connect-timeout"}
+	case known:
+		return Fault{Step: fault.Named(kind)}
 	case errorName == "AbortError" || errorName == "TimeoutError":
-		return Fault{Step: "timeout"}
+		return Fault{Step: fault.Named(fault.Timeout)}
 	}
-	return Fault{Step: "fetch-failed", Guessed: true}
+	return guess(fault.FetchFailed)
 }
 
 type wording struct {
@@ -90,14 +92,14 @@ func faultWorded(text string, wordings []wording) Fault {
 
 // providerWordings stand in where a log has an error's body but not its status.
 var providerWordings = []wording{
-	{"overloaded", Fault{Step: "529", Guessed: true, Alike: "503"}},
-	{"rate_limit_error", Fault{Step: "429", Guessed: true}},
-	{"rate limit", Fault{Step: "429", Guessed: true}},
-	{"authentication_error", Fault{Step: "401", Guessed: true}},
-	{"permission_error", Fault{Step: "403", Guessed: true}},
-	{"not_found_error", Fault{Step: "404", Guessed: true}},
-	{"credit balance", Fault{Step: "400:body=billing", Guessed: true}},
-	{"api_error", Fault{Step: "500", Guessed: true, Alike: "502"}},
+	{"overloaded", guessStatus(529)},
+	{"rate_limit_error", guessStatus(429)},
+	{"rate limit", guessStatus(429)},
+	{"authentication_error", guessStatus(401)},
+	{"permission_error", guessStatus(403)},
+	{"not_found_error", guessStatus(404)},
+	{"credit balance", Fault{Step: fault.HTTP(400).WithBody(fault.BillingBody), Guessed: true}},
+	{"api_error", guessStatus(500)},
 	{"timed out", stalled},
 	{"Connection error", anyNetwork},
 	{"fetch failed", anyNetwork},
@@ -105,37 +107,22 @@ var providerWordings = []wording{
 
 func providerFault(text string) Fault {
 	if status := number(strings.TrimPrefix(text, "HTTP ")); isFailing(status) {
-		return statusFault(status)
+		return Fault{Step: fault.HTTP(status)}
 	}
 	return faultWorded(text, providerWordings)
 }
 
 // classFault guesses from the class that OpenClaw gave a failure, which is all that some lines have.
 func classFault(reason string) Fault {
-	switch reason {
-	case "rate_limit":
-		return Fault{Step: "429", Guessed: true}
-	case "overloaded":
-		return Fault{Step: "529", Guessed: true, Alike: "503"}
-	case "server_error":
-		return Fault{Step: "500", Guessed: true, Alike: "502"}
-	case "timeout":
-		return Fault{Step: "timeout", Guessed: true, Alike: "ECONNRESET ECONNREFUSED 408 500 504"}
-	case "auth":
-		return Fault{Step: "401", Guessed: true, Alike: "403"}
-	case "billing":
-		return Fault{Step: "402", Guessed: true, Alike: "400:body=billing 429:body=quota"}
-	case "model_not_found":
-		return Fault{Step: "404", Guessed: true}
-	case "format":
-		return Fault{Step: "400", Guessed: true, Alike: "422"}
-	}
-	return Fault{}
+	return map[string]Fault{
+		"rate_limit": guessStatus(429), "overloaded": guessStatus(529), "server_error": guessStatus(500), "timeout": stalled,
+		"auth": guessStatus(401), "billing": guessStatus(402), "model_not_found": guessStatus(404), "format": guessStatus(400),
+	}[reason]
 }
 
 func bestFault(text, reason string) Fault {
-	if fault := providerFault(text); fault.Step != "" {
-		return fault
+	if f := providerFault(text); !f.IsZero() {
+		return f
 	}
 	return classFault(reason)
 }
@@ -145,35 +132,35 @@ func telegramFault(text string) Fault {
 	status := number(answer)
 	switch {
 	case strings.Contains(answer, "can't parse entities"):
-		return Fault{Step: ParseError}
+		return Fault{Step: fault.Named(fault.ParseError)}
 	case isFailing(status):
-		fault := statusFault(status)
+		f := Fault{Step: fault.HTTP(status)}
 		if seconds := number(wordAfter(answer, "retry after ")); seconds > 0 {
-			fault.Step += ":retry_after=" + strconv.Itoa(seconds)
+			f.Seconds = new(float64(seconds))
 		}
-		return fault
+		return f
 	case strings.Contains(text, "Network request for '"):
 		return anyNetwork
 	case strings.Contains(text, "Request to '") && strings.Contains(text, "timed out"):
-		return Fault{Step: "timeout"}
+		return Fault{Step: fault.Named(fault.Timeout)}
 	}
 	return Fault{}
 }
 
 // discordWordings are from Discord's table of error codes: its client shows the status only when there is no message.
 var discordWordings = []wording{
-	{"Missing Permissions", Fault{Step: "403", Guessed: true}},
-	{"Missing Access", Fault{Step: "403", Guessed: true}},
-	{"Unknown Channel", Fault{Step: "404", Guessed: true}},
-	{"Invalid Form Body", Fault{Step: "400", Guessed: true}},
-	{"rate limited", Fault{Step: "429", Guessed: true}},
+	{"Missing Permissions", guessStatus(403)},
+	{"Missing Access", guessStatus(403)},
+	{"Unknown Channel", guessStatus(404)},
+	{"Invalid Form Body", guessStatus(400)},
+	{"rate limited", guessStatus(429)},
 	{"fetch failed", anyNetwork},
 	{"aborted", stalled},
 }
 
 func discordFault(text string) Fault {
 	if status := number(wordAfter(text, "Discord API request failed (")); isFailing(status) {
-		return statusFault(status)
+		return Fault{Step: fault.HTTP(status)}
 	}
 	return faultWorded(text, discordWordings)
 }

@@ -5,7 +5,11 @@
 // package but plain names, and the keys of a refused config.
 package logs
 
-import "time"
+import (
+	"time"
+
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
+)
 
 // Kind is what failed.
 type Kind string
@@ -18,12 +22,8 @@ const (
 	Send      Kind = "send"    // a message that the log does not show to be a final reply
 )
 
-// The channels that an incident can have, besides the name of a model provider.
-const (
-	Telegram = "telegram"
-	Discord  = "discord"
-	Unnamed  = "unknown"
-)
+// Unnamed stands for a chat channel or a provider that the log does not name.
+const Unnamed channel.ID = "unknown"
 
 // Outcome is how something ended, as far as the log shows.
 type Outcome string
@@ -52,20 +52,11 @@ const (
 	AsPlainText          // it was sent again without formatting
 )
 
-// Fault is the answer to one request.
-type Fault struct {
-	// Step is the answer as a script has it. It is empty if the log does not say.
-	Step string
-	// Guessed marks a step that the log does not prove. Alike then lists, with spaces, the others that read the same.
-	Guessed bool
-	Alike   string
-}
-
 // Incident is one model's requests in one turn, or one reply's sends, of which at least one failed.
 type Incident struct {
 	Kind Kind
-	// Channel is Telegram, Discord, a model provider or Unnamed.
-	Channel string
+	// Channel is a chat channel, a model provider or Unnamed.
+	Channel channel.ID
 	// Model, Account and Chat may be empty. Chat is shortened.
 	Model, Account, Chat string
 	Start, End           Time
@@ -102,9 +93,9 @@ type Turn struct {
 // Target is the provider/model of a model call, or as much of it as is known.
 func (i *Incident) Target() string {
 	if i.Model == "" {
-		return i.Channel
+		return string(i.Channel)
 	}
-	return i.Channel + "/" + i.Model
+	return string(i.Channel) + "/" + i.Model
 }
 
 // Time is when a line was written. Some forms have no date, and some lines no time at all.

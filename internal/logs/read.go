@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -37,10 +36,10 @@ func Read(log io.Reader, found func(*Incident)) (Summary, error) {
 	lines.Buffer(make([]byte, 64<<10), maxLineBytes+len("\r\n"))
 	blank := true
 	for lines.Scan() {
-		// Copying each line would take a quarter of the time. What outlives the line is copied by name and showKey.
-		line := unsafe.String(unsafe.SliceData(lines.Bytes()), len(lines.Bytes()))
+		line := lines.Text()
 		if strings.IndexByte(line, 0) >= 0 {
-			return r.finish(), fmt.Errorf("line %d is binary, not text; unpack a compressed log first, as in `zcat FILE | retrylint explain -`", r.Lines+1)
+			const advice = "unpack a compressed log first, as in `zcat FILE | retrylint explain -`"
+			return r.finish(), fmt.Errorf("line %d is binary, not text; %s", r.Lines+1, advice)
 		}
 		r.Lines++
 		blank = blank && strings.TrimSpace(line) == ""
@@ -62,7 +61,7 @@ type reader struct {
 	found func(*Incident)
 	// release is shared by the incidents of one gateway, so that a later clue helps the earlier ones.
 	release *Release
-	held    []story
+	held    []held
 
 	requests []event // failed model requests that no turn has claimed yet
 	turns    []*turn
@@ -75,8 +74,8 @@ type reader struct {
 	refusalLine int // the last line of a config's refusal, while more may follow
 }
 
-// story is a turn or a reply that has not been reported yet.
-type story struct {
+// held is a turn or a reply that has not been reported yet.
+type held struct {
 	turn    *turn
 	reply   *reply
 	release *Release
@@ -105,7 +104,7 @@ func (r *reader) readLine(line string) {
 	}
 }
 
-func (r *reader) hold(s story) {
+func (r *reader) hold(s held) {
 	s.release = r.release
 	r.held = append(r.held, s)
 	if len(r.held) > maxHeld {
@@ -115,7 +114,7 @@ func (r *reader) hold(s story) {
 
 func (r *reader) reportOldest() {
 	s := r.held[0]
-	r.held[0], r.held = story{}, r.held[1:]
+	r.held[0], r.held = held{}, r.held[1:]
 	var incidents []*Incident
 	if s.turn != nil {
 		incidents = r.closeTurn(s.turn)

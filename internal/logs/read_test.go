@@ -44,6 +44,7 @@ func TestPastes(t *testing.T) {
 		"only the retry lines":               {retryLine(1, 900) + "transient retry window elapsed for anthropic/m after 1/8 retries", "anthropic/m [529 529] unknown"},
 		"only the decision":                  {"model fallback decision: decision=candidate_failed requested=a/b candidate=openai/g reason=rate_limit next=none detail=Slow", "openai/g [429] failed"},
 		"a spent quota":                      {"embedded run agent end: runId=a isError=true model=g provider=openai error=x rawError=429 You exceeded your current quota", "openai/g [429:body=quota] unknown"},
+		"a host out of reach": {"[model-fetch] error provider=a model=m causeCode=EHOSTUNREACH\n" + "embedded run agent end: provider=a model=m", "a/m [EHOSTUNREACH] unknown"},
 		"a lone send":                        {"[telegram] sendMessage failed: " + netError, "telegram [ECONNRESET] unknown"},
 		"typing":                             {"[telegram] sendChatAction failed: " + netError, ""},
 		"another channel":                    {"[slack] final reply failed: Error: no\n[slack] message failed: no", ""},
@@ -140,7 +141,7 @@ func FuzzRead(f *testing.F) {
 	plain := regexp.MustCompile(`^[\w./:@=… -]*$`)
 	f.Fuzz(func(t *testing.T, log string) {
 		summary, _ := Read(strings.NewReader(log), func(i *Incident) {
-			texts := append(steps(i), i.Channel, i.Model, i.Account, i.Chat, i.FailoverTo, i.Release.Version)
+			texts := append(steps(i), string(i.Channel), i.Model, i.Account, i.Chat, i.FailoverTo, i.Release.Version)
 			if i.Turn != nil {
 				texts = append(texts, i.Turn.Agent, i.Turn.AnsweredBy)
 			}

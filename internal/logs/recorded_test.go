@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/retrylint/retrylint/internal/dev/testkit"
+	"github.com/retrylint/retrylint/internal/fault"
 )
 
 func readAll(tb testing.TB, log string) ([]*Incident, Summary) {
@@ -28,7 +28,7 @@ func readAll(tb testing.TB, log string) ([]*Incident, Summary) {
 func steps(i *Incident) []string {
 	var steps []string
 	for _, f := range i.Faults {
-		steps = append(steps, f.Step)
+		steps = append(steps, f.String())
 	}
 	return steps
 }
@@ -38,15 +38,15 @@ func agrees(got *Incident, want testkit.LoggedIncident) bool {
 	failover, _, _ := strings.Cut(got.FailoverTo, "/")
 	faults := want.Faults()
 	switch {
-	case got.Channel != want.Channel || string(got.Outcome) != want.Logged():
+	case string(got.Channel) != want.Channel || string(got.Outcome) != want.Logged():
 		return false
 	case got.Chat != "" && got.Chat != shortChat(strconv.Itoa(want.Chat)) || differ(failover, want.FailoverTo):
 		return false
 	case want.LogShows == "script":
 		return slices.Equal(steps(got), faults)
 	}
-	last, truth := got.Faults[len(got.Faults)-1], Fault{Step: faults[len(faults)-1]}
-	return last.Name() == truth.Name() || last.Guessed && slices.Contains(strings.Fields(last.Alike), truth.Step)
+	last, truth := got.Faults[len(got.Faults)-1], strings.Split(faults[len(faults)-1], ":")[0]
+	return last.Name() == truth || last.Guessed && slices.Contains(last.Alike, fault.Kind(truth))
 }
 
 func TestRecordedLogs(t *testing.T) {
@@ -117,20 +117,6 @@ func TestPrefixesAndEncodingsChangeNothing(t *testing.T) {
 			if brief(got) != brief(clean) || cleanSummary.Refusal != nil && !slices.Equal(summary.Refusal.Problems, cleanSummary.Refusal.Problems) {
 				t.Errorf("%s, %s: got %s %+v, want %s", c.ID, name, brief(got), summary.Refusal, brief(clean))
 			}
-		}
-	}
-}
-
-// Lines are read in place, so anything kept without being copied is overwritten by the lines that follow.
-func TestNothingPointsIntoTheBuffer(t *testing.T) {
-	filler := strings.Repeat(strings.Repeat("~", 999)+"\n", 200)
-	for _, c := range testkit.LogCases(t) {
-		text := "OpenClaw " + c.OpenClaw + " (eb377ac)\n" + c.Text
-		want, wantSummary := readAll(t, text)
-		got, summary := readAll(t, text+filler)
-		summary.Lines = wantSummary.Lines
-		if !reflect.DeepEqual(got, want) || !reflect.DeepEqual(summary, wantSummary) {
-			t.Errorf("%s: got %s and %+v", c.ID, brief(got), summary)
 		}
 	}
 }

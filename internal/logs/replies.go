@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 )
 
 const (
@@ -45,7 +48,7 @@ func (p *reply) lastFault() Fault {
 // settle says which sort of network fault the sends so far met.
 func (p *reply) settle(as Fault) {
 	for i, f := range p.Faults {
-		if f == anyNetwork || f == stalled && as == neverSent {
+		if f.is(anyNetwork) || f.is(stalled) && as.is(neverSent) {
 			p.Faults[i] = as
 		}
 	}
@@ -58,7 +61,7 @@ func (r *reader) newReply(kind Kind, e *event) *reply {
 	p := &reply{Incident: Incident{Kind: kind, Channel: Unnamed, Outcome: Unknown}}
 	p.note(e)
 	r.replies = appendBounded(r.replies, p, maxOpen)
-	r.hold(story{reply: p})
+	r.hold(held{reply: p})
 	return p
 }
 
@@ -78,18 +81,20 @@ func (r *reader) forget(p *reply) {
 	}
 }
 
-func awaitsPlainText(p *reply) bool { return p.lastFault().Step == ParseError && p.Outcome == Unknown }
+func awaitsPlainText(p *reply) bool { return p.lastFault().Kind == fault.ParseError && p.Outcome == Unknown }
 
 func (r *reader) sendFailed(e *event) {
+	// OpenClaw's resolveTelegramRequestTimeoutMs gives sendMessage 60 s, and the abort is logged as any network error is.
+	// The send begins just after the model's answer, whose time only the early releases always log.
 	const deadline, slack = 60 * time.Second, 3 * time.Second
-	if waited, _ := e.at.Since(r.answered); e.fault == anyNetwork && r.logsOnlyTurns() && (waited-deadline).Abs() < slack {
+	if waited, _ := e.at.Since(r.answered); e.fault.is(anyNetwork) && r.logsOnlyTurns() && (waited-deadline).Abs() < slack {
 		e.fault = stalled
 	}
 	p := r.recentReply(e, echoWithin, func(p *reply) bool { return p.isDiscarded() || awaitsPlainText(p) })
 	switch {
 	case p == nil:
 		r.newReply(Send, e).addFault(e.fault)
-	case p.isDiscarded() || e.fault.Step == ParseError:
+	case p.isDiscarded() || e.fault.Kind == fault.ParseError:
 		p.note(e)
 	default:
 		p.note(e)
@@ -100,7 +105,7 @@ func (r *reader) sendFailed(e *event) {
 // echoed returns the send whose error the event repeats.
 func (r *reader) echoed(e *event) *reply {
 	return r.recentReply(e, echoWithin, func(p *reply) bool {
-		same := p.lastFault() == e.fault || p.lastFault() == stalled && e.fault == anyNetwork
+		same := p.lastFault().is(e.fault) || p.lastFault().is(stalled) && e.fault.is(anyNetwork)
 		return p.Kind == Send && p.Outcome == Unknown && same
 	})
 }
@@ -120,7 +125,7 @@ func (r *reader) replyFailed(e *event) {
 		return
 	}
 	p.Kind = Reply
-	if e.fault.Status() != 0 || e.fault.Step == ParseError {
+	if e.fault.Status != 0 {
 		p.Outcome = Failed
 	}
 }
@@ -138,8 +143,8 @@ func (r *reader) preview(e *event) *reply {
 	p := r.recentReply(e, resendAfter, func(p *reply) bool {
 		// One form drops the chat, and then only the time tells one preview's retry from another preview.
 		wait := lateness
-		if last := p.lastFault(); last.Status() != 0 && e.chat == "" {
-			wait = time.Duration(number(wordAfter(last.Step, "retry_after="))+3) * time.Second
+		if last := p.lastFault(); last.Status != 0 && e.chat == "" {
+			wait = time.Duration(3+*cmp.Or(last.Seconds, new(0.0))) * time.Second
 		}
 		return p.Kind == Preview && p.Outcome == Unknown && p.Ending == Unexplained && (e.chat != "" || e.at.follows(p.End, wait))
 	})
@@ -157,7 +162,7 @@ func (r *reader) previewFailed(e *event) { r.preview(e) }
 func (r *reader) previewGivenUp(e *event) {
 	p := r.preview(e)
 	// Earlier releases go on to send a preview that cannot have arrived as an ordinary reply.
-	if r.release.Eras == Before8 && (len(p.Faults) > 1 || e.fault.Status() == 429) {
+	if r.release.Eras == Before8 && (len(p.Faults) > 1 || e.fault.Status == 429) {
 		p.Ending = Replayed
 		return
 	}
@@ -165,12 +170,12 @@ func (r *reader) previewGivenUp(e *event) {
 }
 
 func (r *reader) nothingSent(e *event) {
-	p := r.recentReply(e, claimWithin, func(p *reply) bool { return p.Kind == Reply && p.Channel == Telegram })
+	p := r.recentReply(e, claimWithin, func(p *reply) bool { return p.Kind == Reply && p.Channel == channel.Telegram })
 	if p == nil {
 		return
 	}
 	p.note(e)
-	if e.outcome == Parked && p.lastFault() == anyNetwork {
+	if e.outcome == Parked && p.lastFault().is(anyNetwork) {
 		p.Outcome = Parked
 		p.settle(neverSent)
 	}
@@ -235,13 +240,13 @@ func (r *reader) replayFailed(e *event) {
 	p.settle(neverSent)
 	p.addFault(e.fault)
 	p.Outcome, p.Restarted = Parked, p.restarted
-	if e.fault.Status() != 0 {
+	if e.fault.Status != 0 {
 		p.Outcome = Failed
 	}
 }
 
 func (r *reader) entryDropped(e *event) {
-	if e.fault.Step != "" {
+	if !e.fault.IsZero() {
 		r.absorbEcho(e)
 	}
 	p := r.queued(e, func(p *reply) bool { return p.Outcome != Parked || e.ending != NotReplayed })
@@ -254,7 +259,7 @@ func (r *reader) entryDropped(e *event) {
 	default:
 		p.settle(neverSent)
 	}
-	if e.fault.Step != "" {
+	if !e.fault.IsZero() {
 		p.addFault(e.fault)
 	}
 	p.Outcome, p.Ending = Failed, e.ending

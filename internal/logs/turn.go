@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 	"time"
+
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 )
 
 const (
@@ -36,7 +38,7 @@ type turn struct {
 
 func (t *turn) call() *Incident { return t.Calls[len(t.Calls)-1] }
 
-func differ(a, b string) bool { return a != "" && b != "" && a != b }
+func differ[T ~string](a, b T) bool { return a != "" && b != "" && a != b }
 func match(a, b string) bool  { return a != "" && a == b }
 
 func (t *turn) excludes(e *event) bool {
@@ -48,7 +50,7 @@ func (t *turn) owns(e *event) bool { return match(t.trace, e.trace) || match(t.r
 func (t *turn) isOn(target string) bool {
 	provider, model, _ := strings.Cut(target, "/")
 	call := t.call()
-	return target == "" || call.Model == "" || call.Model == model && call.Channel == provider
+	return target == "" || call.Model == "" || call.Model == model && string(call.Channel) == provider
 }
 
 // expects reports whether a request for target that began at start can be the turn's next.
@@ -89,12 +91,13 @@ func (t *turn) addCall(target string) {
 
 func (t *turn) name(target string) {
 	if target != "" {
-		t.call().Channel, t.call().Model, _ = strings.Cut(target, "/")
+		provider, model, _ := strings.Cut(target, "/")
+		t.call().Channel, t.call().Model = channel.ID(provider), model
 	}
 }
 
 func (t *turn) addFault(f Fault) {
-	if earlier := t.call().Faults; f.Step == "" && len(earlier) > 0 {
+	if earlier := t.call().Faults; f.IsZero() && len(earlier) > 0 {
 		f = earlier[len(earlier)-1]
 		f.Guessed = true
 	}
@@ -107,8 +110,7 @@ func (t *turn) addFault(f Fault) {
 
 func (t *turn) amendLastFault(e *event) {
 	if faults := t.call().Faults; len(faults) > 0 {
-		faults[len(faults)-1].addOption(e.body)
-		faults[len(faults)-1].addOption(e.hint)
+		faults[len(faults)-1].amend(e.body, e.hint)
 	}
 }
 

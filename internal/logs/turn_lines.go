@@ -22,7 +22,7 @@ func (r *reader) findTurn(e *event, fits func(*turn) bool) *turn {
 			best = t
 		}
 	}
-	if rivals && e.target != "" && e.fault.Step != "" && e.retry == 0 {
+	if rivals && e.target != "" && !e.fault.IsZero() && e.retry == 0 {
 		best.call().Unsure = true
 	}
 	return best
@@ -33,7 +33,7 @@ func (r *reader) newTurn(target string, e *event) *turn {
 	t.addCall(target)
 	t.note(e)
 	r.turns = appendBounded(r.turns, t, maxOpen)
-	r.hold(story{turn: t})
+	r.hold(held{turn: t})
 	return t
 }
 
@@ -149,7 +149,7 @@ func (r *reader) keyDisabled(e *event) {
 		return t.Outcome == Unknown && t.call().FailoverTo != "" && t.expects(t.call().FailoverTo, e.at, e)
 	})
 	if t == nil {
-		t = r.newTurn(e.channel, e)
+		t = r.newTurn(string(e.channel), e)
 	} else {
 		t.addCall(t.call().FailoverTo)
 		t.note(e)
@@ -162,7 +162,7 @@ func (r *reader) fallbackDecided(e *event) {
 	case Failed:
 		t := r.turnAfterFailure(e, func(t *turn) bool { return !t.decided })
 		call := t.call()
-		if len(call.Faults) == 1 && call.Faults[0].Step == "" {
+		if len(call.Faults) == 1 && call.Faults[0].IsZero() {
 			call.Faults[0] = e.fault
 		}
 		call.Outcome, call.FailoverTo, t.decided, t.retrying = Failed, e.next, true, false
@@ -240,7 +240,7 @@ func (r *reader) turnFailed(e *event) {
 			t.addFault(fault)
 		}
 	}
-	if t == nil && e.fault.Step != "" {
+	if t == nil && !e.fault.IsZero() {
 		t = r.newTurn("", e)
 		t.addFault(Fault{Step: e.fault.Step, Guessed: true, Alike: e.fault.Alike})
 	}
@@ -272,7 +272,8 @@ func (r *reader) messageReady(e *event) {
 		case t.owns(e) || match(t.chat, e.chat):
 			t.end(e)
 			return
-		case oldest == nil && askedOn < t.Calls[0].FirstLine && (t.retrying && t.isDue(e.at) || ended && t.chat == "" && e.at.follows(t.last, lateness)):
+		case oldest != nil || askedOn >= t.Calls[0].FirstLine:
+		case t.retrying && t.isDue(e.at) || ended && t.chat == "" && e.at.follows(t.last, lateness):
 			oldest = t
 		}
 	}

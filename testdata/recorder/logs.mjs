@@ -162,7 +162,7 @@ function gatewayConfig() {
   const own = {};
   for (const id of ownProviders) {
     Object.assign(agents, { [id]: { model: { primary: `${id}/${MODELS.anthropic}` } } });
-    const oddity = { slow: { timeoutSeconds: 10 }, keyless: { apiKey: undefined } }[id];
+    const oddity = { slow: { timeoutSeconds: 10 }, keyless: { apiKey: undefined, auth: "token" } }[id];
     if (id !== "nosuch") own[id] = { ...provider(`http://127.0.0.1:${PORTS.anthropic}`, "anthropic-messages", MODELS.anthropic), ...oddity };
   }
   const anyChat = { channel: "telegram", accountId: "*" };
