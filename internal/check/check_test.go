@@ -22,11 +22,11 @@ func TestUnsavedFilesAreCheckedAndFixed(t *testing.T) {
 	loader := config.Loader{Source: config.Overlay(config.Disk{}, map[string]string{
 		main: `{ channels: { discord: { retry: { $include: "new/part.json5" } } } }`, part: "{ maxAttempts: 4 }",
 	})}
-	r, err := check.File(loader, main, check.Options{})
+	r, err := check.File(loader, main, check.Options{Release: "2026.7.1"})
 	if err != nil || len(r.Findings) != 2 || r.Findings[1].Rule != "unknown-key" || r.Findings[1].Span.File.Path != part {
 		t.Fatalf("got %+v, %v", r.Findings, err)
 	}
-	repair, err := check.Fix(r.Config, check.Options{}, false)
+	repair, err := check.Fix(r.Config, check.Options{Release: "2026.7.1"}, false)
 	if err != nil || len(repair.Changes) != 1 || repair.Changes[0].Text != "{ attempts: 4 }" {
 		t.Errorf("got %+v, %v", repair, err)
 	}

@@ -25,7 +25,7 @@ func (o Options) Target(c *config.Config) (release.Target, error) {
 	}
 	target, err := c.Target(o.Release, release.FromFlag)
 	switch {
-	case err != nil || !o.Whole || !target.IsDocumented():
+	case err != nil || o.RetryOnly || !target.IsDocumented():
 		return target, err
 	case o.Release != "":
 		return target, errors.New("the whole config can be checked only against a real release: name one, or latest")
@@ -51,6 +51,5 @@ func Config(c *config.Config, o Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	findings, wholeErrors := lint.CheckAndCount(c, target, o.Options)
-	return Result{Config: c, Target: target, Findings: findings, options: o, wholeErrors: wholeErrors}, nil
+	return Result{Result: lint.Run(c, target, o.Options), Config: c, Target: target, options: o}, nil
 }

@@ -9,27 +9,25 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/upgrade"
-	"github.com/retrylint/retrylint/internal/wholeschema"
 )
 
 // Result is a config and what was found in it.
 type Result struct {
-	Config   *config.Config
-	Target   release.Target
-	Findings []lint.Finding
+	lint.Result
+	Config *config.Config
+	Target release.Target
 
-	options     Options
-	wholeErrors func() int
+	options Options
 }
 
 // Claim states the target, and how sure the findings are. Under Whole, that rests on the table of keys.
 func (r Result) Claim() release.Claim {
 	claim := r.Target.Claim(release.Config)
-	if !r.options.Whole {
+	if r.options.RetryOnly {
 		return claim
 	}
 	var basis string
-	table := lint.TableFor(r.Target, r.options.Options)
+	table := r.Table
 	switch {
 	case table.Own && r.options.Release == "":
 		basis = "keys from your schema, the rest from this release, which is most like it"
@@ -63,41 +61,15 @@ func (r Result) LatestRefusesBlock() bool {
 	return r.isUndecided() && len(r.Config.Blocks()) > 0 && release.Newest().Has(release.RefusesBlock)
 }
 
-// WholeErrors counts the errors that checking the whole config would add.
-func (r Result) WholeErrors() int {
-	if r.options.Whole || r.Config.Root == nil || r.Target.IsDocumented() && !r.isUndecided() {
-		return 0
-	}
-	return r.wholeErrors()
-}
-
 // SkipsKeys reports that a user's schema could be followed only in part.
 func (r Result) SkipsKeys() bool { return r.options.Table != nil && len(r.options.Table.Skipped) > 0 }
 
 // Migrates reports that the whole config has errors, and that the target should start all the same, after it rewrites the file.
 func (r Result) Migrates() bool {
-	if !r.options.Whole || r.options.Table != nil || !lint.Has(r.Findings, lint.Error) {
+	if r.options.RetryOnly || r.Table.Own || r.Config.Root == nil || !lint.Has(r.Findings, lint.Error) {
 		return false
 	}
-	table := lint.TableFor(r.Target, r.options.Options)
-	faults := wholeschema.Check(r.Config, table)
-	// The rules know of some errors that no table shows, and no migration is recorded for those.
-	atFault := map[string]bool{}
-	for _, f := range faults {
-		atFault[strings.Join(f.Path, ".")] = true
-	}
-	isUnforeseen := func(f lint.Finding) bool {
-		for depth := range f.Path {
-			if atFault[strings.Join(f.Path[:depth+1], ".")] {
-				return false
-			}
-		}
-		return f.Severity == lint.Error
-	}
-	if slices.ContainsFunc(r.Findings, isUnforeseen) {
-		return false
-	}
-	outlook := upgrade.Foresee(r.Config, table, faults)
+	outlook := r.Outlook()
 	return outlook.Gateway == upgrade.Starts && outlook.Cause == upgrade.Migrated
 }
 

@@ -200,7 +200,7 @@ func (a *app) checkFile(o *checkOptions, loader config.Loader, path string) (r c
 	if err != nil {
 		return checkResult{err: err}
 	}
-	how := check.Options{Release: o.Release, Options: lint.Options{Disabled: o.disabled, Whole: o.whole, Table: o.table}}
+	how := check.Options{Release: o.Release, Options: lint.Options{Disabled: o.disabled, RetryOnly: !o.whole, Table: o.table}}
 	if o.fix || o.diff {
 		fixes, err := check.Fix(c, how, o.unsafe)
 		r.remarks = fixes.Remarks
@@ -219,7 +219,7 @@ func (a *app) checkFile(o *checkOptions, loader config.Loader, path string) (r c
 		return checkResult{err: err}
 	}
 	r.Name, r.OpenClaw, r.Findings = c.Name(), checked.Claim(), report.Locate(checked.Findings, o.excerpts())
-	r.Whole, r.WholeErrors, r.LatestRefusesBlock = o.whole, checked.WholeErrors(), checked.LatestRefusesBlock()
+	r.Whole, r.WholeErrors, r.LatestRefusesBlock = o.whole, checked.OtherErrors, checked.LatestRefusesBlock()
 	r.SkipsKeys = checked.SkipsKeys()
 	if o.format == "text" && checked.Migrates() {
 		r.Migrates, r.Comments = true, len(c.Files[0].Comments)

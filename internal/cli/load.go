@@ -73,7 +73,7 @@ func (a *app) usableConfig(o *options, loader config.Loader, path string) (*conf
 
 // refuseErrors prints the errors of a config that cannot be simulated. Of any others, it gives warning.
 func (a *app) refuseErrors(c *config.Config, target release.Target, format string) error {
-	refusals := len(lint.Errors(c, target, lint.Options{Whole: !target.IsDocumented()}))
+	refusals := len(lint.Errors(c, target, lint.Options{RetryOnly: target.IsDocumented()}))
 	if refusals == 0 {
 		return nil
 	}

@@ -54,9 +54,7 @@ func Load(source config.Source, f *syntax.File, onRelease string) ([]Test, []lin
 	}
 	l := loader{file: f, files: config.Loader{Source: source}, onRelease: onRelease, configs: map[string]*config.Config{"": config.Loader{}.Defaults()}}
 	l.findDuplicates(f.Root)
-	for _, v := range lint.Validate(schema.Expectations(), f.Root) {
-		l.findings = append(l.findings, v.Finding())
-	}
+	l.findings = append(l.findings, lint.Validate(schema.Expectations(), f.Root)...)
 	var tests []Test
 	if len(l.findings) == 0 {
 		for _, n := range f.Root.Get("tests").Items() {

@@ -29,9 +29,16 @@ type Finding struct {
 	Fix           *Fix
 	// Private says that not even a masked excerpt of the source may be shown.
 	Private bool
+
+	aboutRetries bool // [Options.RetryOnly] keeps it, though its rule is not one of [retryRules]
 }
 
-// Fix is a cure that can be applied.
+// at starts a finding about the text at span, which path leads to.
+func at(span syntax.Span, path []string, message, help string) Finding {
+	return Finding{Span: span, Path: path, Message: message, Help: help}
+}
+
+// Fix is a repair that can be applied.
 type Fix struct {
 	// Does completes "--fix ...", as in "renames it".
 	Does string

@@ -13,6 +13,7 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
+	"github.com/retrylint/retrylint/internal/upgrade"
 	"github.com/retrylint/retrylint/retry"
 )
 
@@ -26,14 +27,9 @@ type Rule struct {
 	Example, ExampleOn string
 	// ExampleSettings is the agent's settings.json, if the example needs one.
 	ExampleSettings string
-	Cure            string
-	// OnlyWhole marks a rule that runs only under [Options.Whole].
-	OnlyWhole bool
-	// NoteUnlessWhole makes the rule's warnings notes without [Options.Whole].
-	// Every warning that the first release lacked has it, so that `check --strict` keeps its exit status.
-	NoteUnlessWhole bool
+	Repair          string
 
-	// check is nil for a rule whose findings all come from [pass.checkTable].
+	// check is nil for a rule whose findings all come from [pass.validate].
 	check func(*pass)
 }
 
@@ -41,18 +37,27 @@ func (r *Rule) isAboutLoading() bool { return r == &ruleSyntax || r == &ruleIncl
 
 // Rules returns every rule: errors, then warnings, then notes.
 func Rules() []*Rule {
-	rules := slices.Concat(retryRules(), modelRules(), wholeRules())
+	rules := slices.Concat(retryRules(), otherRules())
 	slices.SortStableFunc(rules, func(a, b *Rule) int { return a.Severity.rank() - b.Severity.rank() })
 	return rules
 }
 
+// retryRules returns the rules whose every finding bears on retries or fallbacks.
 func retryRules() []*Rule {
 	return []*Rule{
-		&ruleSyntax, &ruleInclude, &ruleWrongType, &ruleOutOfRange, &ruleUnknownKey,
-		&ruleUnsupportedChannel, &ruleMisplacedRetry, &ruleRetiredBlock, &ruleRetiredSetting, &ruleInvalidCap,
+		&ruleSyntax, &ruleInclude, &ruleUnsupportedChannel, &ruleMisplacedRetry, &ruleRetiredBlock, &ruleRetiredSetting, &ruleInvalidCap,
 		&ruleDuplicateKey, &ruleMinAboveMax, &ruleZeroMaxDelay, &ruleNoWait, &ruleDelayInSeconds, &ruleTimerLimit, &ruleSingleAttempt,
-		&ruleSlowSend, &ruleHintCutShort, &ruleAccountDropsTuning, &ruleUnreadBlock, &ruleRepliesSkipBlock, &ruleUnreadableCap, &ruleUnusedCap, &ruleBadDirective,
+		&ruleSlowSend, &ruleHintCutShort, &ruleAccountDropsTuning, &ruleUnreadBlock, &ruleRepliesSkipBlock, &ruleUnreadableCap,
+		&ruleUnusedCap, &ruleBadDirective, &ruleAgentDropsFallbacks, &ruleRepeatedFallback, &ruleFallbackSharesKey, &ruleIgnoredSetting,
 		&ruleRestatesDefaults, &ruleUpgradeRemovesBlock, &ruleFragment,
+	}
+}
+
+// otherRules returns the rules that can be about any key.
+func otherRules() []*Rule {
+	return []*Rule{
+		&ruleWrongType, &ruleOutOfRange, &ruleUnknownKey, &ruleBadChoice, &ruleMissingKey, &ruleUnknownChannel, &ruleAgentRoster,
+		&ruleUnknownAgent, &ruleTailscaleBind, &ruleConflictingKeys, &ruleDMPolicy, &ruleUnsetVariable,
 	}
 }
 
@@ -89,32 +94,64 @@ func CanDisable(name string) error {
 type Options struct {
 	// Disabled names rules to switch off.
 	Disabled []string
-	// Whole checks every key, and not only the retry settings.
-	Whole bool
+	// RetryOnly leaves out the findings that do not bear on retries, timeouts or fallbacks.
+	RetryOnly bool
 	// Table, if set, stands in for the target's own.
 	Table *keys.Table
 }
 
-// Check returns the findings in file order, less those of the rules that are switched off.
-func Check(c *config.Config, target release.Target, o Options) []Finding {
-	return newPass(c, target, o).check()
+// Result is what a check found.
+type Result struct {
+	// Findings are in file order, less those of the rules that are switched off.
+	Findings []Finding
+	// OtherErrors counts the errors that [Options.RetryOnly] left out.
+	OtherErrors int
+	// Table is the one that the config was held to.
+	Table *keys.Table
+
+	config *config.Config
+	faults []fault
 }
 
-func (p *pass) check() []Finding {
-	c := p.Config
-	for _, rule := range Rules() {
-		if p.runs(rule) && rule.check != nil {
+// Run checks every key of a config.
+func Run(c *config.Config, target release.Target, o Options) Result {
+	return newPass(c, target, o).run(Rules())
+}
+
+// Check returns the findings of [Run].
+func Check(c *config.Config, target release.Target, o Options) []Finding {
+	return Run(c, target, o).Findings
+}
+
+func (p *pass) run(rules []*Rule) Result {
+	for _, rule := range rules {
+		// A config that does not load has nothing else to judge.
+		if rule.check != nil && rule.isAboutLoading() == (p.Root == nil) && !slices.Contains(p.options.Disabled, rule.Name) {
 			p.rule = rule
 			rule.check(p)
 		}
 	}
-	p.checkTable()
-	findings := slices.DeleteFunc(p.findings, p.directives.silences)
-	withholdPartialFixes(c, findings)
-	Sort(findings, c.Files)
+	findings := slices.DeleteFunc(p.findings, func(f Finding) bool {
+		return slices.Contains(p.options.Disabled, f.Rule) || p.directives.silences(f)
+	})
+	withholdPartialFixes(p.Config, findings)
+	Sort(findings, p.Files)
 	// A file that is included twice would be reported twice.
-	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.Span == b.Span && a.Rule == b.Rule && a.Message == b.Message })
+	findings = slices.CompactFunc(findings, func(a, b Finding) bool { return a.Span == b.Span && a.Rule == b.Rule && a.Message == b.Message })
+
+	r := Result{Table: p.table, config: p.Config, faults: p.faults}
+	for _, f := range findings {
+		if !p.options.RetryOnly || f.aboutRetries || slices.ContainsFunc(retryRules(), func(r *Rule) bool { return r.Name == f.Rule }) {
+			r.Findings = append(r.Findings, f)
+		} else if f.Severity == Error {
+			r.OtherErrors++
+		}
+	}
+	return r
 }
+
+// Outlook returns what the release's gateway does with the config, whatever was switched off or left out.
+func (r Result) Outlook() upgrade.Outlook { return upgrade.Foresee(r.config, r.Table, r.faults) }
 
 // Sort puts findings in the order of files, and of their places in them.
 func Sort(findings []Finding, files []*syntax.File) {
@@ -131,25 +168,23 @@ func Sort(findings []Finding, files []*syntax.File) {
 func PolicyWarnings(chat channel.ID, p retry.Policy, target release.Target) []Finding {
 	text := fmt.Sprintf("{ channels: { %s: { %s } } }", chat, config.FormatBlock(p))
 	c, _ := config.Loader{}.Load(&syntax.File{Text: text})
-	return slices.DeleteFunc(Check(c, target, Options{}), func(f Finding) bool { return f.Severity != Warning })
+	return slices.DeleteFunc(Check(c, target, Options{RetryOnly: true}), func(f Finding) bool { return f.Severity != Warning })
 }
 
 // Errors returns only the findings for which the target refuses the config.
 func Errors(c *config.Config, target release.Target, o Options) []Finding {
-	o.Disabled = slices.Clone(o.Disabled)
-	for _, r := range Rules() {
-		if r.Severity != Error {
-			o.Disabled = append(o.Disabled, r.Name)
-		}
-	}
-	return slices.DeleteFunc(Check(c, target, o), func(f Finding) bool { return f.Severity != Error })
+	rules := slices.DeleteFunc(Rules(), func(r *Rule) bool { return r.Severity != Error })
+	return slices.DeleteFunc(newPass(c, target, o).run(rules).Findings, func(f Finding) bool { return f.Severity != Error })
 }
 
-// Blockers returns the errors of a config that cannot be simulated. One whose
-// only errors are retired blocks and settings can be, with the built-in timings.
+// Blockers returns the errors in the retry settings of a config that cannot be simulated. One whose only such
+// errors are retired settings, or sections that the release does not have, can be, with the built-in timings.
 func Blockers(c *config.Config, target release.Target) []Finding {
-	findings := Errors(c, target, Options{})
-	if slices.ContainsFunc(findings, func(f Finding) bool { return f.Rule != ruleRetiredBlock.Name && f.Rule != ruleRetiredSetting.Name }) {
+	findings := Errors(c, target, Options{RetryOnly: true})
+	blocks := func(f Finding) bool {
+		return f.Rule != ruleRetiredBlock.Name && f.Rule != ruleRetiredSetting.Name && (f.Rule != ruleUnknownKey.Name || isInBlock(f.Path))
+	}
+	if slices.ContainsFunc(findings, blocks) {
 		return findings
 	}
 	return nil

@@ -2,14 +2,13 @@ package lint
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/retry"
-	"github.com/retrylint/retrylint/schema"
 	"github.com/retrylint/retrylint/sim"
 )
 
@@ -24,14 +23,16 @@ type pass struct {
 	index      syntax.Index
 	directives directives
 	accounts   map[channel.ID]*config.Accounts
-	violations []Violation
+	table      *keys.Table
+	faults     []fault // all that the table has, those in retry blocks included
+	advised    int
 	blocks     []config.Block
 	// tuned are the blocks that are valid and that the target reads.
 	tuned      []tunedBlock
 	simulators map[sim.Scenario]*sim.Simulator
-	plugins    map[string]bool
 	chains     []agentChain
-	whole      wholeState
+	// givenBlock holds the channels and accounts into whose retry block a fix moves a key.
+	givenBlock map[*syntax.Node]bool
 }
 
 type tunedBlock struct {
@@ -41,47 +42,22 @@ type tunedBlock struct {
 
 func newPass(c *config.Config, target release.Target, o Options) *pass {
 	p := &pass{
-		Config: c, target: target, options: o, index: syntax.Index{}, blocks: c.Blocks(),
-		accounts: map[channel.ID]*config.Accounts{}, simulators: map[sim.Scenario]*sim.Simulator{},
+		Config: c, target: target, options: o, index: syntax.Index{}, blocks: c.Blocks(), table: TableFor(target, o),
+		accounts: map[channel.ID]*config.Accounts{}, simulators: map[sim.Scenario]*sim.Simulator{}, givenBlock: map[*syntax.Node]bool{},
 	}
 	if c.Root == nil {
 		return p
 	}
 	p.directives = readDirectives(c.Files)
-	p.readTable()
 	for _, chat := range channel.Chats() {
 		p.accounts[chat] = c.Accounts(chat, target.Traits)
 	}
-	p.violations = Validate(schema.Config(), p.retrySettings())
-	invalid := map[*syntax.Node]bool{}
-	for _, v := range p.violations {
-		invalid[v.parent], invalid[v.value] = true, true
-	}
-	for _, b := range p.blocks {
-		if !p.retired() && !invalid[b.Value] && p.isRead(b) {
-			written := b.Written()
-			p.tuned = append(p.tuned, tunedBlock{b, written, target.Clamp(written)})
-		}
-	}
+	p.validate()
 	return p
-}
-
-// runs says whether a rule applies. A config that does not load has nothing else to judge.
-func (p *pass) runs(r *Rule) bool {
-	switch {
-	case slices.Contains(p.options.Disabled, r.Name), r.OnlyWhole && !p.options.Whole:
-		return false
-	case p.Root == nil:
-		return r.isAboutLoading()
-	}
-	return !r.isAboutLoading()
 }
 
 func (p *pass) report(f Finding) {
 	f.Rule, f.Severity = p.rule.Name, cmp.Or(f.Severity, p.rule.Severity)
-	if f.Severity == Warning && p.rule.NoteUnlessWhole && !p.options.Whole {
-		f.Severity = Note
-	}
 	p.findings = append(p.findings, f)
 }
 
@@ -89,35 +65,6 @@ func (p *pass) retired() bool { return p.target.Has(release.RefusesBlock) }
 
 func (p *pass) isRead(b config.Block) bool {
 	return b.Account == nil || p.accounts[b.Channel].Entry(b.Account.Key) == b.Account
-}
-
-// retrySettings is the config cut down to what the schema looks at, so that
-// the rest, tokens included, is never decoded.
-func (p *pass) retrySettings() *syntax.Node {
-	type pruner = func(*syntax.Node) *syntax.Node
-	only := func(choose func(key string) pruner) pruner {
-		return func(n *syntax.Node) *syntax.Node {
-			if n.Kind() != syntax.Object {
-				return n
-			}
-			var kept []syntax.Member
-			for _, m := range n.Members() {
-				if prune := choose(m.Key); prune != nil {
-					m.Value = prune(m.Value)
-					kept = append(kept, m)
-				}
-			}
-			return syntax.NewObject(n.Span, kept)
-		}
-	}
-	keys := func(pruners map[string]pruner) pruner { return only(func(key string) pruner { return pruners[key] }) }
-	var block pruner
-	if !p.retired() {
-		block = func(n *syntax.Node) *syntax.Node { return n }
-	}
-	account := keys(map[string]pruner{config.BlockKey: block})
-	section := keys(map[string]pruner{config.BlockKey: block, "accounts": only(func(string) pruner { return account })})
-	return keys(map[string]pruner{"channels": keys(map[string]pruner{string(channel.Telegram): section, string(channel.Discord): section})})(p.Root)
 }
 
 // simulate plays a script for a message on the target, without jitter.
@@ -137,7 +84,7 @@ const noJitter = 0.5
 // at starts a finding about one of the block's keys, or about the block if it lacks that key.
 func (b tunedBlock) at(key, message, help string) Finding {
 	if value := b.Entry(key); value != nil {
-		return Finding{Path: b.Path(key), Span: value.Span, Message: message, Help: help}
+		return at(value.Span, b.Path(key), message, help)
 	}
-	return Finding{Path: b.Path(), Span: b.KeySpan, Message: message, Help: help}
+	return at(b.KeySpan, b.Path(), message, help)
 }

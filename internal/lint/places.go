@@ -5,77 +5,52 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/wholeschema"
 )
 
-// stray is a retry-like key outside the places that OpenClaw reads.
-type stray struct {
-	*syntax.Member
-	parent *syntax.Node
-	path   []string // ends in the key
+// The lengths of the paths channels.ID and channels.ID.accounts.NAME.
+const channelDepth, accountDepth = 2, 4
+
+func isChannelOrAccount(path []string) bool {
+	return (len(path) == channelDepth || len(path) == accountDepth && path[2] == "accounts") && path[0] == "channels"
 }
 
-func (s stray) finding(message, help string) Finding {
-	return Finding{Span: s.KeySpan, Path: s.path, Message: message, Help: help}
+// holdsBlock reports whether a path leads to Telegram or Discord, or to one of their accounts.
+func holdsBlock(path []string) bool {
+	return isChannelOrAccount(path) && channel.ID(path[1]).HasBlock()
+}
+
+// isBlock reports whether a path leads to a retry block in a place that OpenClaw reads.
+func isBlock(path []string) bool {
+	return len(path) > 0 && path[len(path)-1] == config.BlockKey && holdsBlock(path[:len(path)-1])
+}
+
+// isInBlock reports whether a path leads to a retry block, or into one.
+func isInBlock(path []string) bool {
+	return isBlock(path[:min(len(path), channelDepth+1)]) || isBlock(path[:min(len(path), accountDepth+1)])
 }
 
 func isRetryLike(key string) bool {
 	return strings.EqualFold(key, config.BlockKey) || slices.Contains([]string{"retries", "maxRetries", "retryPolicy", "retryStrategy"}, key)
 }
 
-// visit calls f for each value that pattern leads to from n. A "*" in it stands for any key.
-func visit(n *syntax.Node, path, pattern []string, f func(n *syntax.Node, path []string)) {
-	if len(pattern) == 0 {
-		f(n, path)
-		return
-	}
-	for _, m := range n.Members() {
-		if pattern[0] == "*" || pattern[0] == m.Key {
-			visit(m.Value, append(slices.Clip(path), m.Key), pattern[1:], f)
-		}
-	}
+// isOnOtherChannel reports whether a path leads to a retry-like key of a channel that has no block, or of one of its accounts.
+func isOnOtherChannel(path []string) bool {
+	holder := path[:len(path)-1]
+	return isRetryLike(path[len(path)-1]) && isChannelOrAccount(holder) && keys.IsChannelID(path[1]) && !holdsBlock(holder)
 }
 
-// strays returns the members that match directly under the dotted patterns.
-func strays(from *syntax.Node, fromPath []string, match func(key string) bool, patterns ...string) []stray {
-	var found []stray
-	for _, pattern := range patterns {
-		visit(from, fromPath, strings.FieldsFunc(pattern, func(r rune) bool { return r == '.' }), func(parent *syntax.Node, path []string) {
-			for i, m := range parent.Members() {
-				if match(m.Key) {
-					found = append(found, stray{&parent.Members()[i], parent, append(slices.Clip(path), m.Key)})
-				}
+// otherChannels calls f for each key of which [isOnOtherChannel] is true.
+func (p *pass) otherChannels(f func(path []string, m *syntax.Member)) {
+	for _, pattern := range []string{"channels.*.*", "channels.*.accounts.*.*"} {
+		wholeschema.Visit(p.Root, pattern, func(path []string, m *syntax.Member) {
+			if isOnOtherChannel(path) {
+				f(slices.Clone(path), m)
 			}
 		})
-	}
-	return found
-}
-
-// namesPlugin reports whether the config allows or configures a plugin of that id.
-func (p *pass) namesPlugin(id string) bool {
-	if p.plugins == nil {
-		p.plugins = map[string]bool{}
-		plugins := p.Root.Get("plugins")
-		for _, allowed := range plugins.Get("allow").Items() {
-			p.plugins[allowed.AsString()] = true
-		}
-		for _, m := range slices.Concat(plugins.Get("entries").Members(), plugins.Get("installs").Members()) {
-			p.plugins[m.Key] = true
-		}
-	}
-	return p.plugins[id]
-}
-
-// otherChannels calls f for each retry-like key of the channels that have no
-// block, on the channel or on one of its accounts.
-func (p *pass) otherChannels(f func(channel *syntax.Member, s stray)) {
-	channels := p.Root.Get("channels").Members()
-	for i, m := range channels {
-		if !slices.Contains([]string{"telegram", "discord", "defaults", "modelByChannel"}, m.Key) && !isRetryLike(m.Key) {
-			for _, s := range strays(m.Value, []string{"channels", m.Key}, isRetryLike, "", "accounts.*") {
-				f(&channels[i], s)
-			}
-		}
 	}
 }
 

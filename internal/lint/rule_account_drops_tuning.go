@@ -17,7 +17,7 @@ var ruleAccountDropsTuning = Rule{
 	What:     "An account's block that omits a key which the channel's block tunes.",
 	Why:      "An account's block replaces the channel's whole. The keys that it omits go back to the built-in defaults.",
 	Example:  "{ channels: { telegram: {\n  retry: { attempts: 6 },\n  accounts: { work: { retry: { jitter: 0.2 } } },\n} } }",
-	Cure:     "Repeat the keys in the account's block. The unsafe fix copies them in.",
+	Repair:   "Repeat the keys in the account's block. The unsafe fix copies them in.",
 	check: func(p *pass) {
 		ofChannel := map[channel.ID]retry.Policy{}
 		for _, b := range p.tuned {

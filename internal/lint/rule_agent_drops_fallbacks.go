@@ -13,9 +13,8 @@ var ruleAgentDropsFallbacks = Rule{
 	Why:      "Such an agent does not inherit the default fallbacks. When its one model is down, the turn fails.",
 	Example: "{ agents: {\n  defaults: { model: { primary: \"anthropic/claude-sonnet-4-5\", fallbacks: [\"openai/gpt-4.1\"] } },\n" +
 		"  entries: { coder: { model: \"anthropic/claude-opus-4-5\" } },\n} }",
-	ExampleOn:       "2026.9.6",
-	Cure:            "Give the agent `model: { primary, fallbacks }`. Write `fallbacks: []` if it is meant to have none.",
-	NoteUnlessWhole: true,
+	ExampleOn: "2026.9.6",
+	Repair:    "Give the agent `model: { primary, fallbacks }`. Write `fallbacks: []` if it is meant to have none.",
 	check: func(p *pass) {
 		for _, chain := range p.modelChains() {
 			if chain.Forgone == nil {

@@ -9,6 +9,5 @@ var ruleAgentRoster = Rule{
 	Why:       "Earlier releases put these right without a word. Those that have `agents.entries` refuse them.",
 	Example:   `{ agents: { list: [{ id: "home" }, { id: "work" }] } }`,
 	ExampleOn: release.Latest,
-	Cure:      "Give one agent `default: true`, or set `agents.ownership` to `\"explicit\"` and bind each channel to an agent.",
-	OnlyWhole: true,
+	Repair:    "Give one agent `default: true`, or set `agents.ownership` to `\"explicit\"` and bind each channel to an agent.",
 }

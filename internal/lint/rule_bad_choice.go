@@ -9,6 +9,5 @@ var ruleBadChoice = Rule{
 	Why:       "OpenClaw does not start. Letter case counts, and so does what a `${VARIABLE}` is set to.",
 	Example:   `{ gateway: { bind: "LAN" } }`,
 	ExampleOn: release.Latest,
-	Cure:      "Write one of the choices that the message lists. The fix picks the nearest, and is unsafe.",
-	OnlyWhole: true,
+	Repair:    "Write one of the choices that the message lists. The fix picks the nearest, and is unsafe.",
 }

@@ -10,6 +10,5 @@ var ruleConflictingKeys = Rule{
 	Why:       "Each key is valid alone, but OpenClaw refuses a config that has them together.",
 	Example:   `{ tools: { exec: { mode: "ask", security: "full" } } }`,
 	ExampleOn: release.Latest,
-	Cure:      "Keep either `mode` or the other two. Raise the threshold, or lower `gateway.channelHealthCheckMinutes`.",
-	OnlyWhole: true,
+	Repair:    "Keep either `mode` or the other two. Raise the threshold, or lower `gateway.channelHealthCheckMinutes`.",
 }

@@ -13,7 +13,7 @@ var ruleDelayInSeconds = Rule{
 	What:     "Delays so short that seconds were probably meant: a `maxDelayMs` under 100, with a `minDelayMs` no higher.",
 	Why:      "All the attempts are over before a fault has had time to pass.",
 	Example:  "{ channels: { discord: { retry: { minDelayMs: 2, maxDelayMs: 30 } } } }",
-	Cure:     "Multiply both by 1000.",
+	Repair:   "Multiply both by 1000.",
 	check: func(p *pass) {
 		const implausibleMs = 100
 		for _, b := range p.tuned {

@@ -9,6 +9,5 @@ var ruleDMPolicy = Rule{
 	Why:       "OpenClaw starts, and the bot then drops direct messages.",
 	Example:   `{ channels: { telegram: { dmPolicy: "open" } } }`,
 	ExampleOn: release.Latest,
-	Cure:      "Fill in `allowFrom`.",
-	OnlyWhole: true,
+	Repair:    "Fill in `allowFrom`.",
 }

@@ -3,10 +3,12 @@ package lint
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/text/safetext"
+	"github.com/retrylint/retrylint/internal/wholeschema"
 	"github.com/retrylint/retrylint/retry/stainless"
 )
 
@@ -16,7 +18,7 @@ var ruleDuplicateKey = Rule{
 	What:     "A key written twice in one object, where that bears on a retry setting.",
 	Why:      "The last one wins whole, without a word from OpenClaw. Two `retry` blocks, or two `telegram` sections, are not merged.",
 	Example:  "{ channels: { telegram: {\n  retry: { attempts: 5 },\n  retry: { jitter: 0.2 },\n} } }",
-	Cure:     "Merge the two. `--fix` removes the first if both are the same; otherwise that is unsafe.",
+	Repair:   "Merge the two. `--fix` removes the first if both are the same; otherwise that is unsafe.",
 	check: func(p *pass) {
 		for _, d := range p.Duplicates {
 			if !bearsOnRetries(d.Path, d.Lost.Value) && !bearsOnRetries(d.Path, d.Kept.Value) {
@@ -51,7 +53,7 @@ func bearsOnRetries(path []string, value *syntax.Node) (bears bool) {
 		shared := min(len(path), len(setting))
 		if slices.EqualFunc(path[:shared], setting[:shared], func(key, want string) bool { return want == "*" || key == want }) {
 			bears = bears || value == nil // what it would have included is not known
-			visit(value, nil, setting[shared:], func(*syntax.Node, []string) { bears = true })
+			wholeschema.Visit(value, strings.Join(setting[shared:], "."), func([]string, *syntax.Member) { bears = true })
 		}
 	}
 	return bears

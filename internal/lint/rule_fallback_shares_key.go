@@ -15,8 +15,7 @@ var ruleFallbackSharesKey = Rule{
 		"Before 2026.8.1 an overload or a 404 does the same.",
 	Example: "{\n  agents: { defaults: { model: { primary: \"openai/gpt-4.1\", fallbacks: [\"openai/gpt-4.1-mini\"] } } },\n" +
 		"  auth: { profiles: { \"openai:default\": { provider: \"openai\", mode: \"api_key\" } } },\n}",
-	Cure:            "Add a fallback from another provider, or a second auth profile.",
-	NoteUnlessWhole: true,
+	Repair: "Add a fallback from another provider, or a second auth profile.",
 	check: func(p *pass) {
 		recovery, target := p.recovery()
 		for _, chain := range p.modelChains() {

@@ -6,6 +6,7 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/wholeschema"
 )
 
 var ruleFragment = Rule{
@@ -14,7 +15,7 @@ var ruleFragment = Rule{
 	What:     "A file that looks like a part of a config, when no config beside or above it includes it.",
 	Why:      "Its keys are judged as if they stood at the top level, so a clean result says nothing about it.",
 	Example:  "{ attempts: 0, jitter: 10 }",
-	Cure:     "Check the config whose `$include` names it.",
+	Repair:   "Check the config whose `$include` names it.",
 	check: func(p *pass) {
 		members := p.Root.Members()
 		isTopLevel := func(m syntax.Member) bool {
@@ -25,7 +26,7 @@ var ruleFragment = Rule{
 			return
 		}
 		p.report(Finding{
-			Span: opening(p.Root), Help: "check the config that includes it",
+			Span: wholeschema.Opening(p.Root), Help: "check the config that includes it",
 			Message: "this looks like a fragment of a config: " + members[inner].Key + " does not belong at the top level",
 		})
 	},

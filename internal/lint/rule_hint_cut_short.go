@@ -14,7 +14,7 @@ var ruleHintCutShort = Rule{
 	Why:       "The retry then comes while the rate limit still holds, and spends an attempt for nothing.",
 	Example:   "{ channels: { telegram: { retry: { maxDelayMs: 5000 } } } }",
 	ExampleOn: "2026.5.2",
-	Cure:      "Raise `maxDelayMs`. The unsafe fix removes the key, which restores the default.",
+	Repair:    "Raise `maxDelayMs`. The unsafe fix removes the key, which restores the default.",
 	check: func(p *pass) {
 		if p.target.IsDocumented() {
 			return // most releases do better than the documentation, so the warning would be false

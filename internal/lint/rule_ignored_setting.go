@@ -21,8 +21,7 @@ var ruleIgnoredSetting = Rule{
 	Example:         "{}",
 	ExampleSettings: `{ "retry": { "maxRetries": 5 } }`,
 	ExampleOn:       "2026.9.6",
-	Cure:            "Move the value to the key that is read, or remove it.",
-	NoteUnlessWhole: true,
+	Repair:          "Move the value to the key that is read, or remove it.",
 	check: func(p *pass) {
 		seen := map[string]bool{}
 		for _, agent := range p.Agents() {

@@ -7,7 +7,7 @@ var ruleInclude = Rule{
 	Why: "OpenClaw does not start, and names no line. It refuses a file that is missing, not a regular file, hard-linked, over 2 MiB, " +
 		"part of a cycle, more than 10 levels down, or outside the main config's directory and `OPENCLAW_INCLUDE_ROOTS`.",
 	Example: `{ channels: { $include: "./no-such-file.json5" } }`,
-	Cure:    "Correct the path, which is relative to the including file. `~`, globs and variables are not expanded.",
+	Repair:  "Correct the path, which is relative to the including file. `~`, globs and variables are not expanded.",
 	check: func(p *pass) {
 		for _, f := range p.IncludeFaults {
 			p.report(Finding{Span: f.Span, Path: f.Path, Message: f.Message, Help: f.Help})

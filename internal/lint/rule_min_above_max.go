@@ -14,7 +14,7 @@ var ruleMinAboveMax = Rule{
 	What:     "A `minDelayMs` above `maxDelayMs`, whether written or by default.",
 	Why:      "OpenClaw raises the maximum to the minimum, so every backoff is the same and longer than the cap that was asked for.",
 	Example:  "{ channels: { telegram: { retry: { minDelayMs: 5000, maxDelayMs: 1000 } } } }",
-	Cure:     "Lower the one or raise the other. The unsafe fix swaps them.",
+	Repair:   "Lower the one or raise the other. The unsafe fix swaps them.",
 	check: func(p *pass) {
 		for _, b := range p.tuned {
 			if b.written.MinDelayMs <= b.written.MaxDelayMs || b.written.MaxDelayMs == 0 {

@@ -21,70 +21,44 @@ var ruleMisplacedRetry = Rule{
 	Why: "OpenClaw does not start. These are most often meant for model calls, which no key of openclaw.json retries: " +
 		"the provider's SDK does, then OpenClaw fails over.",
 	Example: "{ agents: { defaults: { retry: { attempts: 5 } } } }",
-	Cure: "For model calls, set `agents.defaults.model.fallbacks` and, where the release uses it, `OPENCLAW_SDK_RETRY_MAX_WAIT_SECONDS`. " +
+	Repair: "For model calls, set `agents.defaults.model.fallbacks` and, where the release uses it, `OPENCLAW_SDK_RETRY_MAX_WAIT_SECONDS`. " +
 		"On Telegram or Discord, `--fix` moves the setting into `retry`. Removing one is unsafe.",
-	check: checkMisplaced,
 }
 
-func checkMisplaced(p *pass) {
-	moved := map[*syntax.Node]bool{}
-	var above *syntax.Member
-	var helpAbove string
-	for _, s := range p.whole.timings {
-		if s.acceptedBy != "" {
-			continue
-		}
-		if s.isNested() {
-			if above != s.fault.Member {
-				above = s.fault.Member
-				helpAbove, _ = p.advise(s.fault)
-			}
-			p.belowUnknownKey(s, helpAbove)
-			continue
-		}
-		f := p.misplaced(s.stray)
-		if s.severity != Error {
-			f.Severity, f.Message = s.severity, safetext.Path(s.path)+" does not exist in the nearest release that was checked, so it is probably refused"
-		}
-		switch {
-		case isBesideBlock(s.path) && !p.retired():
-			// One at a time, as the first move may make the block that the next goes into.
-			f.Help, f.Fix = p.moveIntoBlock(s.stray)
-			if moved[s.parent] && f.Fix != nil {
-				f.Fix.Edits = nil
-			}
-			moved[s.parent] = moved[s.parent] || f.Fix != nil && !f.Fix.Removes
-		case !isRetryLike(s.Key) && !isBesideBlock(s.path):
-			// A setting that exists elsewhere is to be moved or renamed, and not removed.
-			if help, cure := p.advise(s.fault); help != "" {
-				f.Help, f.Fix = help, cure
-			}
-		}
-		p.report(f)
-	}
-	// To the table this is the id of a channel, which any plugin could bring.
-	for _, s := range strays(p.Root, nil, isRetryLike, "channels") {
-		if !p.namesPlugin(s.Key) {
-			p.report(p.misplaced(s))
-		}
-	}
-}
-
-func (p *pass) misplaced(s stray) Finding {
-	name := safetext.Path(s.path)
-	if len(s.path) == 1 {
+// misplaced returns the finding for a timing setting that no release has.
+func (p *pass) misplaced(f fault, severity Severity) Finding {
+	name := safetext.Path(f.Path)
+	if len(f.Path) == 1 {
 		name += " at the top level"
 	}
-	f := s.finding(name+" does not exist, so OpenClaw refuses the whole config", p.whatExistsInstead(s))
-	f.Fix = removal(s.Member, true)
-	return f
+	found := at(f.Span, f.Path, name+" does not exist, so OpenClaw refuses the whole config", p.whatExistsInstead(f.Path[0], f.Member))
+	found.Severity, found.Fix = severity, removal(f.Member, true)
+	if severity != Error {
+		found.Message = name + " does not exist in the nearest release that was checked, so it is probably refused"
+	}
+	switch {
+	case isBesideBlock(f.Path) && !p.retired():
+		// One at a time, as the first move may make the block that the next goes into.
+		found.Help, found.Fix = p.moveIntoBlock(f)
+		if p.givenBlock[f.Parent] && found.Fix != nil {
+			found.Fix.Edits = nil
+		}
+		p.givenBlock[f.Parent] = p.givenBlock[f.Parent] || found.Fix != nil && !found.Fix.Removes
+	case !isRetryLike(f.Key()) && !isBesideBlock(f.Path):
+		// A setting that exists elsewhere is to be moved or renamed, and not removed.
+		if help, repair := p.advise(f); help != "" {
+			found.Help, found.Fix = help, repair
+		}
+	}
+	return found
 }
 
-func (p *pass) whatExistsInstead(s stray) string {
-	switch section := s.path[0]; {
-	case s.Value.Get("provider") != nil:
+// whatExistsInstead returns the help for a timing setting that does not exist in that top-level section.
+func (p *pass) whatExistsInstead(section string, m *syntax.Member) string {
+	switch {
+	case m.Value.Get("provider") != nil:
 		return "retry.provider.* is a session setting of the embedded runner, not a key of openclaw.json; " + p.modelAdvice()
-	case strings.Contains(strings.ToLower(s.Key), "timeout"):
+	case strings.Contains(strings.ToLower(m.Key), "timeout"):
 		return "remove it: `retrylint schema --whole` lists the keys that exist"
 	case section == "agents" || section == "models":
 		return p.modelAdvice()
@@ -94,36 +68,11 @@ func (p *pass) whatExistsInstead(s stray) string {
 	return p.whereItBelongs() + "; " + p.modelAdvice()
 }
 
-// belowUnknownKey reports a setting whose fault is a key above it.
-func (p *pass) belowUnknownKey(s timing, help string) {
-	above := s.fault.Path
-	lacks := "key " + safetext.Path(above)
-	if len(above) == 1 {
-		lacks = "top-level key " + safetext.Quoted(above[0])
-	}
-	f := s.finding(fmt.Sprintf("%s does not exist: OpenClaw has no %s, and refuses the whole config", safetext.Path(s.path), lacks), help)
-	if s.severity != Error {
-		f.Severity, f.Message = s.severity, fmt.Sprintf("no release that was checked has the %s, so %s is probably refused", lacks, safetext.Path(s.path))
-	}
-	if len(above) == 1 && p.whole.table.HasChannel(strings.ToLower(above[0])) {
-		f.Help = "a channel goes under channels; " + p.whereItBelongs()
-	} else if help == "" {
-		f.Help = p.whatExistsInstead(s.stray)
-	}
-	p.report(f)
-}
-
 // isBesideBlock reports whether a path leads to a key of Telegram or Discord, or of one
 // of their accounts, that was meant to be the retry block or to go in it.
 func isBesideBlock(path []string) bool {
 	holder, key := path[:len(path)-1], path[len(path)-1]
 	return holdsBlock(holder) && (slices.Contains(config.Keys, key) || key != config.BlockKey && isBlockLike(key))
-}
-
-// holdsBlock reports whether a path leads to Telegram or Discord, or to one of their accounts.
-func holdsBlock(path []string) bool {
-	const channelDepth, accountDepth = 2, 4
-	return (len(path) == channelDepth || len(path) == accountDepth && path[2] == "accounts") && path[0] == "channels" && channel.ID(path[1]).IsChat()
 }
 
 // isBlockLike is wider than [isRetryLike]: Telegram and Discord refuse every key that they do not know.
@@ -132,36 +81,37 @@ func isBlockLike(key string) bool {
 	return misspelt || isRetryLike(key) || strings.HasPrefix(strings.ToLower(key), config.BlockKey) && safetext.Key(key) == key
 }
 
-// moveIntoBlock cures a setting that is on the right channel or account, but not in its block.
-func (p *pass) moveIntoBlock(s stray) (string, *Fix) {
-	if parent := s.path[len(s.path)-2]; parent == config.BlockKey {
+// moveIntoBlock returns the help and the fix for a setting that is on the right channel or account, but not in its block.
+func (p *pass) moveIntoBlock(f fault) (string, *Fix) {
+	m := f.Member
+	if parent := f.Path[len(f.Path)-2]; parent == config.BlockKey {
 		return "this makes an account named \"retry\": the block goes on the channel, or inside one account", nil
 	}
-	block := p.index.Member(s.parent, config.BlockKey)
+	block := p.index.Member(f.Parent, config.BlockKey)
 	// An account that gets a block of its own stops inheriting the channel's.
-	dropsTuning := s.path[2] == "accounts" && len(p.accounts[channel.ID(s.path[1])].ChannelBlock().Tuning()) > 0
-	if s.Value.Kind() == syntax.Object && isBlockLike(s.Key) {
+	dropsTuning := f.Path[2] == "accounts" && len(p.accounts[channel.ID(f.Path[1])].ChannelBlock().Tuning()) > 0
+	if m.Value.Kind() == syntax.Object && isBlockLike(m.Key) {
 		if block != nil {
-			return "merge it into the retry block beside it", blockRemoval(s.Member, true)
+			return "merge it into the retry block beside it", blockRemoval(m, true)
 		}
-		return "the block is called retry", fix("renames it", dropsTuning, edit.Rename(s.Member, config.BlockKey))
+		return "the block is called retry", fix("renames it", dropsTuning, edit.Rename(m, config.BlockKey))
 	}
 
-	entry, movable := edit.Entry{Key: s.Key, Value: s.Value.Text()}, s.Value.Kind() == syntax.Number
-	help := fmt.Sprintf("move it into the block: retry: { %s: ... }", s.Key)
-	if isBlockLike(s.Key) {
+	entry, movable := edit.Entry{Key: m.Key, Value: m.Value.Text()}, m.Value.Kind() == syntax.Number
+	help := fmt.Sprintf("move it into the block: retry: { %s: ... }", m.Key)
+	if isBlockLike(m.Key) {
 		entry.Key, help = config.Attempts, "write retry: { attempts: N }, where N counts the first try too"
-		entry.Value, movable = attemptsFor(s.Value)
-		movable = movable && slices.Contains(retryCounts, suggest.Fold(s.Key))
+		entry.Value, movable = attemptsFor(m.Value)
+		movable = movable && slices.Contains(retryCounts, suggest.Fold(m.Key))
 	}
 	switch {
-	case !movable || s.Value.File != s.KeySpan.File || block != nil && block.Value.Kind() != syntax.Object:
+	case !movable || m.Value.File != m.KeySpan.File || block != nil && block.Value.Kind() != syntax.Object:
 		return help, nil
 	case block == nil:
-		opener := edit.QuoteLike(s.KeySpan, config.BlockKey) + ": { " + edit.QuoteLike(s.KeySpan, entry.Key)
-		return help, fix("moves it", dropsTuning, edit.Replace(s.KeySpan, opener), edit.Replace(s.Value.Span, entry.Value+" }"))
+		opener := edit.QuoteLike(m.KeySpan, config.BlockKey) + ": { " + edit.QuoteLike(m.KeySpan, entry.Key)
+		return help, fix("moves it", dropsTuning, edit.Replace(m.KeySpan, opener), edit.Replace(m.Value.Span, entry.Value+" }"))
 	case p.index.Member(block.Value, entry.Key) != nil:
-		return "the retry block beside it sets " + entry.Key + " already: keep one of the two", removal(s.Member, true)
+		return "the retry block beside it sets " + entry.Key + " already: keep one of the two", removal(m, true)
 	}
-	return help, fix("moves it", false, append(edit.Remove(s.KeySpan), edit.Insert(block.Value.Span, entry)...)...)
+	return help, fix("moves it", false, append(edit.Remove(m.KeySpan), edit.Insert(block.Value.Span, entry)...)...)
 }

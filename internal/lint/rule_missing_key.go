@@ -9,6 +9,5 @@ var ruleMissingKey = Rule{
 	Why:       "OpenClaw does not start. A secret reference without its `provider` is the usual cause.",
 	Example:   `{ gateway: { auth: { token: { source: "env", id: "GATEWAY_TOKEN" } } } }`,
 	ExampleOn: release.Latest,
-	Cure:      "Add the key.",
-	OnlyWhole: true,
+	Repair:    "Add the key.",
 }

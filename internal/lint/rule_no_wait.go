@@ -8,7 +8,7 @@ var ruleNoWait = Rule{
 	What:     "Attempts that follow one another with no wait at all. Not reported where the release's throttle spaces them out.",
 	Why:      "A `minDelayMs` of 0 doubles to 0 for ever, so the whole budget is spent before a fault has had time to pass.",
 	Example:  "{ channels: { discord: { retry: { minDelayMs: 0 } } } }",
-	Cure:     "Set `minDelayMs` above 0. The unsafe fix removes the key, which restores the default.",
+	Repair:   "Set `minDelayMs` above 0. The unsafe fix removes the key, which restores the default.",
 	check: func(p *pass) {
 		for _, b := range p.tuned {
 			if b.inForce.MinDelayMs > 0 {

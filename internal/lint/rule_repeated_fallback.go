@@ -6,9 +6,8 @@ var ruleRepeatedFallback = Rule{
 	What:     "A fallback that is the primary, or an earlier fallback, under the same name or an alias.",
 	Why: "Each model is tried once, so the repeat is dropped. If it was the only fallback, OpenClaw still acts as if it had one: " +
 		"it gives up sooner on a rate limit or an overload, and has nowhere to go.",
-	Example:         `{ agents: { defaults: { model: { primary: "openai/gpt-4.1", fallbacks: ["openai/gpt-4.1"] } } } }`,
-	Cure:            "Remove it, or name another model.",
-	NoteUnlessWhole: true,
+	Example: `{ agents: { defaults: { model: { primary: "openai/gpt-4.1", fallbacks: ["openai/gpt-4.1"] } } } }`,
+	Repair:  "Remove it, or name another model.",
 	check: func(p *pass) {
 		for _, chain := range p.modelChains() {
 			for _, repeat := range chain.Repeats {

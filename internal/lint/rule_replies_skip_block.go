@@ -10,15 +10,14 @@ import (
 )
 
 var ruleRepliesSkipBlock = Rule{
-	Name:            "replies-skip-block",
-	Severity:        Warning,
-	NoteUnlessWhole: true,
-	What:            "A tuned Telegram block that the bot's replies go around.",
+	Name:     "replies-skip-block",
+	Severity: Warning,
+	What:     "A tuned Telegram block that the bot's replies go around.",
 	Why: "While streaming is on, as it is by default, a reply goes out as a preview, which ignores the block. " +
 		"The oldest releases ignore it for every reply. Other sends still use it.",
 	Example:   "{ channels: { telegram: { retry: { attempts: 5 } } } }",
 	ExampleOn: "2026.7.1",
-	Cure:      "Set `streaming: { mode: \"off\" }` beside the block. `retrylint simulate --operation reply` shows the difference.",
+	Repair:    "Set `streaming: { mode: \"off\" }` beside the block. `retrylint simulate --operation reply` shows the difference.",
 	check:     checkRepliesSkipBlock,
 }
 

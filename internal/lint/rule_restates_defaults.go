@@ -8,7 +8,7 @@ var ruleRestatesDefaults = Rule{
 	What:     "A block in which every value is the default.",
 	Why:      "Deleting it changes nothing, and removes an obstacle to upgrading.",
 	Example:  "{ channels: { telegram: { retry: { attempts: 3, minDelayMs: 400 } } } }",
-	Cure:     "`--fix` removes it.",
+	Repair:   "`--fix` removes it.",
 	check: func(p *pass) {
 		channelTuned := map[channel.ID]bool{}
 		for _, b := range p.blocks {

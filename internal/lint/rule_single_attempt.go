@@ -13,7 +13,7 @@ var ruleSingleAttempt = Rule{
 	Why: "The first try counts, so this asks for no retry, and the delays have nothing to act on. It does not rule out duplicates either: " +
 		"real releases repeat some requests outside the attempt loop.",
 	Example: "{ channels: { discord: { retry: { attempts: 1, minDelayMs: 1000 } } } }",
-	Cure:    "Write `attempts: 2` for one retry. If none is meant, switch the rule off on that line.",
+	Repair:  "Write `attempts: 2` for one retry. If none is meant, switch the rule off on that line.",
 	check: func(p *pass) {
 		for _, b := range p.tuned {
 			if b.inForce.Attempts != 1 {

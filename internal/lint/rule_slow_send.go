@@ -15,7 +15,7 @@ var ruleSlowSend = Rule{
 	What:     "Settings under which one send can back off for two minutes or more in all, before jitter and hints.",
 	Why:      "Whatever is waiting on that send waits too, and on some channels each repeat risks a duplicate.",
 	Example:  "{ channels: { discord: { retry: { attempts: 30, minDelayMs: 1000, maxDelayMs: 10000 } } } }",
-	Cure:     "Allow fewer attempts or shorter delays. `retrylint tune` finds the mildest policy for an outage.",
+	Repair:   "Allow fewer attempts or shorter delays. `retrylint tune` finds the mildest policy for an outage.",
 	check: func(p *pass) {
 		for _, b := range p.tuned {
 			if isPlainlyQuick(b.inForce) {

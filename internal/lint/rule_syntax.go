@@ -22,7 +22,7 @@ var ruleSyntax = Rule{
 	What:     "Text that is not JSON5, reported at the first character that cannot belong.",
 	Why:      "OpenClaw does not start. Common causes are unrendered templates, YAML around the config, backticks, curly quotes, `30_000`, `400ms` and UTF-16.",
 	Example:  "{ channels: { telegram: { retry: { maxDelayMs: 30_000 } } } }",
-	Cure:     "Follow the hint. `--fix` rewrites digit separators and units.",
+	Repair:   "Follow the hint. `--fix` rewrites digit separators and units.",
 	check: func(p *pass) {
 		for _, e := range p.SyntaxErrors {
 			p.report(SyntaxFinding(e))

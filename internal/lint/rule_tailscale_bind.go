@@ -9,6 +9,5 @@ var ruleTailscaleBind = Rule{
 	Why:       "OpenClaw does not start.",
 	Example:   `{ gateway: { bind: "lan", tailscale: { mode: "serve" } } }`,
 	ExampleOn: release.Latest,
-	Cure:      "Bind it to `\"loopback\"`, or turn the Tailscale mode off.",
-	OnlyWhole: true,
+	Repair:    "Bind it to `\"loopback\"`, or turn the Tailscale mode off.",
 }

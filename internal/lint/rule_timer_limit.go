@@ -14,7 +14,7 @@ var ruleTimerLimit = Rule{
 	What:     "A delay longer than Node's timers can hold, about 25 days.",
 	Why:      "Newer releases cut it to their limit. On older ones a wait that long lasts 1 ms.",
 	Example:  "{ channels: { telegram: { retry: { maxDelayMs: 3000000000 } } } }",
-	Cure:     "Check the unit: delays are in milliseconds.",
+	Repair:   "Check the unit: delays are in milliseconds.",
 	check: func(p *pass) {
 		for _, b := range p.tuned {
 			for _, key := range []string{config.MinDelayMs, config.MaxDelayMs} {

@@ -9,6 +9,5 @@ var ruleUnknownAgent = Rule{
 	Why:       "OpenClaw does not start, and its doctor does not repair it.",
 	Example:   `{ bindings: [{ agentId: "work", match: { channel: "telegram" } }] }`,
 	ExampleOn: release.Latest,
-	Cure:      "Correct the id, or add the agent.",
-	OnlyWhole: true,
+	Repair:    "Correct the id, or add the agent.",
 }

@@ -9,6 +9,5 @@ var ruleUnknownChannel = Rule{
 	Why:       "OpenClaw does not start unless an installed plugin has that channel, which the file alone does not show.",
 	Example:   `{ channels: { telegran: { enabled: true } } }`,
 	ExampleOn: release.Latest,
-	Cure:      "Correct the name, or name the channel's plugin in `plugins.entries`. The fix turns the channel on, and is unsafe.",
-	OnlyWhole: true,
+	Repair:    "Correct the name, or name the channel's plugin in `plugins.entries`. The fix turns the channel on, and is unsafe.",
 }

@@ -18,11 +18,10 @@ import (
 var ruleUnknownKey = Rule{
 	Name:     string(schema.UnknownKey),
 	Severity: Error,
-	What:     "A key in a retry block other than `attempts`, `minDelayMs`, `maxDelayMs` and `jitter`. With `--whole`, also any other key that the release does not have.",
-	Why:      "OpenClaw does not start, suggests nothing, and its doctor does not repair it. Other libraries' names are the usual cause.",
+	What:     "A key that the release does not have. In a retry block, any but `attempts`, `minDelayMs`, `maxDelayMs` and `jitter`.",
+	Why:      "OpenClaw does not start, and suggests nothing. A typo, an upgrade and other libraries' names are the usual causes.",
 	Example:  "{ channels: { telegram: { retry: { maxRetries: 4, delayMs: 1500 } } } }",
-	Cure:     "`--fix` renames typos and synonyms, and adds one to `maxRetries`, as `attempts` counts the first try. Removing a key that has no counterpart is unsafe.",
-	check:    checkUnknownKeys,
+	Repair:   "`--fix` renames typos and synonyms, and adds one to `maxRetries`, as `attempts` counts the first try. Removing a key that has no counterpart is unsafe.",
 }
 
 // Other libraries' names, as suggest.Fold writes them.
@@ -50,39 +49,27 @@ func keyFor(lists map[string][]string, folded string) string {
 	return ""
 }
 
-func checkUnknownKeys(p *pass) {
-	type slot struct {
-		block *syntax.Node
-		key   string
+// repairBlockKey returns the help and the fix for an unknown key of a block, and adds the key that it will write to claimed.
+func (p *pass) repairBlockKey(f fault, claimed map[string]bool) (string, *Fix) {
+	meant, rename := counterpart(f.Member)
+	folded := suggest.Fold(f.Key())
+	switch {
+	case isForeign(*f.Member):
+		return "if this belongs outside the block, a } may be misplaced; otherwise remove it", nil
+	case meant == "":
+		return cmp.Or(keyFor(withoutCounterpart, folded), "remove it"), removal(f.Member, true)
+	case p.index.Member(f.Parent, meant) != nil || claimed[meant]:
+		return "it would be " + meant + ", which is set already: keep one of the two", removal(f.Member, true)
 	}
-	claimed := map[slot]*syntax.Member{}
-	for _, v := range p.violations {
-		if v.Problem != schema.UnknownKey {
-			continue
-		}
-		v.Choices = config.Keys
-		f := v.Finding()
-		meant, rename := counterpart(v.member)
-		switch {
-		case isForeign(*v.member):
-			f.Help = "if this belongs outside the block, a } may be misplaced; otherwise remove it"
-		case meant == "":
-			f.Help, f.Fix = cmp.Or(keyFor(withoutCounterpart, suggest.Fold(v.key())), "remove it"), removal(v.member, true)
-		case p.index.Member(v.parent, meant) != nil || cmp.Or(claimed[slot{v.parent, meant}], v.member) != v.member:
-			f.Help, f.Fix = "it would be "+meant+", which is set already: keep one of the two", removal(v.member, true)
-		default:
-			claimed[slot{v.parent, meant}] = v.member
-			f.Help, f.Fix = "did you mean "+meant+"?", rename
-			if slices.Contains(retryCounts, suggest.Fold(v.key())) {
-				f.Help += " It counts the first try, so it is the number of retries plus one"
-			}
-		}
-		p.report(f)
+	claimed[meant] = true
+	if slices.Contains(retryCounts, folded) {
+		return "did you mean " + meant + "? It counts the first try, so it is the number of retries plus one", rename
 	}
+	return "did you mean " + meant + "?", rename
 }
 
 // isForeign reports whether a block's member may be some other setting that
-// strayed in, a token for one. No fix may delete those.
+// ended up there, such as a token. No fix may delete those.
 func isForeign(m syntax.Member) bool {
 	meant, _ := counterpart(&m)
 	return meant == "" && m.Value.Kind() >= syntax.String && keyFor(withoutCounterpart, suggest.Fold(m.Key)) == ""

@@ -15,7 +15,7 @@ var ruleUnreadBlock = Rule{
 	Why: "OpenClaw makes an id of each account's key, and may then fail to find the key by that id. " +
 		"Matrix accounts, synology-chat and qqbot let any key through unread.",
 	Example: `{ channels: { discord: { accounts: { "My Bot": { retry: { attempts: 5 } } } } } }`,
-	Cure:    "Name the account in lower-case Latin letters, digits, `-` and `_`, or remove the block.",
+	Repair:  "Name the account in lower-case Latin letters, digits, `-` and `_`, or remove the block.",
 	check: func(p *pass) {
 		for _, b := range p.blocks {
 			if p.retired() || p.isRead(b) {
@@ -34,10 +34,11 @@ var ruleUnreadBlock = Rule{
 			}
 			p.report(Finding{Span: b.KeySpan, Path: b.Path(), Message: message, Help: help})
 		}
-		p.otherChannels(func(channel *syntax.Member, s stray) {
-			if p.acceptsUnread(s) {
-				f := s.finding(fmt.Sprintf("%s is accepted here, but OpenClaw never reads it for %s", s.Key, channel.Key), "remove it: "+p.whereItBelongs())
-				f.Fix = blockRemoval(s.Member, true)
+		p.otherChannels(func(path []string, m *syntax.Member) {
+			if p.table.HasChannel(path[1]) && len(p.table.At(path...)) > 0 {
+				message := fmt.Sprintf("%s is accepted here, but OpenClaw never reads it for %s", m.Key, path[1])
+				f := at(m.KeySpan, path, message, "remove it: "+p.whereItBelongs())
+				f.Fix = blockRemoval(m, true)
 				p.report(f)
 			}
 		})

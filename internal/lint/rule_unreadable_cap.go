@@ -5,6 +5,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
+	"github.com/retrylint/retrylint/internal/wholeschema"
 	"github.com/retrylint/retrylint/retry/stainless"
 )
 
@@ -14,7 +15,7 @@ var ruleUnreadableCap = Rule{
 	What:     "A value of `" + stainless.CapVariable + "` that the target does not understand, wherever it is set.",
 	Why:      "OpenClaw falls back to 60 s without a word. Older releases read the leading digits, so `5m` is 5 s there.",
 	Example:  "{ env: { vars: { " + stainless.CapVariable + `: "5m" } } }`,
-	Cure:     "Write seconds as plain digits, or `off`.",
+	Repair:   "Write seconds as plain digits, or `off`.",
 	check: func(p *pass) {
 		v := p.SDKCap()
 		limit, misread := p.target.ParseCap(v.Value)
@@ -24,7 +25,7 @@ var ruleUnreadableCap = Rule{
 		f := Finding{Span: v.Span, Path: []string{stainless.CapVariable}, Help: "write seconds as plain digits, such as 120, or off"}
 		where := ""
 		if v.Span.File == nil {
-			f.Span, where = opening(p.Files[0].Root), " in this shell's environment"
+			f.Span, where = wholeschema.Opening(p.Files[0].Root), " in this shell's environment"
 		}
 		f.Message = fmt.Sprintf("%s is \"%s\"%s, which OpenClaw does not understand: the cap is %s s",
 			stainless.CapVariable, safetext.Setting(v.Value), where, human.Number(float64(limit)))

@@ -9,6 +9,5 @@ var ruleUnsetVariable = Rule{
 	Why:       "OpenClaw leaves an unset variable as it is written, and then refuses it. The gateway may have a variable that this shell does not.",
 	Example:   `{ gateway: { bind: "${GATEWAY_BIND}" } }`,
 	ExampleOn: release.Latest,
-	Cure:      "Set it in `env.vars`, or write the word itself.",
-	OnlyWhole: true,
+	Repair:    "Set it in `env.vars`, or write the word itself.",
 }

@@ -8,14 +8,13 @@ import (
 )
 
 var ruleUnusedCap = Rule{
-	Name:            "unused-cap",
-	Severity:        Warning,
-	NoteUnlessWhole: true,
-	What:            "`" + stainless.CapVariable + "` in the config or a `.env` file, on a release whose model calls skip the SDK's retries.",
-	Why:             "The cap ends the SDK's retries early. Where there are none, it does nothing.",
-	Example:         "{ env: { vars: { " + stainless.CapVariable + `: "10" } } }`,
-	ExampleOn:       "2026.9.6",
-	Cure:            "Remove it. `retrylint policy` names the settings that shape a model turn.",
+	Name:      "unused-cap",
+	Severity:  Warning,
+	What:      "`" + stainless.CapVariable + "` in the config or a `.env` file, on a release whose model calls skip the SDK's retries.",
+	Why:       "The cap ends the SDK's retries early. Where there are none, it does nothing.",
+	Example:   "{ env: { vars: { " + stainless.CapVariable + `: "10" } } }`,
+	ExampleOn: "2026.9.6",
+	Repair:    "Remove it. `retrylint policy` names the settings that shape a model turn.",
 	check: func(p *pass) {
 		if v := p.SDKCap(); v.Span.File != nil && v.Value != "" && !CapHasEffect(p.target) {
 			p.report(Finding{

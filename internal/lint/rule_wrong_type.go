@@ -16,48 +16,32 @@ import (
 var ruleWrongType = Rule{
 	Name:     string(schema.WrongType),
 	Severity: Error,
-	What:     "A setting that is not a number, a delay or count that is not whole, or a block that is not an object. With `--whole`, also any other value of the wrong type.",
+	What:     "A value of the wrong type, such as a quoted number, or a fraction for a delay or a count.",
 	Why:      "OpenClaw converts nothing. `\"3\"` and `\"2s\"` are refused, and so is `\"${N}\"`, which stays a string even when N is set.",
 	Example:  `{ channels: { telegram: { retry: { attempts: "3", maxDelayMs: "20s" } } } }`,
-	Cure:     "Write plain numbers, with delays in milliseconds. `--fix` converts quoted numbers, durations and percentages.",
-	check: func(p *pass) {
-		for _, v := range p.violations {
-			if v.Problem != schema.WrongType {
-				continue
-			}
-			f := v.Finding()
-			if v.wantsObject() {
-				f.Help, f.Fix = p.objectCure(v)
-			} else {
-				f.Help, f.Fix = p.numberCure(v)
-			}
-			p.report(f)
-		}
-	},
+	Repair:   "Write plain numbers, with delays in milliseconds. `--fix` converts quoted numbers, durations and percentages.",
 }
 
-func (p *pass) objectCure(v Violation) (string, *Fix) {
-	const accountDepth = 4 // channels.telegram.accounts.ID
-	if v.key() != config.BlockKey || len(v.Path) == accountDepth {
-		return "write it as { ... }", nil
-	}
+// repairBlockType returns the help and the fix for a block that is no object.
+func (p *pass) repairBlockType(f fault) (string, *Fix) {
 	attempts := func(count string) *Fix {
-		return rewrite(v.value, "{ "+edit.Format(v.member.KeySpan, "", edit.Entry{Key: config.Attempts, Value: count})+" }", true)
+		return rewrite(f.Value, "{ "+edit.Format(f.Member.KeySpan, "", edit.Entry{Key: config.Attempts, Value: count})+" }", true)
 	}
-	switch text := v.value.Text(); {
+	switch text := f.Value.Text(); {
 	case text == "false" || text == "0":
 		return "to ask for no retry, write retry: { attempts: 1 }", attempts("1")
 	case text == "true" || text == "null":
-		return "retries are on by default, so the key can go", removal(v.member, !p.IsSole(v.member))
+		return "retries are on by default, so the key can go", removal(f.Member, !p.IsSole(f.Member))
 	case js.IsDigits(text) && len(text) <= 3:
 		return "write retry: { attempts: " + text + " }", attempts(text)
 	}
 	return "write it as retry: { attempts: 3 }", nil
 }
 
-func (p *pass) numberCure(v Violation) (string, *Fix) {
-	text := strings.TrimSpace(v.value.AsString())
-	isDelay := strings.HasSuffix(v.key(), "Ms")
+// repairNumber returns the help and the fix for a setting of a block that is no number, or not a whole one.
+func (p *pass) repairNumber(f fault) (string, *Fix) {
+	text := strings.TrimSpace(f.Value.AsString())
+	isDelay := strings.HasSuffix(f.Key(), "Ms")
 	ms, notDuration := human.ParseMs(text)
 	percent, isPercent := strings.CutSuffix(text, "%")
 	switch {
@@ -65,24 +49,24 @@ func (p *pass) numberCure(v Violation) (string, *Fix) {
 		return "a placeholder stays a string even when its variable is set: write the number", nil
 	case js.IsDecimal(text) && safetext.Setting(text) == text:
 		plain := human.Number(js.ParseFloat(text))
-		if v.key() != config.Jitter && isAmbiguous(text) {
-			return "write it as a number with no quotes or separator: " + plain + " or " + strings.ReplaceAll(text, ".", ""), rewrite(v.value, plain, true)
+		if f.Key() != config.Jitter && isAmbiguous(text) {
+			return "write it as a number with no quotes or separator: " + plain + " or " + strings.ReplaceAll(text, ".", ""), rewrite(f.Value, plain, true)
 		}
-		return "remove the quotes", rewrite(v.value, plain, false)
+		return "remove the quotes", rewrite(f.Value, plain, false)
 	case isDelay && notDuration == nil:
 		plain := strconv.FormatInt(ms, 10)
-		return "write the milliseconds as a number: " + plain, rewrite(v.value, plain, isAmbiguous(text))
-	case v.key() == config.Jitter && isPercent && js.IsDecimal(strings.TrimSpace(percent)):
+		return "write the milliseconds as a number: " + plain, rewrite(f.Value, plain, isAmbiguous(text))
+	case f.Key() == config.Jitter && isPercent && js.IsDecimal(strings.TrimSpace(percent)):
 		share := shareOf(js.ParseFloat(percent))
-		return "write a share: " + share, rewrite(v.value, share, false)
-	case v.key() == config.Jitter && v.value.Text() == "false":
-		return "write 0 for no jitter", rewrite(v.value, "0", false)
-	case v.value.Kind() == syntax.Null:
-		return "leave the key out to get the default", removal(v.member, !p.IsSole(v.member))
-	case v.value.Kind() == syntax.Number && isDelay:
+		return "write a share: " + share, rewrite(f.Value, share, false)
+	case f.Key() == config.Jitter && f.Value.Text() == "false":
+		return "write 0 for no jitter", rewrite(f.Value, "0", false)
+	case f.Value.Kind() == syntax.Null:
+		return "leave the key out to get the default", removal(f.Member, !p.IsSole(f.Member))
+	case f.Value.Kind() == syntax.Number && isDelay:
 		return "delays are whole milliseconds: half a second is 500", nil
 	}
-	return "write " + v.Allowed, nil
+	return "write " + f.Allowed, nil
 }
 
 // isAmbiguous reports whether a quantity has a second reading: the point of

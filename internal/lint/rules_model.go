@@ -7,11 +7,6 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 )
 
-// modelRules are about model chains, auth profiles and the runner's settings.
-func modelRules() []*Rule {
-	return []*Rule{&ruleAgentDropsFallbacks, &ruleRepeatedFallback, &ruleFallbackSharesKey, &ruleIgnoredSetting}
-}
-
 // agentChain is a chain of models, and the path of its list of fallbacks.
 type agentChain struct {
 	config.Chain

@@ -39,20 +39,14 @@ func TestModelRules(t *testing.T) {
 			t.Fatal(err)
 		}
 		for version := range strings.FieldsSeq(tc.on) {
-			for _, whole := range []bool{true, false} {
-				var got []string
-				for _, f := range lint.Check(c, testkit.Target(t, version), lint.Options{Whole: whole}) {
-					if strings.Contains(f.Rule, "fallback") || f.Rule == "ignored-setting" {
-						got = append(got, string(f.Severity)+" "+f.Rule)
-					}
+			var got []string
+			for _, f := range lint.Check(c, testkit.Target(t, version), lint.Options{}) {
+				if strings.Contains(f.Rule, "fallback") || f.Rule == "ignored-setting" {
+					got = append(got, string(f.Severity)+" "+f.Rule)
 				}
-				want := tc.want
-				if !whole {
-					want = strings.ReplaceAll(want, "warning", "note")
-				}
-				if strings.Join(got, ", ") != want {
-					t.Errorf("%s %s on %s: got %q, want %q", tc.config, tc.settings, version, got, want)
-				}
+			}
+			if strings.Join(got, ", ") != tc.want {
+				t.Errorf("%s %s on %s: got %q, want %q", tc.config, tc.settings, version, got, tc.want)
 			}
 		}
 	}

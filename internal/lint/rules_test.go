@@ -3,6 +3,7 @@ package lint_test
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -30,7 +31,7 @@ func TestEachRuleFindsItsExample(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		findings := lint.Check(c, testkit.Target(t, cmp.Or(r.ExampleOn, "documented")), lint.Options{Whole: r.OnlyWhole || r.NoteUnlessWhole})
+		findings := lint.Check(c, testkit.Target(t, cmp.Or(r.ExampleOn, "documented")), lint.Options{})
 		if !slices.ContainsFunc(findings, func(f lint.Finding) bool { return f.Rule == r.Name && f.Severity == r.Severity && f.Help != "" }) {
 			t.Errorf("%s: got %+v", r.Name, findings)
 		}
@@ -61,9 +62,9 @@ func TestWhichRulesFire(t *testing.T) {
 		{"telegram: { retry: { attempts: 5 }, accounts: { a: { retry: { attempts: 3 } } } }", every, ""},
 		{"telegram: { retry: { attempts: 5 }, accounts: { a: { retry: {} } } }", every, "warning account-drops-tuning"},
 		{"matrix: { accounts: { a: { retry: {} } } }", every, "warning unread-block"},
-		{"zulip: { retry: {} }, lime: { retry: {} }", every, "warning unsupported-channel, warning unsupported-channel"},
-		{"telgrm: { retry: {} }", every, "error unsupported-channel"},
-		{"Line: { retry: {} }, slakc: { retry: {} }", every, "error unsupported-channel, error unsupported-channel"},
+		{"zulip: { retry: {} }, lime: { retry: {} }", every, "warning unknown-channel, warning unknown-channel"},
+		{"telgrm: { retry: {} }", every, "error unknown-channel"},
+		{"Line: { retry: {} }, slakc: { retry: {} }", every, "error unknown-channel, error unknown-channel"},
 		{"telegram: { retry: { attempts: 0, x: 1 } }", "2026.7.2-beta.4 2026.8.1 latest", "error retired-block"},
 		{"discord: { retry: { attempts: 1 } } // retrylint-disable-line single-attempt -- on purpose\n", every, ""},
 		{"/* retrylint-disable-next-line no-wait, single-attempt */\ndiscord: { retry: { attempts: 1 } }", every, ""},
@@ -73,7 +74,7 @@ func TestWhichRulesFire(t *testing.T) {
 	} {
 		for version := range strings.FieldsSeq(tc.on) {
 			var got []string
-			for _, f := range lint.Check(parse(t, "{ channels: { "+tc.channels+" } }"), testkit.Target(t, version), lint.Options{Disabled: []string{"upgrade-removes-block", "replies-skip-block"}}) {
+			for _, f := range lint.Check(parse(t, "{ channels: { "+tc.channels+" } }"), testkit.Target(t, version), lint.Options{RetryOnly: true, Disabled: []string{"upgrade-removes-block", "replies-skip-block"}}) {
 				got = append(got, string(f.Severity)+" "+f.Rule)
 			}
 			if strings.Join(got, ", ") != tc.want {
@@ -136,12 +137,27 @@ func TestARetiredSettingDoesNotBlockASimulation(t *testing.T) {
 	}
 }
 
-func TestSomeWarningsAreNotesUnlessTheWholeIsChecked(t *testing.T) {
-	c := parse(t, `{ env: { vars: { `+stainless.CapVariable+`: "5" } } }`)
-	for want, options := range map[lint.Severity]lint.Options{lint.Note: {}, lint.Warning: {Whole: true}} {
-		found := lint.Check(c, testkit.Target(t, "2026.9.6"), options)
-		if len(found) != 1 || found[0].Severity != want {
-			t.Errorf("%+v: got %+v", options, found)
+func TestRetryOnlyIsAFilter(t *testing.T) {
+	c := parse(t, `{ env: { vars: { `+stainless.CapVariable+`: "5" } }, ai: { retries: 1 }, bye: 1, cron: { retry: {} },
+		agents: { defaults: { timeoutSeconds: "1", workspace: 1 } } }`)
+	on := testkit.Target(t, "2026.9.6")
+	all, filtered := lint.Run(c, on, lint.Options{}), lint.Run(c, on, lint.Options{RetryOnly: true})
+	kept := slices.DeleteFunc(all.Findings, func(f lint.Finding) bool { return f.Path[0] == "bye" || slices.Contains(f.Path, "workspace") })
+	if len(kept) != 4 || !reflect.DeepEqual(filtered.Findings, kept) || filtered.OtherErrors != 2 {
+		t.Errorf("got %+v and %d other errors, want %+v and 2", filtered.Findings, filtered.OtherErrors, kept)
+	}
+}
+
+func TestAChannelIsJudgedAlikeWithOrWithoutABlock(t *testing.T) {
+	for config, isRefused := range map[string]bool{
+		`channels: { telgrm: { %s } }`: true, `channels: { slak: { %s } }`: true, `channels: { zulip: { %s } }`: false,
+		`plugins: { allow: ["Slak"] }, channels: { slak: { %s } }`: false, `plugins: { allow: ["slak"] }, channels: { slak: { %s } }`: false,
+	} {
+		for _, inside := range []string{"", "retry: {}"} {
+			text := "{" + fmt.Sprintf(config, inside) + "}"
+			if errors := lint.Errors(parse(t, text), testkit.Target(t, "2026.7.1"), lint.Options{}); len(errors) > 0 != isRefused {
+				t.Errorf("%s: got %+v", text, errors)
+			}
 		}
 	}
 }

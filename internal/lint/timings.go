@@ -1,148 +1,97 @@
 package lint
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 	"github.com/retrylint/retrylint/internal/wholeschema"
 )
 
-// timing is a retry, backoff or timeout setting that the target's table does not have.
-// These are the only unknown keys that a check without [Options.Whole] reports.
-type timing struct {
-	stray
-	// fault is about the setting's own key, or about one above it.
-	fault    wholeschema.Finding
-	severity Severity
-	// acceptedBy is the newest recorded release that has the setting, if any has.
-	acceptedBy string
-}
-
-func (t timing) isNested() bool { return t.Member != t.fault.Member }
-
-// isAlone reports whether the unknown key holds nothing but the setting.
-func (t timing) isAlone() bool {
-	return !t.isNested() || len(t.fault.Value.Members()) == 1 && t.parent == t.fault.Value
+var timingWords = []string{
+	"retry", "retries", "backoff", "timeout", "cooldown", "reconnect", "ratelimit", "failover", "fallbacks", "fallbackmodel",
 }
 
 // namesTiming reports whether a key's name says that it is about retries, backoff or timeouts.
 func namesTiming(key string) bool {
 	folded := suggest.Fold(key)
-	words := []string{"retry", "retries", "backoff", "timeout", "cooldown", "reconnect", "ratelimit", "failover", "fallbacks", "fallbackmodel"}
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(folded, word) })
+	return slices.ContainsFunc(timingWords, func(word string) bool { return strings.Contains(folded, word) })
 }
 
-// findTimings returns the settings at or below an unknown key.
-func (p *pass) findTimings(fault wholeschema.Finding) (found []timing) {
-	// The keys of env are the names of variables. Retry keys on other channels have a rule of their own.
-	if fault.Path[0] == "env" || isOnOtherChannel(fault.Path) {
-		return nil
-	}
-	add := func(s stray) {
-		t := timing{stray: s, fault: fault}
-		if p.judge(&t) {
-			found = append(found, t)
-		}
-	}
-	if namesTiming(fault.Member.Key) || isBesideBlock(fault.Path) {
-		add(stray{fault.Member, fault.Parent, fault.Path})
-		return found
-	}
-	// The whole check reports the unknown key itself, which covers all that is below it.
-	if !p.options.Whole {
-		timingsBelow(fault.Value, slices.Clip(fault.Path), add)
-	}
-	return found
+// isTiming reports whether an unknown key is a retry, backoff or timeout setting. The keys of env are the names of variables.
+func isTiming(path []string) bool {
+	return path[0] != "env" && (namesTiming(path[len(path)-1]) || isBesideBlock(path))
 }
 
-func timingsBelow(n *syntax.Node, path []string, add func(stray)) {
-	for i, item := range n.Items() {
-		if item.Kind() >= syntax.Array {
-			timingsBelow(item, append(path, strconv.Itoa(i)), add)
+// lastToAccept returns the newest recorded release that has the key at path, or "".
+func lastToAccept(path []string) string {
+	for _, table := range slices.Backward(keys.Recorded()) {
+		lacksChannel := len(path) > 1 && path[0] == "channels" && keys.IsChannelID(path[1]) && !table.HasChannel(path[1])
+		if !lacksChannel && len(table.At(path...)) > 0 {
+			return table.Release
 		}
 	}
-	members := n.Members()
-	for i, m := range members {
-		if !namesTiming(m.Key) {
-			timingsBelow(m.Value, append(path, m.Key), add)
-			continue
-		}
-		// A path can be a thousand keys long; its ends are what matter.
-		const shownKeys = 8
-		add(stray{&members[i], n, append(slices.Clone(path[:min(len(path), shownKeys)]), m.Key)})
-	}
+	return ""
 }
 
-// isOnOtherChannel reports whether a path leads to a key that [pass.otherChannels] visits.
-func isOnOtherChannel(path []string) bool {
-	const onChannel, onAccount = 3, 5
-	isPlace := len(path) == onChannel || len(path) == onAccount && path[2] == "accounts"
-	return isPlace && path[0] == "channels" && keys.IsChannelID(path[1]) && !holdsBlock(path[:2]) && isRetryLike(path[len(path)-1])
+// timingSeverity is [severityOf], but for the settings that need no table of the target's own:
+// no release has ever had a plain retry key anywhere else, and the last two went with the retry block.
+func timingSeverity(f fault) Severity {
+	isEvident := isRetryLike(f.Key()) || isBesideBlock(f.Path) ||
+		f.Key() == "runRetries" || f.Key() == config.TimeoutKey && holdsBlock(f.Path[:len(f.Path)-1])
+	if isEvident && f.Doubt == wholeschema.OtherRelease {
+		return Error
+	}
+	return severityOf(f)
 }
 
-// judge weighs a setting, and returns false if the target may well have it.
-func (p *pass) judge(t *timing) bool {
-	accepts := func(table *keys.Table) bool { return len(shapesAt(table, t.path)) > 0 }
-	if p.whole.accepting[t.fault.Member] == nil {
-		p.whole.accepting[t.fault.Member] = slices.DeleteFunc(slices.Clone(keys.Recorded()), func(table *keys.Table) bool {
-			return len(shapesAt(table, t.fault.Path)) == 0
-		})
-	}
-	for _, table := range slices.Backward(p.whole.accepting[t.fault.Member]) {
-		if accepts(table) {
-			t.acceptedBy = table.Release
-			break
+// relateToRetries marks a finding whose fault is the value of a timing setting, or an unknown key that holds one.
+func (p *pass) relateToRetries(found *Finding, f fault) {
+	switch f.Kind {
+	case wholeschema.WrongType, wholeschema.OutOfRange:
+		found.aboutRetries = len(f.Path) == 0 || f.Path[0] == "channels" && (len(f.Path) == 1 || holdsBlock(f.Path))
+		for i, key := range f.Path {
+			// The name must be OpenClaw's, and not that of a user's account or variable.
+			isNamed := func(s keys.Shape) bool { _, named := s.Named(key); return named }
+			found.aboutRetries = found.aboutRetries || namesTiming(key) && slices.ContainsFunc(p.table.At(f.Path[:i]...), isNamed)
 		}
-	}
-	if !p.whole.table.Exact && t.acceptedBy != "" && slices.ContainsFunc(keys.Line(p.target), accepts) {
-		return false
-	}
-
-	// No release has ever had a plain retry key anywhere else, and the retirement of
-	// the last two is a trait, so these need no table of the target's own.
-	evident := isRetryLike(t.Key) || isBesideBlock(t.path) || t.Key == "runRetries" ||
-		t.Key == config.TimeoutKey && holdsBlock(t.path[:len(t.path)-1])
-	isUnchecked := p.target.Before || p.target.After
-	switch {
-	case t.fault.Refused(), t.fault.Doubt == wholeschema.OtherRelease && p.target.IsDocumented():
-		t.severity = Error
-	case t.fault.Doubt == wholeschema.OtherRelease && evident && (!t.isNested() || !isUnchecked):
-		t.severity = Error
-	case p.options.Whole, evident && len(t.fault.Path) == 1:
-		t.severity = Warning
+	case wholeschema.UnknownKey, wholeschema.UnknownChannel:
+		below := timingBelow(f.Value)
+		if below == nil || f.Path[0] == "env" {
+			return
+		}
+		found.aboutRetries = true
+		if f.Kind == wholeschema.UnknownKey {
+			name := "its " + safetext.Key(below.Key)
+			if f.Value.Member(below.Key) == below {
+				name = safetext.Path(append(slices.Clip(f.Path), below.Key))
+			}
+			found.Message += ", so " + name + " is no setting"
+			found.Help = cmp.Or(found.Help, p.whatExistsInstead(f.Path[0], below))
+		}
 	default:
-		t.severity = Note
 	}
-	return true
 }
 
-// shapesAt is [keys.Table.At], but has nothing in a channel that is not built in.
-func shapesAt(table *keys.Table, path []string) []keys.Shape {
-	if len(path) > 1 && path[0] == "channels" && keys.IsChannelID(path[1]) && !table.HasChannel(path[1]) {
-		return nil
+// timingBelow returns the first timing setting at any depth in n, or nil.
+func timingBelow(n *syntax.Node) *syntax.Member {
+	for _, item := range n.Items() {
+		if found := timingBelow(item); found != nil {
+			return found
+		}
 	}
-	return table.At(path...)
-}
-
-// isRefusedTimingValue reports whether f is a retry, backoff or timeout setting with a value that the target is sure to refuse.
-func (p *pass) isRefusedTimingValue(f wholeschema.Finding) bool {
-	if f.Kind != wholeschema.WrongType && f.Kind != wholeschema.OutOfRange {
-		return false
+	for i, m := range n.Members() {
+		if namesTiming(m.Key) {
+			return &n.Members()[i]
+		}
+		if found := timingBelow(m.Value); found != nil {
+			return found
+		}
 	}
-	// The name must be OpenClaw's, and not that of a user's account or variable.
-	isSetting := false
-	for i, key := range f.Path {
-		names := func(s keys.Shape) bool { _, named := s.Named(key); return named }
-		isSetting = isSetting || namesTiming(key) && slices.ContainsFunc(p.whole.table.At(f.Path[:i]...), names)
-	}
-	if !isSetting || f.Refused() {
-		return isSetting
-	}
-	takes := func(table *keys.Table) bool { return wholeschema.Fits(p.Config, f.Value, shapesAt(table, f.Path)...) }
-	return f.Doubt == wholeschema.OtherRelease && p.target.IsDocumented() && !slices.ContainsFunc(keys.Recorded(), takes)
+	return nil
 }

@@ -54,7 +54,6 @@ type server struct {
 
 // Serve answers an editor until it sends exit, or its stream ends.
 func Serve(in io.Reader, out io.Writer, o Options) error {
-	o.Check.Whole = true
 	if _, err := o.Check.Target(config.Loader{}.Defaults()); err != nil {
 		return err
 	}

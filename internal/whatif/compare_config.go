@@ -75,7 +75,7 @@ const (
 
 func accept(c *config.Config, target release.Target) Acceptance {
 	a := Acceptance{Refusals: []Refusal{}, LostTuning: []Loss{}}
-	refusals := lint.Errors(c, target, lint.Options{Whole: true})
+	refusals := lint.Errors(c, target, lint.Options{RetryOnly: target.IsDocumented()})
 	for _, f := range refusals {
 		a.Refusals = append(a.Refusals, Refusal{effective.OriginAt(f.Span), safetext.Path(f.Path) + " is refused [" + f.Rule + "]"})
 	}

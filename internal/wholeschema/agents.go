@@ -5,49 +5,32 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 )
 
 const mainAgent = "main"
 
-// agent is one of agents.entries, or else of agents.list.
-type agent struct {
-	id       string
-	settings *syntax.Node
-	path     []string
+// listedAgents returns the agents that the config lists, and whether the release reads them so and all their ids are known.
+func (k *checker) listedAgents() (agents []config.Agent, known bool) {
+	agents = slices.DeleteFunc(k.config.Agents(), func(a config.Agent) bool { return a.Entry == nil })
+	isUnknown := func(a config.Agent) bool {
+		_, isSet := k.text(a.Entry.Get("id"))
+		return !isSet
+	}
+	return agents, !slices.ContainsFunc(agents, isUnknown) && (len(agents) == 0 || len(k.table.At(agents[0].Path...)) > 0)
 }
 
-// roster returns the agents, and whether all their ids are known.
-func (k *checker) roster() (agents []agent, known bool) {
-	section := k.config.Root.Get("agents")
-	if entries := section.Get("entries"); entries != nil && len(k.table.At("agents", "entries")) > 0 {
-		for _, m := range entries.Members() {
-			agents = append(agents, agent{m.Key, m.Value, []string{"agents", "entries", m.Key}})
-		}
-		return agents, true
-	}
-	for i, item := range section.Get("list").Items() {
-		id, known := k.text(item.Get("id"))
-		if !known || item.Get("id") == nil {
-			return nil, false
-		}
-		agents = append(agents, agent{id, item, []string{"agents", "list", strconv.Itoa(i)}})
-	}
-	return agents, true
-}
-
-func (k *checker) ownership(agents []agent) {
+func (k *checker) ownership(agents []config.Agent) {
 	if !k.table.Has(keys.Ownership) {
 		return
 	}
 	section := k.config.Root.Get("agents")
 	explicit := section.Member("ownership")
 	path := []string{"agents", "ownership"}
-	defaults := slices.DeleteFunc(slices.Clone(agents), func(a agent) bool { return !a.settings.Get("default").IsTrue() })
-	atDefault := func(a agent, problem, cure string) {
-		k.breach(Ownership, a.settings.Member("default"), append(a.path, "default"), problem, cure)
+	defaults := slices.DeleteFunc(slices.Clone(agents), func(a config.Agent) bool { return !a.Entry.Get("default").IsTrue() })
+	atDefault := func(a config.Agent, problem, repair string) {
+		k.breach(Ownership, a.Entry.Member("default"), append(a.Path, "default"), problem, repair)
 	}
 	switch {
 	case len(defaults) > 1:
@@ -57,12 +40,12 @@ func (k *checker) ownership(agents []agent) {
 	case explicit != nil && len(agents) == 0:
 		k.breach(Ownership, explicit, path, "agents.ownership is set, but there is no agent", "remove it, or add an agent to agents.entries")
 	case explicit == nil && len(defaults) == 0 && len(agents) > 1:
-		k.breach(Ownership, section.Member(agents[0].path[1]), path, "there are several agents, and nothing says which of them answers",
+		k.breach(Ownership, section.Member(agents[0].Path[1]), path, "there are several agents, and nothing says which of them answers",
 			`give one default: true, or set agents.ownership to "explicit" and bind each channel to an agent`)
 	}
 }
 
-func (k *checker) rosterIDs(agents []agent) {
+func (k *checker) rosterIDs(agents []config.Agent) {
 	section := k.config.Root.Get("agents")
 	if !k.table.Has(keys.Roster) || section.Get("list") == nil {
 		return
@@ -73,24 +56,25 @@ func (k *checker) rosterIDs(agents []agent) {
 	}
 	seen := map[string]bool{}
 	for _, a := range agents {
-		if a.id != NormalAgentID(a.id) {
-			k.breach(Roster, a.settings.Member("id"), append(a.path, "id"), "this agent's id is not in its plain form",
+		id, _ := k.text(a.Entry.Get("id"))
+		if id != a.ID {
+			k.breach(Roster, a.Entry.Member("id"), append(a.Path, "id"), "this agent's id is not in its plain form",
 				"use up to 64 lower-case letters, digits, - and _")
-		} else if seen[a.id] {
-			k.breach(Roster, a.settings.Member("id"), append(a.path, "id"), "two agents have the same id", "give each its own")
+		} else if seen[id] {
+			k.breach(Roster, a.Entry.Member("id"), append(a.Path, "id"), "two agents have the same id", "give each its own")
 		}
-		seen[a.id] = true
+		seen[id] = true
 	}
 }
 
-func (k *checker) bindings(agents []agent) {
+func (k *checker) bindings(agents []config.Agent) {
 	implicitMain := k.table.Has(keys.ImplicitMain)
 	if !k.table.Has(keys.Binding) || len(agents) == 0 && !implicitMain {
 		return
 	}
 	listed := map[string]bool{mainAgent: len(agents) == 0}
 	for _, a := range agents {
-		listed[NormalAgentID(a.id)] = true
+		listed[a.ID] = true
 	}
 	for i, binding := range k.config.Root.Get("bindings").Items() {
 		m := binding.Member("agentId")

@@ -4,45 +4,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/retrylint/retrylint/internal/js"
-	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/text/suggest"
 )
 
-// plugins is what a config shows of the plugins on its machine. An installed plugin
-// can add a channel, or replace the schema of a built-in one.
-type plugins struct {
-	named map[string]bool
-	// foreign says that the config loads or names a plugin that the release does not ship.
-	foreign bool
+// hasForeignPlugin reports whether the config loads or names a plugin that the release does not ship.
+// Such a plugin can add a channel, or replace the schema of a built-in one.
+func (k *checker) hasForeignPlugin() bool {
+	for id := range k.config.Plugins() {
+		if !k.table.HasChannel(id) && !k.table.BundlesPlugin(id) {
+			return true
+		}
+	}
+	return len(k.config.Root.Get("plugins", "load", "paths").Items()) > 0
 }
 
-// names reports whether the config allows, configures or installs a plugin of that id.
-func (p plugins) names(id string) bool { return p.named[foldID(id)] }
-
-func foldID(id string) string { return strings.ToLower(strings.TrimSpace(id)) }
-
-// pluginsOf reads the plugins section of a config's root.
-func pluginsOf(root *syntax.Node, t *keys.Table) plugins {
-	section := root.Get("plugins")
-	p := plugins{named: map[string]bool{}, foreign: len(section.Get("load", "paths").Items()) > 0}
-	for _, allowed := range section.Get("allow").Items() {
-		p.named[foldID(allowed.AsString())] = true
-	}
-	for _, m := range slices.Concat(section.Get("entries").Members(), section.Get("installs").Members()) {
-		p.named[foldID(m.Key)] = true
-	}
-	for id := range p.named {
-		p.foreign = p.foreign || !t.HasChannel(id) && !t.BundlesPlugin(id)
-	}
-	return p
-}
-
-// AssumesStockPlugin reports whether f is called certain although a plugin could replace its channel's
+// assumesStockPlugin reports whether f is called certain although a plugin could replace its channel's
 // schema. Nobody does that to Telegram or Discord, and many who use them have some other plugin.
-func (f Finding) AssumesStockPlugin() bool {
+func (f Finding) assumesStockPlugin() bool {
 	return len(f.Path) > 1 && f.Path[0] == "channels" && (f.Path[1] == "telegram" || f.Path[1] == "discord")
 }
 
@@ -53,7 +33,7 @@ func (k *checker) channels() {
 	if len(members) == 0 {
 		return
 	}
-	shown := pluginsOf(k.config.Root, k.table)
+	foreign := k.hasForeignPlugin()
 	for i := range k.findings {
 		f := &k.findings[i]
 		inChannel := len(f.Path) > 1 && f.Path[0] == "channels" && keys.IsChannelID(f.Path[1])
@@ -62,50 +42,36 @@ func (k *checker) channels() {
 		case !inChannel || !f.Refused():
 		case f.Kind == OutOfRange && !js.IsFinite(number):
 			f.Doubt = NotFinite
-		case shown.foreign && !f.AssumesStockPlugin():
+		case foreign && !f.assumesStockPlugin():
 			f.Doubt = ForeignPlugin
 		}
 	}
 
 	section, _ := k.table.Root.Named("channels")
-	if _, open := section.Others(); !open || !k.table.Has(keys.KnownChannels) {
+	if _, open := section.Others(); !open {
 		return
 	}
-	builtIn := k.table.Channels()
+	builtIn, plugins := k.table.Channels(), k.config.Plugins()
 	for i, m := range members {
-		if !keys.IsChannelID(m.Key) || slices.Contains(builtIn, m.Key) || shown.names(m.Key) {
+		if !keys.IsChannelID(m.Key) || slices.Contains(builtIn, m.Key) || plugins.Has(m.Key) {
 			continue
 		}
-		f := Finding{Kind: UnknownChannel, Path: []string{"channels", m.Key}, Span: m.KeySpan, Member: &members[i], Value: m.Value, Parent: written, Want: section}
-		if shown.foreign || !isMisspelt(m.Key, builtIn) {
+		k.path = []string{"channels", m.Key}
+		f := k.report(UnknownChannel, &members[i], m.Value, section)
+		f.Span, f.Parent = m.KeySpan, written
+		switch meant, misspelt := Misspells(m.Key, builtIn); {
+		case foreign || !misspelt || m.Key != strings.TrimSpace(m.Key): // OpenClaw trims an id
 			f.Doubt = ForeignPlugin
+		case strings.EqualFold(m.Key, meant) && !k.table.Has(keys.KnownChannels):
+			f.Doubt = Tolerated
 		}
-		k.findings = append(k.findings, f)
 	}
 }
 
-// isMisspelt is stricter than a suggestion, since it makes an error on the id alone:
-// a short name one letter from a built-in one may be a plugin's. OpenClaw trims an id.
-func isMisspelt(id string, builtIn []string) bool {
+// Misspells returns the built-in id that id is plainly a slip for. It is stricter than
+// a suggestion, since a short name one letter from a built-in one may be a plugin's.
+func Misspells(id string, builtIn []string) (meant string, ok bool) {
 	const distinctive = 5
-	lower := strings.ToLower(id)
-	for _, channel := range builtIn {
-		if lower == channel || len(channel) >= distinctive && isOneSlip(lower, channel) {
-			return id == strings.TrimSpace(id)
-		}
-	}
-	return false
-}
-
-// isOneSlip reports whether one edit, or one swap of neighbours, makes a into b.
-func isOneSlip(a, b string) bool {
-	if len(a) > len(b)+1 || len(a) < len(b)-1 {
-		return false
-	}
-	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {
-		if a[i] == b[i+1] && a[i+1] == b[i] && a[:i] == b[:i] && a[i+2:] == b[i+2:] {
-			return true
-		}
-	}
-	return levenshtein.ComputeDistance(a, b) == 1
+	meant, ok = suggest.Closest(id, builtIn)
+	return meant, ok && (len(meant) >= distinctive || suggest.Fold(id) == meant)
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
+	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
@@ -19,11 +20,11 @@ func (k *checker) beyondTable() {
 		}
 	}
 	start := len(k.findings)
-	if agents, known := k.roster(); known && !unsound["agents"] {
+	if agents, known := k.listedAgents(); known && !unsound["agents"] {
 		k.ownership(agents)
 		k.rosterIDs(agents)
 		for _, a := range agents {
-			k.execMode(a.settings, a.path)
+			k.execMode(a.Entry, a.Path)
 		}
 		if !unsound["bindings"] {
 			k.bindings(agents)
@@ -52,10 +53,10 @@ func (k *checker) beyondTable() {
 }
 
 // breach reports a broken rule at m, which path leads to.
-func (k *checker) breach(kind Kind, m *syntax.Member, path []string, problem, cure string) *Finding {
+func (k *checker) breach(kind Kind, m *syntax.Member, path []string, problem, repair string) *Finding {
 	k.path = path
 	f := k.report(kind, m, m.Value, k.table.Root)
-	f.problem, f.cure = problem, cure
+	f.problem, f.Repair = problem, repair
 	return f
 }
 
@@ -102,7 +103,7 @@ func (k *checker) providers() {
 	providers := k.config.Root.Get("models", "providers").Members()
 	for i, m := range providers {
 		for _, key := range []string{"baseUrl", "models"} {
-			if m.Value.Get(key) == nil && !k.table.KnowsProvider(foldID(m.Key)) {
+			if m.Value.Get(key) == nil && !k.table.KnowsProvider(config.FoldID(m.Key)) {
 				k.breach(Provider, &providers[i], []string{"models", "providers", m.Key, key},
 					"the provider "+safetext.Key(m.Key)+" is not built in, so it needs "+key,
 					"give it both baseUrl and models; an empty array of models will do")
@@ -121,17 +122,17 @@ func (k *checker) directMessages(id string) {
 	allowed := channel.Get("allowFrom").Items()
 	mayBeEveryone := func(n *syntax.Node) bool {
 		text, known := k.text(n)
-		return !known || foldID(text) == "*"
+		return !known || config.FoldID(text) == "*"
 	}
-	var problem, cure string
+	var problem, repair string
 	switch policy, _ := k.text(channel.Get("dmPolicy")); {
 	case policy == "open" && !slices.ContainsFunc(allowed, mayBeEveryone):
-		problem, cure = `is open, but allowFrom lacks "*"`, `add "*" to allowFrom if everyone may write to the bot`
+		problem, repair = `is open, but allowFrom lacks "*"`, `add "*" to allowFrom if everyone may write to the bot`
 	case policy == "allowlist" && len(allowed) == 0:
-		problem, cure = "asks for a list, but allowFrom names nobody", "list the senders in allowFrom"
+		problem, repair = "asks for a list, but allowFrom names nobody", "list the senders in allowFrom"
 	default:
 		return
 	}
 	path := []string{"channels", id, "dmPolicy"}
-	k.breach(OpenDMs, channel.Member("dmPolicy"), path, safetext.Path(path)+" "+problem, cure).Doubt = Tolerated
+	k.breach(OpenDMs, channel.Member("dmPolicy"), path, safetext.Path(path)+" "+problem, repair).Doubt = Tolerated
 }

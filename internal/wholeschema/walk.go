@@ -12,13 +12,10 @@ import (
 
 // report adds a finding about the value at k.path, and returns it until the next is added.
 func (k *checker) report(kind Kind, m *syntax.Member, n *syntax.Node, want keys.Shape) *Finding {
-	f := Finding{Kind: kind, Path: slices.Clone(k.path), Span: n.Span, Member: m, Value: n, Want: want}
+	f := Finding{Kind: kind, Path: slices.Clone(k.path), Span: Opening(n), Member: m, Value: n, Want: want}
 	// An object or array can be pages long, so its key or its bracket stands for it.
-	switch {
-	case m != nil && (kind == UnknownKey || n.Kind() >= syntax.Array):
+	if m != nil && (kind == UnknownKey || n.Kind() >= syntax.Array) {
 		f.Span = m.KeySpan
-	case n.Kind() >= syntax.Array:
-		f.Span.End = f.Span.Start + 1
 	}
 	k.findings = append(k.findings, f)
 	return &k.findings[len(k.findings)-1]

@@ -1,5 +1,5 @@
-// Package wholeschema holds a whole config to a release's table of keys, and to the few rules that
-// OpenClaw applies beyond it. Whatever is in doubt is marked so: a finding without a doubt is a refusal.
+// Package wholeschema holds a whole config to a release's table of keys and to the rules that OpenClaw applies
+// beyond it, and a retry block to its JSON Schema. Whatever is in doubt is marked so: a finding without a doubt is a refusal.
 package wholeschema
 
 import (
@@ -29,6 +29,7 @@ const (
 	Provider
 	Conflict // two keys that cannot stand together as they are
 	OpenDMs
+	Empty // an object or a list that a JSON Schema wants something in
 )
 
 // Doubt is why OpenClaw may load a config despite a finding.
@@ -55,13 +56,25 @@ type Finding struct {
 	// Member is nil for the root and for an array's item.
 	Member *syntax.Member
 	Value  *syntax.Node
-	// Parent is the object that has an unknown key or channel.
+	// Parent is the object that has an unknown key or channel, or a key of a retry block.
 	Parent *syntax.Node
 	// Want is what the table takes there; for an unknown key, it is the shape of its object.
 	Want keys.Shape
 
-	// The wording of a rule beyond the table.
-	problem, cure string
+	// Allowed says in words what a JSON Schema takes there.
+	Allowed string
+	// Repair is what to do, where the rule that was broken says so. It is safe to print.
+	Repair string
+
+	problem string // the message, if it does not follow from Want
+}
+
+// Key returns the last key of f's path, or "" for the root.
+func (f Finding) Key() string {
+	if len(f.Path) == 0 {
+		return ""
+	}
+	return f.Path[len(f.Path)-1]
 }
 
 // Refused reports whether the target is certain to refuse the config for f.

@@ -14,6 +14,9 @@ import (
 
 // Message says what is wrong. It never shows a value of the config, since any may be a token.
 func (f Finding) Message() string {
+	if f.problem != "" {
+		return f.problem
+	}
 	name := safetext.Path(f.Path)
 	if len(f.Path) == 0 {
 		name = "the config"
@@ -38,10 +41,8 @@ func (f Finding) Message() string {
 		return name + " must be " + f.Want.String()
 	case UnsetVariable:
 		return name + " comes from a variable that is not set here, and must be " + f.Want.String()
-	case UnknownChannel:
-		return "there is no built-in channel " + safetext.Key(f.Path[1])
 	default:
-		return f.problem
+		return "there is no built-in channel " + safetext.Key(f.Key())
 	}
 }
 
@@ -72,7 +73,7 @@ func Advise(c *config.Config, t *keys.Table, f Finding) Advice {
 	case WrongType:
 		return adviseValue(c, f)
 	default:
-		return Advice{Help: f.cure}
+		return Advice{Help: f.Repair}
 	}
 }
 

@@ -41,7 +41,7 @@ func Rule(w io.Writer, r *lint.Rule) error {
 	if err != nil {
 		return err
 	}
-	findings := slices.DeleteFunc(lint.Check(c, target, lint.Options{Whole: r.OnlyWhole || r.NoteUnlessWhole}), func(f lint.Finding) bool { return f.Rule != r.Name })
+	findings := slices.DeleteFunc(lint.Check(c, target, lint.Options{}), func(f lint.Finding) bool { return f.Rule != r.Name })
 	var output bytes.Buffer
 	report.Findings(&output, report.Locate(findings, report.ConfigExcerpts), paint.Palette{})
 	indent := func(text string) string {
@@ -56,6 +56,6 @@ func Rule(w io.Writer, r *lint.Rule) error {
 		on = ", on " + r.ExampleOn
 	}
 	fmt.Fprintf(w, "## %s\n\nWhat (%s): %s\n\nWhy: %s\n\nExample%s:\n\n%s\n\nIt gives:\n\n%s\n\nFix: %s\n",
-		r.Name, r.Severity, r.What, r.Why, on, example, indent(output.String()), r.Cure)
+		r.Name, r.Severity, r.What, r.Why, on, example, indent(output.String()), r.Repair)
 	return nil
 }

@@ -96,7 +96,7 @@ func SARIF(w io.Writer, files []File, version string) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Artifacts: []sarifArtifact{}, Results: []sarifResult{}}
 	run.Tool.Driver = sarifDriver{Name: "retrylint", Version: version}
 	for _, r := range lint.Rules() {
-		rule := sarifRule{ID: r.Name, ShortDescription: sarifText{r.What}, FullDescription: sarifText{r.Why}, Help: sarifText{r.Cure}}
+		rule := sarifRule{ID: r.Name, ShortDescription: sarifText{r.What}, FullDescription: sarifText{r.Why}, Help: sarifText{r.Repair}}
 		rule.DefaultConfiguration.Level = r.Severity
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, rule)
 	}

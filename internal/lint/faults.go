@@ -1,0 +1,198 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/retrylint/retrylint/internal/json5/edit"
+	"github.com/retrylint/retrylint/internal/json5/syntax"
+	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/upgrade"
+	"github.com/retrylint/retrylint/internal/wholeschema"
+	"github.com/retrylint/retrylint/schema"
+)
+
+// A fault is what one of the two validators finds. Each becomes one finding.
+type fault = wholeschema.Finding
+
+// TableFor returns the table of keys that a check holds a config to.
+// The documented policy has the retry block, so it goes by the last release that has.
+func TableFor(target release.Target, o Options) *keys.Table {
+	switch {
+	case o.Table != nil:
+		return o.Table
+	case target.IsDocumented():
+		return keys.WithRetryBlock()
+	}
+	return keys.For(target)
+}
+
+// tableFaults returns what the table refuses. Only a retry block ties the documented policy to
+// the older releases, so in a config that has none, what the latest accepts is no fault either.
+func (p *pass) tableFaults() []fault {
+	faults := wholeschema.Check(p.Config, p.table)
+	if len(faults) == 0 || !p.target.IsDocumented() || len(p.blocks) > 0 || p.table.Own {
+		return faults
+	}
+	refusedLater := map[*syntax.Node]bool{}
+	for _, f := range wholeschema.Check(p.Config, keys.Latest()) {
+		refusedLater[f.Value] = true
+	}
+	return slices.DeleteFunc(faults, func(f fault) bool { return !refusedLater[f.Value] })
+}
+
+// validate divides the config between the validators: a retry block goes to its JSON Schema, and all else to the table.
+func (p *pass) validate() {
+	p.faults = p.tableFaults()
+	for _, f := range p.faults {
+		// A user's own schema can refuse a block that the target has.
+		if !isInBlock(f.Path) || !p.retired() && f.Kind == wholeschema.UnknownKey && isBlock(f.Path) {
+			p.reportFault(p.describe(f))
+		}
+	}
+	if p.retired() {
+		return // retired-block reports each block whole
+	}
+	for _, b := range p.blocks {
+		faults := wholeschema.CheckBlock(b)
+		claimed := map[string]bool{}
+		for _, f := range faults {
+			p.reportFault(ruleFor(f.Kind), p.describeInBlock(f, claimed))
+		}
+		if len(faults) == 0 && p.isRead(b) {
+			p.tuned = append(p.tuned, tunedBlock{b, b.Written(), p.target.Clamp(b.Written())})
+		}
+	}
+}
+
+func (p *pass) reportFault(rule *Rule, f Finding) {
+	p.rule = rule
+	p.report(f)
+}
+
+func ruleFor(kind wholeschema.Kind) *Rule {
+	return [...]*Rule{
+		wholeschema.UnknownKey: &ruleUnknownKey, wholeschema.WrongType: &ruleWrongType, wholeschema.OutOfRange: &ruleOutOfRange,
+		wholeschema.BadChoice: &ruleBadChoice, wholeschema.UnsetVariable: &ruleUnsetVariable,
+		wholeschema.MissingKey: &ruleMissingKey, wholeschema.Provider: &ruleMissingKey,
+		wholeschema.Ownership: &ruleAgentRoster, wholeschema.Roster: &ruleAgentRoster, wholeschema.Binding: &ruleUnknownAgent,
+		wholeschema.UnknownChannel: &ruleUnknownChannel, wholeschema.Tailscale: &ruleTailscaleBind, wholeschema.OpenDMs: &ruleDMPolicy,
+		wholeschema.Conflict: &ruleConflictingKeys, wholeschema.Empty: {Name: string(schema.Empty)},
+	}[kind]
+}
+
+// Validate returns the errors of a tree that is no config, by its JSON Schema.
+func Validate(s *schema.Schema, root *syntax.Node) []Finding {
+	var findings []Finding
+	for _, f := range wholeschema.Validate(s, root) {
+		found := at(f.Span, f.Path, f.Message(), f.Repair)
+		found.Rule, found.Severity = ruleFor(f.Kind).Name, Error
+		findings = append(findings, found)
+	}
+	return findings
+}
+
+// describeInBlock returns the finding for a fault in a retry block. claimed holds the keys that its earlier fixes will write.
+func (p *pass) describeInBlock(f fault, claimed map[string]bool) Finding {
+	found := at(f.Span, f.Path, f.Message(), "")
+	found.aboutRetries = true
+	switch {
+	case f.Kind == wholeschema.UnknownKey:
+		found.Help, found.Fix = p.repairBlockKey(f, claimed)
+	case f.Kind == wholeschema.OutOfRange:
+		found.Help, found.Fix = repairRange(f)
+	case isBlock(f.Path):
+		found.Help, found.Fix = p.repairBlockType(f)
+	default:
+		found.Help, found.Fix = p.repairNumber(f)
+	}
+	return found
+}
+
+// describe returns the finding for a fault outside the retry blocks, and the rule that it comes under.
+func (p *pass) describe(f fault) (*Rule, Finding) {
+	isKey := f.Kind == wholeschema.UnknownKey
+	switch {
+	case isCap(f.Path):
+		return &ruleInvalidCap, p.invalidCap(f)
+	case f.Kind == wholeschema.UnknownChannel && isRetryLike(f.Key()):
+		return &ruleMisplacedRetry, p.misplaced(f, Error)
+	case isKey && isOnOtherChannel(f.Path):
+		return &ruleUnsupportedChannel, p.unsupported(f)
+	case isKey && isTiming(f.Path):
+		if version := lastToAccept(f.Path); version != "" {
+			return &ruleRetiredSetting, p.retiredSetting(f, version)
+		}
+		return &ruleMisplacedRetry, p.misplaced(f, timingSeverity(f))
+	}
+	found := at(f.Span, f.Path, f.Message(), "")
+	found.Severity = severityOf(f)
+	found.Help, found.Fix = p.advise(f)
+	p.relateToRetries(&found, f)
+	if caveat := p.caveat(f); caveat != "" {
+		found.Help = cmp.Or(found.Help, "correct or remove it") + " (" + caveat + ")"
+	}
+	return ruleFor(f.Kind), found
+}
+
+func severityOf(f fault) Severity {
+	if f.Refused() {
+		return Error
+	}
+	return Warning
+}
+
+// caveat says what a finding's severity rests on.
+func (p *pass) caveat(f fault) string {
+	switch {
+	case f.Doubt == wholeschema.OtherRelease:
+		return "going by OpenClaw " + p.table.Release + ", the nearest release that was recorded"
+	case f.Doubt == wholeschema.ForeignPlugin && f.Kind != wholeschema.UnknownChannel:
+		return "refused unless one of this config's plugins replaces the channel"
+	case f.Doubt == wholeschema.NotFinite:
+		return "only the oldest releases let NaN and Infinity through"
+	case f.Doubt == wholeschema.Tolerated && f.Kind == wholeschema.UnknownChannel:
+		return "other releases refuse an id that is not in lower case"
+	}
+	return ""
+}
+
+// Nobody reads more advice than this, and without it a file of nothing but faults is checked quickly.
+const mostAdvised = 300
+
+// migration returns the help and the fix for a fault that an upgrade has caused, and nothing for any other.
+func (p *pass) migration(f fault) (string, *Fix) {
+	p.advised++
+	if p.advised > mostAdvised {
+		return "", nil
+	}
+	cure, known := upgrade.CureFor(p.Config, p.table, f)
+	if !known {
+		return "", nil
+	}
+	if f.Kind != wholeschema.Ownership && f.Kind != wholeschema.Roster {
+		cure.Help = "it was " + cure.Help
+	}
+	if len(cure.Edits) == 0 {
+		return cure.Help, nil
+	}
+	return cure.Help, fix(cure.Does, cure.Unsafe, cure.Edits...)
+}
+
+// advise returns the help and the fix for a fault.
+func (p *pass) advise(f fault) (string, *Fix) {
+	if help, cure := p.migration(f); help != "" || p.advised > mostAdvised {
+		return help, cure
+	}
+	advice := wholeschema.Advise(p.Config, p.table, f)
+	switch {
+	case !f.Refused():
+	case advice.Key != "":
+		return advice.Help, fix("renames it", true, edit.Rename(f.Member, advice.Key))
+	case advice.Choice != "":
+		quote := f.Value.Text()[:1]
+		return advice.Help, rewrite(f.Value, quote+advice.Choice+quote, true)
+	}
+	return advice.Help, nil
+}
