@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 )
@@ -84,30 +83,22 @@ type bracket struct {
 	wantsValue        bool
 }
 
-const punctuation = "{}[],:"
-
 // next moves past a word, a comment or one other character.
 func (s *scanner) next() (w word, found bool) {
-	rest := s.text[s.pos:]
-	r, size := utf8.DecodeRuneInString(rest)
+	token := syntax.Scan(s.text, s.pos)
 	switch {
-	case rest != "" && !endsWord(rest) || r == '"' || r == '\'':
-		return s.word(s.wordEnd()), true
+	case token.Kind == syntax.Word:
+		return s.word(token.End), true
+	case token.Kind == syntax.Quoted:
+		return s.word(s.stringEnd(token)), true
 	case s.pos == s.cursor:
 		return s.word(s.pos), true
-	case strings.HasPrefix(rest, "//"):
-		s.pos += lineLength(rest)
-		s.dropCursorBefore(s.pos + 1)
-	case strings.HasPrefix(rest, "/*"):
-		_, after, closed := strings.Cut(rest[2:], "*/")
-		s.pos = len(s.text) - len(after)
-		if !closed {
-			s.dropCursorBefore(s.pos + 1)
-		}
-	default:
-		s.punctuate(r)
-		s.pos += size
+	case token.Kind == syntax.LineComment || token.Unclosed:
+		s.dropCursorBefore(token.End + 1)
+	case token.Kind == syntax.Mark:
+		s.punctuate(s.text[s.pos])
 	}
+	s.pos = token.End
 	return word{}, false
 }
 
@@ -117,45 +108,18 @@ func (s *scanner) dropCursorBefore(offset int) {
 	}
 }
 
-func lineLength(text string) int {
-	if length := strings.IndexAny(text, "\r\n\u2028\u2029"); length >= 0 {
-		return length
+// stringEnd returns where a string ends. A quote that was only just opened must not swallow the rest of its line.
+func (s *scanner) stringEnd(token syntax.Token) int {
+	if s.cursor <= s.pos || s.cursor >= token.End {
+		return token.End
 	}
-	return len(text)
-}
-
-func endsWord(rest string) bool {
-	r, _ := utf8.DecodeRuneInString(rest)
-	return syntax.IsSpace(r) || strings.ContainsRune(punctuation+`"'`, r) || strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*")
-}
-
-func (s *scanner) wordEnd() int {
-	quote := s.text[s.pos]
-	if quote != '"' && quote != '\'' {
-		return s.bareEnd(s.pos)
+	if rest := s.text[s.cursor:token.End]; !token.Unclosed && !strings.ContainsAny(rest, "{}[],") && !strings.Contains(rest, ": ") {
+		return token.End
 	}
-	end, closed := s.pos+1, false
-	for ; end < len(s.text) && !closed && s.text[end] != '\n' && s.text[end] != '\r'; end++ {
-		closed = s.text[end] == quote
-		if strings.HasPrefix(s.text[end:], "\\\r\n") {
-			end += 2
-		} else if s.text[end] == '\\' && end+1 < len(s.text) {
-			end++
-		}
+	if typed := syntax.Scan(s.text, s.cursor); typed.Kind == syntax.Word {
+		return typed.End
 	}
-	// A quote that was only just opened must not swallow the rest of its line.
-	if s.pos < s.cursor && s.cursor < end && (!closed || strings.ContainsAny(s.text[s.cursor:end], "{}[],") || strings.Contains(s.text[s.cursor:end], ": ")) {
-		return s.bareEnd(s.cursor)
-	}
-	return end
-}
-
-func (s *scanner) bareEnd(end int) int {
-	for end < len(s.text) && !endsWord(s.text[end:]) {
-		_, size := utf8.DecodeRuneInString(s.text[end:])
-		end += size
-	}
-	return end
+	return s.cursor
 }
 
 func (s *scanner) word(end int) word {
@@ -186,7 +150,7 @@ func (s *scanner) pathToValue() []string {
 	return s.path
 }
 
-func (s *scanner) punctuate(r rune) {
+func (s *scanner) punctuate(r byte) {
 	switch in := &s.brackets[len(s.brackets)-1]; r {
 	case ':':
 		in.wantsValue = true

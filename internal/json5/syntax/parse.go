@@ -3,7 +3,6 @@ package syntax
 import (
 	"fmt"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -161,20 +160,11 @@ func (p *parser) leave() { p.open = p.open[:len(p.open)-1] }
 // skip passes white space and comments.
 func (p *parser) skip() {
 	for p.acceptAll(IsSpace); p.peek() == '/'; p.acceptAll(IsSpace) {
-		start := p.pos
-		p.enter()
-		switch {
-		case p.accept('/'):
-			p.acceptAll(func(r rune) bool { return !isLineEnd(r) })
-		case !p.accept('*'):
+		start, comment := p.pos, Scan(p.text, p.pos)
+		if p.enter(); comment.Kind == Word {
 			p.fail("/ or * to start a comment")
-		default:
-			if length := strings.Index(p.text[p.pos:], "*/"); length >= 0 {
-				p.pos += length + len("*/")
-			} else {
-				p.pos = len(p.text)
-				p.fail("*/ to end the comment")
-			}
+		} else if p.pos = comment.End; comment.Unclosed {
+			p.fail("*/ to end the comment")
 		}
 		p.leave()
 		if !p.discard {
@@ -303,17 +293,16 @@ func (p *parser) hexDigits(count int) {
 }
 
 func (p *parser) string() {
-	quote := p.peek()
-	p.enter()
-	for p.err == nil && !p.accept(quote) {
-		switch p.peek() {
-		case endOfText, '\n', '\r':
-			p.fail(Expectation(quote) + " to end the string")
-		case '\\':
+	quote, literal := p.peek(), Scan(p.text, p.pos)
+	for p.enter(); p.pos < literal.End; {
+		if p.text[p.pos] == '\\' {
 			p.escape()
-		default:
-			p.advance()
+		} else {
+			p.pos++
 		}
+	}
+	if literal.Unclosed {
+		p.fail(Expectation(quote) + " to end the string")
 	}
 	p.leave()
 }

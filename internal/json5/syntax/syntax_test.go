@@ -110,3 +110,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestScanTakesAnyText(t *testing.T) {
+	for text, want := range map[string]Token{
+		"": {Mark, 0, false}, "{a": {Mark, 1, false}, "\u2028a": {Mark, 3, false},
+		"é-1/2:": {Word, 6, false}, "a//b": {Word, 1, false}, "\xff": {Word, 1, false},
+		`"a\"'"b`: {Quoted, 6, false}, "'a\\\r\nb'": {Quoted, 7, false}, "'a\nb'": {Quoted, 2, true}, `'a\`: {Quoted, 3, true},
+		"// a\u2029b": {LineComment, 4, false}, "/* a */ */": {BlockComment, 7, false}, "/*/": {BlockComment, 3, true},
+	} {
+		if got := Scan(text, 0); got != want {
+			t.Errorf("%q: got %+v, want %+v", text, got, want)
+		}
+	}
+}
