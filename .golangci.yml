@@ -9,6 +9,7 @@ linters:
     - errorlint
     - exhaustive
     - gocritic
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -119,6 +120,8 @@ linters:
           files: ["$all", "!$test", "!${config-path}/internal/dev/**"]
           deny:
             - { pkg: github.com/retrylint/retrylint/internal/dev, desc: *upward }
+    lll:
+      line-length: 140
     exhaustive:
       default-signifies-exhaustive: true
     errcheck:
