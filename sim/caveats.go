@@ -2,12 +2,10 @@ package sim
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 
-	"github.com/retrylint/retrylint/internal/fault"
-	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/sim/internal/channels"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -17,7 +15,7 @@ func (s *Simulator) caveats(t *Timeline) []string {
 	case wholeTurn:
 		return append(lenientScript(t), s.runCaveats(t)...)
 	case wholeReply:
-		return append(lenientScript(t), s.replyCaveats(t)...)
+		return append(lenientScript(t), s.chatCaveats(t, nil)...)
 	}
 	return append(lenientScript(t), s.sendCaveats(t)...)
 }
@@ -40,7 +38,7 @@ func (s *Simulator) sendCaveats(t *Timeline) []string {
 			notes = append(notes, note)
 		}
 	}
-	channel, released, failed := s.scenario.Channel, !s.target.IsDocumented(), t.Outcome == Failed
+	released, failed := !s.target.IsDocumented(), t.Outcome == Failed
 	sends := slices.ContainsFunc(s.operations, wire.Operation.IsSend)
 
 	// On a release whose whole story is known, that story follows a failed message or turn.
@@ -55,17 +53,13 @@ func (s *Simulator) sendCaveats(t *Timeline) []string {
 	add(failed && sends && released && !queueKnown,
 		"Not simulated: the delivery queue may replay the whole send at the next gateway start, parts already delivered included.")
 
-	tuned := released && sends && channel == Telegram && t.Policy != channel.DefaultPolicy()
-	add(tuned && s.target.Has(release.FinalRepliesUseBlock),
-		"The bot's streamed replies ignore the retry block. The operation reply shows what becomes of them.")
-	add(tuned && !s.target.Has(release.FinalRepliesUseBlock),
-		"The bot's replies ignore the retry block on this release. The operation reply shows what becomes of them.")
+	return append(notes, s.chatCaveats(t, s.operations)...)
+}
 
-	add(released && failed && channel == Discord && t.Policy.Attempts > 1 && s.target.Has(release.GatewayDownAttempts) &&
-		s.scripted(func(step fault.Step) bool { return step.Status == 0 }),
-		"Not simulated: while Discord's gateway socket is down, network faults get two more attempts.")
-	add(released && channel == Discord && s.isFlow() && slices.Contains(s.operations, wire.Media) && s.target.Has(release.MediaTooLargeFallback) &&
-		s.scripted(func(step fault.Step) bool { return step.Status == http.StatusRequestEntityTooLarge }),
-		"Not simulated: after a 413 the text is cut afresh with a notice added, which can take one more request.")
-	return notes
+func (s *Simulator) chatCaveats(t *Timeline, operations []wire.Operation) []string {
+	if s.chat == nil {
+		return nil
+	}
+	run := channels.Run{Operations: operations, Script: s.steps, Delivered: t.Outcome == Delivered, Requests: t.RequestCount, Sends: t.Sends}
+	return s.chat.Caveats(run)
 }

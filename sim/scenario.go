@@ -15,6 +15,7 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 	"github.com/retrylint/retrylint/retry"
+	"github.com/retrylint/retrylint/sim/internal/channels"
 	"github.com/retrylint/retrylint/sim/internal/clock"
 	"github.com/retrylint/retrylint/sim/internal/server"
 	"github.com/retrylint/retrylint/sim/internal/wire"
@@ -84,7 +85,8 @@ type Simulator struct {
 	operations []wire.Operation
 	steps      []fault.Step
 
-	client    wire.Client // zero for a whole turn, which has one for each provider
+	chat      channels.Adapter // nil for a model provider
+	client    wire.Client      // zero for a whole turn, which has one for each provider
 	story     wire.Story
 	watches   clock.Watches
 	endpoints map[release.API]*server.Endpoint
@@ -146,7 +148,7 @@ func (s *Simulator) WithScript(text string) (*Simulator, error) {
 	}
 	other.steps, other.endpoints = steps, map[release.API]*server.Endpoint{}
 	for api, check := range s.story.Checks {
-		other.endpoints[api] = server.NewEndpoint(server.Of(s.scenario.Channel), steps, check)
+		other.endpoints[api] = server.NewEndpoint(s.service(), steps, check)
 	}
 	return &other, nil
 }
@@ -162,8 +164,6 @@ func (s *Simulator) WithPolicy(p retry.Policy) *Simulator {
 
 // Policy returns the settings that the attempt loop really uses. In a run, that is the loop which retries a model.
 func (s *Simulator) Policy() retry.Policy { return s.story.Policy }
-
-func (s *Simulator) isFlow() bool { return channel.IsFlow(s.scenario.Operation) }
 
 func parseOperations(on channel.ID, text string) ([]wire.Operation, error) {
 	switch {

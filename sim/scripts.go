@@ -51,7 +51,9 @@ func (s *Simulator) problemWith(step fault.Step, restartsSoFar int64) string {
 	const longestHintSeconds, mostRestarts = 1e9, 1000
 	channel, operation := s.scenario.Channel, s.scenario.Operation
 	switch {
-	case step.Kind == fault.ParseError && channel != Telegram:
+	case s.chat != nil && s.chat.Refuses(step.Answer) != "":
+		return s.chat.Refuses(step.Answer)
+	case s.chat == nil && step.Kind == fault.ParseError:
 		return "only Telegram answers parse-error; use 400"
 	// A model SDK never sleeps that long, whatever it is asked.
 	case (channel.IsChat() || operation == wholeTurn) && step.HintSeconds() > longestHintSeconds:
@@ -59,7 +61,7 @@ func (s *Simulator) problemWith(step fault.Step, restartsSoFar int64) string {
 	case step.Body != "" && !step.HTML && channel.IsChat():
 		return "only a model provider words its errors so; on " + string(channel) + ", body takes only html"
 	case step.Kind == fault.Restart && operation != wholeReply:
-		return "a restart matters only to a queued reply: use the operation reply, on telegram or discord"
+		return "a restart matters only to a queued reply: use the operation reply, on a chat channel"
 	case restartsSoFar > mostRestarts:
 		return "this is past the limit of 1,000 restarts"
 	case step.After != fault.Early || step.Profile != "":
@@ -106,8 +108,8 @@ func (s *Simulator) ScriptWarnings() []string {
 
 func (s *Simulator) unreadHint(i int) string {
 	switch step, channel := s.steps[i], s.scenario.Channel; {
-	case channel == Telegram && step.HasHint() && step.Seconds == nil:
-		return "Telegram's hint is read from the body, so the header is ignored: write retry_after, with an underscore"
+	case s.chat != nil && step.HasHint() && s.chat.Misreads(step.Answer, s.typed(step)) != "":
+		return s.chat.Misreads(step.Answer, s.typed(step))
 	case !channel.IsChat() && step.Seconds != nil:
 		if s.readsHintInMessage(step) {
 			return ""
@@ -117,8 +119,6 @@ func (s *Simulator) unreadHint(i int) string {
 		return ""
 	case step.HTML && step.Seconds != nil:
 		return "an error page that is not JSON cannot carry retry_after, so " + s.typed(step) + " has no hint"
-	case channel == Discord && step.Headers[fault.RetryAfterHeader] == "" && step.Seconds == nil:
-		return "Discord has no retry-after-ms header, so " + s.typed(step) + " has no hint: write retry_after, in seconds"
 	default:
 		return fmt.Sprintf("the hint in %s is never read: write seconds as a plain number, as in retry-after=45", s.typed(step))
 	}

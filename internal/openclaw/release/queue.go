@@ -15,7 +15,8 @@ type Queue struct {
 	BudgetFirst bool
 	// UnsentWhileResting says that Telegram's 421 and resting routes count as never sent.
 	UnsentWhileResting bool
-	// DiscordTimeoutFrom is the first send whose closing timeout Discord replays.
+	// DiscordTimeoutFrom is the first send whose closing timeout Discord replays. Before 2026.9.3, deliverOutboundPayloads
+	// takes the timeout for a send that was called off (isDeliveryAbortError), and deletes the entry; a replay does not.
 	DiscordTimeoutFrom int
 
 	// Streaming is Telegram's mode where a config names none.

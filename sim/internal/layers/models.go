@@ -1,3 +1,5 @@
+// Package layers wraps the engine in package retry in the layers that real OpenClaw
+// releases have around a model call. It asks a release only for its traits.
 package layers
 
 import (

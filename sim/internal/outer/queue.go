@@ -10,7 +10,6 @@ import (
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/layers"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -20,16 +19,27 @@ const restartMs = 60_000
 // Reply is a bot's final reply on a release.
 type Reply struct {
 	*release.Queue
-	Policy retry.Policy
-	// Start begins a gateway. On Discord its bot has only Send.
-	Start   func(wire.World) layers.Bot
-	Discord bool
-	// Streamed says that Telegram previews it, and Webhook that Telegram is not polled.
-	Streamed, Webhook bool
+	// Client makes its sends.
+	Client wire.Client
+	// Start begins a gateway.
+	Start func(wire.World) Bot
+	Rule  ReplayRule
+	// Streamed says that it first goes out as a preview, and Polled that each poll for messages prompts the queue.
+	Streamed, Polled bool
 	// Unqueued says that the bot sends it by itself, once.
 	Unqueued bool
 
 	sinceSend, sinceStop, looks clock.Watch
+}
+
+// Bot is a channel's bot in one gateway.
+type Bot struct {
+	// Send is the whole operation, with its attempt loop.
+	Send retry.Operation
+	// Post is a single attempt at a preview.
+	Post retry.Operation
+	// Classify is the attempt loop's. It retries only what proves that nothing was posted.
+	Classify func(error) retry.Verdict
 }
 
 // Story returns the reply, ready to play.
@@ -40,7 +50,7 @@ func (r Reply) Story(watches *clock.Watches) wire.Story {
 		d.attempts.World = stage
 		return d.play(ctx)
 	}
-	return wire.Story{Play: play, Policy: r.Policy}
+	return wire.Story{Play: play, Policy: r.Client.Policy}
 }
 
 // lookPeriodMs is 0 where only a start makes the gateway look at its queue.
@@ -48,7 +58,7 @@ func (r *Reply) lookPeriodMs() int64 {
 	switch {
 	case r.TimerMs > 0:
 		return r.TimerMs
-	case r.Discord || r.Webhook:
+	case !r.Polled:
 		return 0
 	}
 	return r.PollMs
@@ -60,7 +70,7 @@ type delivery struct {
 	stage    wire.Stage
 	attempts attempts
 	// bot belongs to the gateway that is running, with its throttle and routes.
-	bot layers.Bot
+	bot Bot
 }
 
 func (d *delivery) play(ctx context.Context) error {

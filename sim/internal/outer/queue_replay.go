@@ -3,7 +3,6 @@ package outer
 import (
 	"context"
 	"errors"
-	"net/http"
 
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
@@ -29,49 +28,40 @@ func (a *attempts) Retry(ctx context.Context, loop *wire.Loop, op retry.Operatio
 
 func (a *attempts) last() error { return a.errors[len(a.errors)-1] }
 
+// ReplayRule is how the queue reads one channel's errors.
+type ReplayRule interface {
+	// IsUnsent reports whether the queue takes err as proof that nothing left.
+	IsUnsent(err error) bool
+	// Overlooks reports whether a send's last error goes unnoticed after attempts that never left.
+	// Such a replay can post the reply twice.
+	Overlooks(f wire.Failure, send int) bool
+	// IsPermanent reports whether the queue knows that no replay can succeed.
+	IsPermanent(f wire.Failure) bool
+}
+
+// NeverConnected reports whether err is a fault that comes before there is a connection.
+func NeverConnected(err error) bool {
+	f, answered := errors.AsType[wire.Failure](err)
+	return answered && f.Kind.NeverConnects()
+}
+
 // isReplayable reports whether the queue would repeat send n, which has failed.
+// It follows OpenClaw's isProvenDeliveryNotSentError.
 func (d *delivery) isReplayable(n int) bool {
+	f, answered := errors.AsType[wire.Failure](d.attempts.last())
 	if d.Replays == release.ReplaysAll {
-		f, _ := errors.AsType[wire.Failure](d.attempts.last())
-		return f.Kind != fault.Timeout || n >= d.DiscordTimeoutFrom
+		return f.Kind != fault.Timeout || d.Rule.Overlooks(f, n)
 	}
 	earlier := d.attempts.errors[:len(d.attempts.errors)-1]
 	for _, err := range earlier {
-		if !d.isUnsent(err) {
+		if !d.Rule.IsUnsent(err) {
 			return false
 		}
 	}
-	return d.isUnsent(d.attempts.last()) || len(earlier) > 0 && d.passesForUnsent(n)
+	return d.Rule.IsUnsent(d.attempts.last()) || len(earlier) > 0 && answered && d.Rule.Overlooks(f, n)
 }
 
-// isUnsent reports whether the queue takes err as proof that nothing left.
-func (d *delivery) isUnsent(err error) bool {
-	restingCounts := d.UnsentWhileResting && !d.Discord
-	f, answered := errors.AsType[wire.Failure](err)
-	if !answered {
-		return restingCounts && errors.Is(err, wire.ErrResting)
-	}
-	return f.Kind.NeverConnects() || restingCounts && f.Status == http.StatusMisdirectedRequest
-}
-
-// passesForUnsent reports whether the last error is overlooked after attempts that never left.
-// Such a replay can post the reply twice.
-func (d *delivery) passesForUnsent(n int) bool {
-	f, answered := errors.AsType[wire.Failure](d.attempts.last())
-	switch {
-	case !answered:
-		return false
-	case !d.Discord:
-		return f.Status != 0 && !f.HTML && !d.wasRefusedForGood()
-	case f.Kind == fault.Timeout:
-		return n >= d.DiscordTimeoutFrom
-	}
-	return f.Kind == fault.FetchFailed || f.Status != 0 && f.Status != http.StatusForbidden
-}
-
-// wasRefusedForGood reports whether Telegram said that the chat is gone or the bot blocked.
 func (d *delivery) wasRefusedForGood() bool {
 	f, answered := errors.AsType[wire.Failure](d.attempts.last())
-	return answered && !d.Discord && f.Kind == fault.Status && !f.HTML &&
-		(f.Status == http.StatusBadRequest || f.Status == http.StatusForbidden)
+	return answered && d.Rule.IsPermanent(f)
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/retrylint/retrylint/internal/fault"
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/retry/discord"
 	"github.com/retrylint/retrylint/retry/stainless"
@@ -28,18 +27,6 @@ const (
 	Discord
 	Models
 )
-
-// Of returns the way in which a channel answers.
-func Of(id channel.ID) Service {
-	switch id {
-	case channel.Telegram:
-		return Telegram
-	case channel.Discord:
-		return Discord
-	default:
-		return Models
-	}
-}
 
 // Response is the HTTP response for a failing status.
 func (s Service) Response(a fault.Answer, now time.Time) *http.Response {

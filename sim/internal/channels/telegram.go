@@ -1,9 +1,10 @@
-package layers
+package channels
 
 import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/retrylint/retrylint/internal/fault"
@@ -11,6 +12,7 @@ import (
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/retry/telegram"
 	"github.com/retrylint/retrylint/sim/internal/clock"
+	"github.com/retrylint/retrylint/sim/internal/server"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -19,51 +21,91 @@ const (
 	sendHintCapMs = 60_000
 )
 
-// Telegram is a release's Telegram sender. Its layers, outermost first: flow,
+// telegramAdapter is a release's Telegram sender. Its layers, outermost first: flow,
 // plain-text fallback, attempt loop, throttle, 421 repeat, routes, HTTP client.
-type Telegram struct {
+type telegramAdapter struct {
 	release.Traits
-	Policy         retry.Policy
-	TimeoutSeconds int64
-	VerbatimDNS    bool
-	InFlow         bool
+	Settings
 }
 
-// CheckTelegram is a [wire.Client]'s Check for Telegram, whose hints hold no dates.
-func CheckTelegram(resp *http.Response, _ time.Time) error {
+func newTelegram(s Settings) Adapter {
+	if s.Target.Has(release.RefusesOldKeys) {
+		s.TimeoutSeconds = 0
+	}
+	return telegramAdapter{s.Target.Traits, s}
+}
+
+func (telegramAdapter) Service() server.Service { return server.Telegram }
+
+func (telegramAdapter) Refuses(fault.Answer) string { return "" }
+
+func (telegramAdapter) Misreads(a fault.Answer, _ string) string {
+	if a.Seconds == nil {
+		return "Telegram's hint is read from the body, so the header is ignored: write retry_after, with an underscore"
+	}
+	return ""
+}
+
+func (t telegramAdapter) Caveats(r Run) []string {
+	var n notes
+	if r.isReply() {
+		queue := t.Target.Queue()
+		n.add(queue.Previews(t.Streaming) && queue.Preview.Attempts > 1 && r.Requests > 1,
+			"Not simulated: a text that streams for seconds spreads the preview's tries out.")
+		return n
+	}
+	tuned := !t.Target.IsDocumented() && slices.ContainsFunc(r.Operations, wire.Operation.IsSend) && t.Policy != telegram.DefaultPolicy()
+	n.add(tuned && t.Has(release.FinalRepliesUseBlock),
+		"The bot's streamed replies ignore the retry block. The operation reply shows what becomes of them.")
+	n.add(tuned && !t.Has(release.FinalRepliesUseBlock),
+		"The bot's replies ignore the retry block on this release. The operation reply shows what becomes of them.")
+	return n
+}
+
+// checkTelegram is a [wire.Client]'s Check for Telegram, whose hints hold no dates.
+func checkTelegram(resp *http.Response, _ time.Time) error {
 	resp.Header.Del("Retry-After") // OpenClaw reads only the body's hint
 	return telegram.CheckResponse(resp)
 }
 
 // telegramClient is what every run of a sender shares.
 type telegramClient struct {
-	Telegram
+	telegramAdapter
 	sends, reactions *wire.Loop
 	sendHintCapMs    float64
 	sinceAttempt     clock.Watch
 	freshRoutes      routes
 }
 
-// Client returns the sender, ready to run.
-func (t Telegram) Client(watches *clock.Watches) wire.Client { return t.newClient(watches).wired() }
+// Sender borrows for the documented policy only how long a timeout lasts, and which operations have text to fall back on.
+func (t telegramAdapter) Sender(watches *clock.Watches) wire.Client {
+	if !t.Target.IsDocumented() {
+		return t.newClient(watches).wired()
+	}
+	loop := documentedLoop(telegram.NewRetrier(t.Policy), t.Policy)
+	start := wire.EachStep(func(ctx context.Context, w wire.World, op wire.Operation) error {
+		return t.withFallback(w, op, loop.Sending(w, t.deadlineMs(op)))(ctx)
+	})
+	return wire.Client{Check: checkTelegram, Start: start, Policy: t.Policy, HintCapMs: t.Policy.MaxDelayMs}
+}
 
-func (t Telegram) newClient(watches *clock.Watches) *telegramClient {
+func (t telegramAdapter) newClient(watches *clock.Watches) *telegramClient {
 	sendBackoff := retry.Backoff{Policy: t.Policy}
 	if t.Has(release.SendHintCap) {
 		sendBackoff.HintCapMs = sendHintCapMs
 	}
 	return &telegramClient{
-		Telegram:      t,
-		sends:         channelLoop(t.Traits, sendBackoff, t.classifySend, "not retried on sends"),
-		reactions:     channelLoop(t.Traits, retry.Backoff{Policy: t.Policy}, t.classifyReaction, "not retried"),
-		sendHintCapMs: sendBackoff.HintCapMs,
-		sinceAttempt:  watches.New(),
-		freshRoutes:   t.newRoutes(watches),
+		telegramAdapter: t,
+		sends:           channelLoop(t.Traits, sendBackoff, t.classifySend, "not retried on sends"),
+		reactions:       channelLoop(t.Traits, retry.Backoff{Policy: t.Policy}, t.classifyReaction, "not retried"),
+		sendHintCapMs:   sendBackoff.HintCapMs,
+		sinceAttempt:    watches.New(),
+		freshRoutes:     t.newRoutes(watches),
 	}
 }
 
 func (c *telegramClient) wired() wire.Client {
-	client := wire.Client{Check: CheckTelegram, Policy: c.Policy, Start: func(w wire.World) retry.Operation { return c.start(w).flow }}
+	client := wire.Client{Check: checkTelegram, Policy: c.Policy, Start: func(w wire.World) retry.Operation { return c.start(w).flow }}
 	if c.Policy.MaxDelayMs > 0 {
 		client.HintCapMs = max(c.Policy.MaxDelayMs, c.sendHintCapMs)
 	}
@@ -74,9 +116,9 @@ func (c *telegramClient) start(w wire.World) *telegramRun {
 	return &telegramRun{telegramClient: c, world: w, routes: c.freshRoutes, attempted: new(false)}
 }
 
-// WithFallback adds the plain-text fallback to an operation that has formatted
+// withFallback adds the plain-text fallback to an operation that has formatted
 // text. Media in a flow has none: its text follows as messages.
-func (t Telegram) WithFallback(w wire.World, op wire.Operation, send retry.Operation) retry.Operation {
+func (t telegramAdapter) withFallback(w wire.World, op wire.Operation, send retry.Operation) retry.Operation {
 	hasCaption := op == wire.Media && !t.InFlow && t.Has(release.CaptionFallback)
 	hasText := op == wire.Message && !t.Has(release.RichText)
 	if !hasText && !hasCaption {
@@ -88,7 +130,7 @@ func (t Telegram) WithFallback(w wire.World, op wire.Operation, send retry.Opera
 	})
 }
 
-func (t Telegram) skipsChunk(op wire.Operation, err error) bool {
+func (t telegramAdapter) skipsChunk(op wire.Operation, err error) bool {
 	if !t.InFlow || op != wire.Message || !t.Has(release.SkipsFailedChunks) {
 		return false
 	}
@@ -119,7 +161,7 @@ func (r *telegramRun) step(ctx context.Context, op wire.Operation) error {
 	if op == wire.Reaction {
 		loop = r.reactions
 	}
-	err := r.WithFallback(r.world, op, func(ctx context.Context) error {
+	err := r.withFallback(r.world, op, func(ctx context.Context) error {
 		return r.world.Retry(ctx, loop, func(context.Context) error { return r.attempt(op) })
 	})(ctx)
 	if err != nil && r.skipsChunk(op, err) {

@@ -1,4 +1,4 @@
-package layers
+package channels
 
 import (
 	"net/http"
@@ -18,15 +18,15 @@ type call struct {
 	uploadSpent               bool
 }
 
-func (t Telegram) newCall(op wire.Operation) call {
+func (t telegramAdapter) newCall(op wire.Operation) call {
 	if t.TimeoutSeconds > 0 {
-		return call{op: op, attemptLeftMs: t.DeadlineMs(op)}
+		return call{op: op, attemptLeftMs: t.deadlineMs(op)}
 	}
 	return call{op: op, attemptLeftMs: botClientLimitMs}
 }
 
-// DeadlineMs is how long one pass over the routes may stall.
-func (t Telegram) DeadlineMs(op wire.Operation) int64 {
+// deadlineMs is how long one pass over the routes may stall.
+func (t telegramAdapter) deadlineMs(op wire.Operation) int64 {
 	switch {
 	case t.TimeoutSeconds > 0:
 		return wire.WholeMs(float64(t.TimeoutSeconds) * 1000)

@@ -1,6 +1,4 @@
-// Package layers wraps the engine in package retry in the extra layers that
-// real OpenClaw releases have. It asks a release only for its traits.
-package layers
+package channels
 
 import (
 	"github.com/retrylint/retrylint/internal/js"
@@ -9,7 +7,7 @@ import (
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
-// channelLoop is the attempt loop that both chat channels use, sleeping on Node's timer.
+// channelLoop is the attempt loop of a channel with a retry block, sleeping on Node's timer.
 func channelLoop(traits release.Traits, b retry.Backoff, classify func(error) retry.Verdict, refusal string) *wire.Loop {
 	b.SymmetricHintJitter = !traits.Has(release.UpwardHintJitter)
 	delay := func(attempt int, hint retry.Hint, draw float64) float64 {
@@ -34,4 +32,9 @@ func channelLoop(traits release.Traits, b retry.Backoff, classify func(error) re
 			return lines
 		},
 	}
+}
+
+// documentedLoop is package retry's own loop, as a bot would use it.
+func documentedLoop(r retry.Retrier, policy retry.Policy) *wire.Loop {
+	return &wire.Loop{Retrier: r, Layer: wire.AttemptLoop, Refusal: "not retried", Explain: wire.ExplainBackoff(retry.Backoff{Policy: policy})}
 }

@@ -1,48 +1,83 @@
-package layers
+package channels
 
 import (
 	"context"
 	"errors"
 	"math"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/retry/discord"
 	"github.com/retrylint/retrylint/sim/internal/clock"
+	"github.com/retrylint/retrylint/sim/internal/server"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
-// DiscordDeadlineMs is how long a Discord request may stall.
-const DiscordDeadlineMs = 15_000
+// discordDeadlineMs is how long a Discord request may stall.
+const discordDeadlineMs = 15_000
 
 const (
 	requeuesPerAttempt = 3
 	bareRateLimitMs    = 1000
 )
 
-// Discord is a release's Discord sender. Its layers, outermost first: flow,
+// discordAdapter is a release's Discord sender. Its layers, outermost first: flow,
 // text fallback for media, attempt loop, rate-limit scheduler.
-type Discord struct {
+type discordAdapter struct {
 	release.Traits
-	Policy retry.Policy
+	Settings
 }
 
-// Client returns the sender, ready to run.
-func (d Discord) Client() wire.Client {
+func newDiscord(s Settings) Adapter { return discordAdapter{s.Target.Traits, s} }
+
+func (discordAdapter) Service() server.Service { return server.Discord }
+
+func (discordAdapter) Refuses(a fault.Answer) string { return refusesParseError(a) }
+
+func (discordAdapter) Misreads(a fault.Answer, typed string) string {
+	if a.Headers[fault.RetryAfterHeader] == "" && a.Seconds == nil {
+		return "Discord has no retry-after-ms header, so " + typed + " has no hint: write retry_after, in seconds"
+	}
+	return ""
+}
+
+func (d discordAdapter) Caveats(r Run) []string {
+	var n notes
+	const socketDown = "Not simulated: while Discord's gateway socket is down, network faults get two more attempts"
+	gainsAttempts := !d.Target.IsDocumented() && d.Policy.Attempts > 1 && d.Has(release.GatewayDownAttempts) &&
+		r.meets(func(step fault.Step) bool { return step.Status == 0 && step.Kind != fault.Restart })
+	n.add(gainsAttempts && r.isReply() && (!r.Delivered || r.Sends > 1), socketDown+" in each send.")
+	n.add(gainsAttempts && !r.isReply() && !r.Delivered, socketDown+".")
+	n.add(!d.Target.IsDocumented() && d.InFlow && slices.Contains(r.Operations, wire.Media) && d.Has(release.MediaTooLargeFallback) &&
+		r.meets(func(step fault.Step) bool { return step.Status == http.StatusRequestEntityTooLarge }),
+		"Not simulated: after a 413 the text is cut afresh with a notice added, which can take one more request.")
+	return n
+}
+
+func (d discordAdapter) Sender(*clock.Watches) wire.Client {
+	if d.Target.IsDocumented() {
+		loop := documentedLoop(discord.NewRetrier(d.Policy), d.Policy)
+		start := wire.EachStep(func(ctx context.Context, w wire.World, _ wire.Operation) error {
+			return loop.Sending(w, discordDeadlineMs)(ctx)
+		})
+		return wire.Client{Check: discord.CheckResponse, Start: start, Policy: d.Policy, HintCapMs: d.Policy.MaxDelayMs}
+	}
 	loop := channelLoop(d.Traits, retry.Backoff{Policy: d.Policy}, d.classify, "not retried")
 	start := func(w wire.World) retry.Operation {
-		s := scheduler{Discord: &d, world: w, loop: loop}
+		s := scheduler{discordAdapter: &d, world: w, loop: loop}
 		return func(ctx context.Context) error { return w.Flow(ctx, s.step) }
 	}
 	return wire.Client{Check: d.check, Start: start, Policy: d.Policy, Nonces: d.Has(release.Nonces)}
 }
 
 // check first narrows or widens Retry-After to the numbers that the release can read.
-func (d Discord) check(resp *http.Response, now time.Time) error {
+func (d discordAdapter) check(resp *http.Response, now time.Time) error {
 	value := resp.Header.Get("Retry-After")
 	if _, notDate := http.ParseTime(value); notDate != nil && !js.IsDigits(value) {
 		if d.Has(release.DigitsOnlyRetryAfter) {
@@ -55,7 +90,7 @@ func (d Discord) check(resp *http.Response, now time.Time) error {
 }
 
 // classify keeps a hint only on a 429, and gives every 429 one.
-func (d Discord) classify(err error) retry.Verdict {
+func (d discordAdapter) classify(err error) retry.Verdict {
 	f, fromServer := errors.AsType[wire.Failure](err)
 	var v retry.Verdict
 	if fromServer && f.Status == 0 {
@@ -73,7 +108,7 @@ func (d Discord) classify(err error) retry.Verdict {
 
 // scheduler waits out each 429 in full, whatever the policy says.
 type scheduler struct {
-	*Discord
+	*discordAdapter
 	world  wire.World
 	loop   *wire.Loop
 	holdMs int64 // counted from the last answer
@@ -93,7 +128,7 @@ func (s *scheduler) attempt(context.Context) error {
 	for requeues := 0; ; requeues++ {
 		s.world.Hold(wire.Scheduler, clock.Answer, s.holdMs)
 		s.holdMs = 0
-		reply, _, _ := s.world.Send(DiscordDeadlineMs)
+		reply, _, _ := s.world.Send(discordDeadlineMs)
 		err := reply.Result()
 		if reply.Status != http.StatusTooManyRequests || !s.Has(release.DiscordScheduler) {
 			return err

@@ -1,4 +1,4 @@
-package layers
+package channels
 
 import (
 	"errors"
@@ -21,7 +21,7 @@ func layerVerdict(err error, retryResting, retryDeadline bool) retry.Verdict {
 }
 
 // classifySend retries only what proves that nothing was posted.
-func (t Telegram) classifySend(err error) retry.Verdict {
+func (t telegramAdapter) classifySend(err error) retry.Verdict {
 	f, ok := errors.AsType[wire.Failure](err)
 	if !ok {
 		return layerVerdict(err, t.Has(release.SendsRetryUnsentErrors), false)
@@ -41,14 +41,14 @@ func (t Telegram) classifySend(err error) retry.Verdict {
 }
 
 // knows reports whether the release takes a fault for one of the network.
-func (t Telegram) knows(kind fault.Kind) bool {
+func (t telegramAdapter) knows(kind fault.Kind) bool {
 	return kind != fault.NetDown || t.Has(release.TelegramKnowsNetDown)
 }
 
 // Reactions are judged by the error's text, not by its status.
 var transientWords = []string{"timeout", "connect", "reset", "closed", "unavailable", "temporarily"}
 
-func (t Telegram) classifyReaction(err error) retry.Verdict {
+func (t telegramAdapter) classifyReaction(err error) retry.Verdict {
 	opaque := t.Has(release.ReactionsRetryOpaqueErrors)
 	f, ok := errors.AsType[wire.Failure](err)
 	if !ok {

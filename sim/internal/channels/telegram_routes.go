@@ -1,4 +1,4 @@
-package layers
+package channels
 
 import (
 	"github.com/retrylint/retrylint/internal/fault"
@@ -31,7 +31,7 @@ type routeHealth struct {
 	restMs int64 // the length of its latest rest; 0 after any answer
 }
 
-func (t Telegram) newRoutes(watches *clock.Watches) routes {
+func (t telegramAdapter) newRoutes(watches *clock.Watches) routes {
 	rs := routes{count: routeCount}
 	if t.VerbatimDNS && t.Has(release.VerbatimDisablesRoutes) {
 		rs.count = 1
@@ -80,7 +80,7 @@ func (rs *routes) faulted(c clock.Clock, route int) {
 // pass tries the routes in turn, with no wait and at no cost in attempts.
 func (r *telegramRun) pass(call *call) (err error) {
 	rs, c := &r.routes, r.world.Clock()
-	call.passLeftMs = r.DeadlineMs(call.op)
+	call.passLeftMs = r.deadlineMs(call.op)
 	start := rs.current
 	if start > 0 && (rs.probe || rs.resting(c, start)) {
 		start, rs.probe = 0, false
@@ -116,7 +116,7 @@ func (r *telegramRun) pass(call *call) (err error) {
 	return err
 }
 
-func (t Telegram) changesRoute(kind fault.Kind) bool {
+func (t telegramAdapter) changesRoute(kind fault.Kind) bool {
 	return kind == fault.TimedOut || kind == fault.SocketClosed || kind == fault.ConnectTimeout ||
 		kind.IsUnroutable() && t.knows(kind) ||
 		kind == fault.FetchFailed && t.Has(release.FetchFailedChangesRoute)
