@@ -1,55 +1,12 @@
 // What the model providers of recovery.mjs say. OpenClaw classifies a failure by its text as much
 // as by its status, so each body has its provider's own format and wording.
 import http from "node:http";
+import { BARE, USUAL, WORDINGS } from "./recovery-wordings.mjs";
 
 /**
- * @typedef {"anthropic-messages" | "openai-responses" | "openai-completions"} Api
+ * @typedef {"anthropic-messages" | "openai-responses" | "openai-chatgpt-responses" | "openai-completions" | "google-generative-ai" | "ollama"} Api
  * @typedef {[type: string, message: string, code?: string]} Wording
  */
-
-/**
- * @param {{ type: string, [field: string]: unknown }[]} list
- * @returns {string}
- */
-const events = (list) => list.map((e) => `event: ${e.type}\ndata: ${JSON.stringify(e)}\n\n`).join("");
-
-/**
- * @param {object} choice
- * @returns {string}
- */
-const chunk = (choice) => `data: ${JSON.stringify({ id: "chat_1", object: "chat.completion.chunk", choices: [{ index: 0, ...choice }] })}\n\n`;
-
-/** The model's whole answer. */
-export const ANSWER = "pong";
-
-const part = { type: "output_text", text: ANSWER, annotations: [] };
-const item = { type: "message", id: "msg_1", role: "assistant", status: "completed", content: [part] };
-const at = { output_index: 0, content_index: 0, item_id: item.id };
-const usage = { input_tokens: 1, output_tokens: 1 };
-
-/**
- * The event stream of a success.
- * @type {Record<Api, string>}
- */
-export const SUCCESS = {
-  "anthropic-messages": events([
-    { type: "message_start", message: { id: "msg_1", type: "message", role: "assistant", content: [], usage } },
-    { type: "content_block_start", index: 0, content_block: { type: "text", text: "" } },
-    { type: "content_block_delta", index: 0, delta: { type: "text_delta", text: ANSWER } },
-    { type: "content_block_stop", index: 0 },
-    { type: "message_delta", delta: { stop_reason: "end_turn" }, usage },
-    { type: "message_stop" },
-  ]),
-  "openai-responses": events([
-    { type: "response.created", response: { id: "resp_1", status: "in_progress", output: [] } },
-    { type: "response.output_item.added", output_index: 0, item: { ...item, status: "in_progress", content: [] } },
-    { type: "response.content_part.added", ...at, part: { ...part, text: "" } },
-    { type: "response.output_text.delta", ...at, delta: ANSWER },
-    { type: "response.output_item.done", output_index: 0, item },
-    { type: "response.completed", response: { id: "resp_1", status: "completed", output: [item], usage } },
-  ]),
-  "openai-completions": `${chunk({ delta: { role: "assistant", content: ANSWER } })}${chunk({ delta: {}, finish_reason: "stop" })}data: [DONE]\n\n`,
-};
 
 /**
  * @param {string} model
@@ -89,22 +46,27 @@ const openaiErrors = (model, hint) => ({
 });
 
 /**
- * @param {{ api: Api, model: string }} target
+ * @param {{ provider: string, api: Api, model: string }} target
  * @param {number} status
- * @param {string} [kind] The step's `body` option.
+ * @param {string} [kind] The step's `body` option. A provider that has no such wording gives its usual one.
  * @param {string} [hint] The step's `retry_after` option.
+ * @param {number} [secondsLeft] Of the outage, if the step is one.
  * @returns {{ type: string, text: string }} The content type and the body.
  */
-export function errorPage({ api, model }, status, kind, hint) {
+export function errorPage({ provider, api, model }, status, kind, hint, secondsLeft) {
   const phrase = http.STATUS_CODES[status] ?? (status === 529 ? "Overloaded" : "Unknown Error");
   if (kind === "html") {
     const title = `${status} ${phrase}`;
     const text = `<html>\r\n<head><title>${title}</title></head>\r\n<body>\r\n<center><h1>${title}</h1></center>\r\n<hr><center>cloudflare</center>\r\n</body>\r\n</html>\r\n`;
     return { type: "text/html", text };
   }
+  const wordings = WORDINGS[provider]?.({ model, seconds: Number(hint ?? secondsLeft ?? 30), now: Date.now() }) ?? {};
+  const usual = USUAL[provider]?.[`${status} ${kind}`] ?? USUAL[provider]?.[status];
+  const own = wordings[`${status} ${kind}`] ?? wordings[`${status} ${usual}`] ?? BARE[api]?.(status, phrase);
+  if (own) return { type: "application/json", text: JSON.stringify(own, null, provider === "google" ? 2 : 0) };
   const anthropic = api === "anthropic-messages";
-  const known = (anthropic ? anthropicErrors(model) : openaiErrors(model, hint))[kind ? `${status} ${kind}` : status];
-  if (kind && !known) throw new Error(`cannot serve ${status}:body=${kind}`);
+  const common = anthropic ? anthropicErrors(model) : openaiErrors(model, hint);
+  const known = common[`${status} ${kind}`] ?? common[status];
   const serverType = anthropic ? "api_error" : "server_error";
   const [type, message, code = null] = known ?? [status < 500 ? "invalid_request_error" : serverType, phrase];
   const body = anthropic ? { type: "error", error: { type, message }, request_id: "req_fake" } : { error: { message, type, param: null, code } };

@@ -51,7 +51,7 @@ var channelFaults = map[string]string{
 var tooLarge = regexp.MustCompile(`(^| )413`)
 
 func main() {
-	channel := flag.String("channel", "telegram", "telegram, discord, or run for whole model turns")
+	channel := flag.String("channel", "telegram", "telegram, discord, run for one model turn, or turns for several on any provider")
 	count := flag.Int("n", 100, "how many cases")
 	seed := flag.Uint64("seed", 1, "random seed")
 	builtIn := flag.Bool("built-in", false, "leave the config empty, for releases that refuse the block")
@@ -61,8 +61,14 @@ func main() {
 	r := rand.New(rand.NewPCG(*seed, 0))
 	out := json.NewEncoder(os.Stdout)
 	for i := range *count {
-		if *channel == "run" {
-			if err := out.Encode(randomTurn(r, fmt.Sprintf("run-seed%d-%03d", *seed, i), !*builtIn)); err != nil {
+		if id := fmt.Sprintf("%s-seed%d-%03d", *channel, *seed, i); *channel == "run" || *channel == "turns" {
+			var c turnCase
+			if *channel == "run" {
+				c = randomTurn(r, id, !*builtIn)
+			} else {
+				c = randomConversation(r, id)
+			}
+			if err := out.Encode(c); err != nil {
 				log.Fatal(err)
 			}
 			continue

@@ -18,6 +18,7 @@ type turnCase struct {
 	StoredProfiles []string   `json:"stored_profiles,omitempty"`
 	Settings       settings   `json:"settings,omitzero"`
 	Entry          string     `json:"entry,omitempty"`
+	TurnsAtMs      []int      `json:"turns_at_ms,omitempty"`
 	Script         string     `json:"script"`
 	Draw           float64    `json:"draw"`
 }
@@ -47,8 +48,11 @@ type profile struct {
 }
 
 type provider struct {
-	APIKey         string `json:"apiKey,omitempty"`
-	TimeoutSeconds int    `json:"timeoutSeconds,omitempty"`
+	API            string              `json:"api,omitempty"`
+	BaseURL        string              `json:"baseUrl,omitempty"`
+	Models         []map[string]string `json:"models,omitempty"`
+	APIKey         string              `json:"apiKey,omitempty"`
+	TimeoutSeconds int                 `json:"timeoutSeconds,omitempty"`
 }
 
 type settings struct {
@@ -98,21 +102,31 @@ func randomTurn(r *rand.Rand, id string, withCooldowns bool) turnCase {
 }
 
 func (c *turnCase) addProvider(r *rand.Rand, name string) {
-	auth := &c.Config.Auth
 	for i := range pick(r, 0, 0, 1, 2, 2, 3) {
-		if auth.Profiles == nil {
-			auth.Profiles, auth.Order = map[string]profile{}, map[string][]string{}
-		}
-		id := fmt.Sprintf("%s:%c", name, 'a'+i)
-		auth.Profiles[id] = profile{Provider: name, Mode: "api_key"}
-		auth.Order[name] = append(auth.Order[name], id)
-		c.StoredProfiles = append(c.StoredProfiles, id)
+		c.addProfile(name, i, "api_key", true)
 	}
 	p := provider{TimeoutSeconds: pick(r, 0, 0, 0, 0, 0, 20, 200)}
-	if auth.Order[name] == nil {
+	if c.Config.Auth.Order[name] == nil {
 		p.APIKey = pick(r, "", "", "fake-key-env")
 	}
-	if p == (provider{}) {
+	c.setProvider(name, p)
+}
+
+func (c *turnCase) addProfile(name string, number int, mode string, ordered bool) {
+	auth := &c.Config.Auth
+	if auth.Profiles == nil {
+		auth.Profiles, auth.Order = map[string]profile{}, map[string][]string{}
+	}
+	id := fmt.Sprintf("%s:%c", name, 'a'+number)
+	auth.Profiles[id] = profile{Provider: name, Mode: mode}
+	if ordered {
+		auth.Order[name] = append(auth.Order[name], id)
+	}
+	c.StoredProfiles = append(c.StoredProfiles, id)
+}
+
+func (c *turnCase) setProvider(name string, p provider) {
+	if p.APIKey == "" && p.TimeoutSeconds == 0 && p.API == "" {
 		return
 	}
 	if c.Config.Models.Providers == nil {
