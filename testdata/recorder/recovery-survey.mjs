@@ -92,16 +92,20 @@ export async function survey(symbols, { provider, api }, call) {
 
   const own = Object.keys(WORDINGS[provider]?.({ model: "", seconds: 0, now: 0 }) ?? {}).map((key) => key.replace(" ", ":body="));
   const isWhole = !ONLY_WORDINGS.includes(provider);
-  /** @type {(more: string[], option: string) => Promise<Record<string, string>>} */
-  const phase = async (more, option) => {
+  /** @type {(steps: string[], option: string) => Promise<Record<string, string>>} */
+  const phase = async (steps, option) => {
     /** @type {Record<string, string>} */
     const answers = {};
-    for (const step of new Set(isWhole ? [...STATUSES, ...own, ...more] : own)) {
+    for (const step of new Set(steps)) {
       const taken = await reading(step + option);
       answers[taken] = `${answers[taken] ?? ""} ${step}`.trim();
     }
     return answers;
   };
+  const early = await phase(isWhole ? [...STATUSES, ...own, ...EARLY] : own, "");
+  const text = await phase(isWhole ? [...STATUSES, ...own, ...IN_STREAM] : own, ":after=text");
+  // Whether there was text can only matter to an answer that has no class.
+  const classless = Object.entries(text).flatMap(([taken, steps]) => (/^(unknown|answer)/.test(taken) ? steps.split(" ") : []));
 
   // Two pairs of headers tell the ways of reading them apart.
   const hint = async (/** @type {string} */ headers) => readLimit(await failure(call, `429:body=plain:${headers}`)).hintMs;
@@ -109,8 +113,8 @@ export async function survey(symbols, { provider, api }, call) {
   return {
     api,
     hints: { " ": "none", "3000 8000": "first", "7000 8000": "largest-whole", "7000 7500": "largest" }[hints] ?? hints,
-    early: await phase(EARLY, ""),
-    start: await phase(IN_STREAM, ":after=start"),
-    text: await phase(IN_STREAM, ":after=text"),
+    early,
+    text,
+    start: await phase(classless, ":after=start"),
   };
 }

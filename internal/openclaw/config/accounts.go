@@ -161,10 +161,11 @@ func (a *Accounts) Default() string {
 }
 
 func (a *Accounts) pick() string {
-	agent := a.defaultAgent()
-	for _, b := range a.bindings() {
-		if b.agent == agent {
-			return b.account
+	if agent, hasDefault := a.config.DefaultAgent(); hasDefault {
+		for _, b := range a.bindings() {
+			if b.agent == agent.ID {
+				return b.account
+			}
 		}
 	}
 	names := a.listed()
@@ -190,21 +191,10 @@ func (a *Accounts) bindings() []binding {
 	for _, b := range a.config.Root.Get("bindings").Items() {
 		account := a.text(b.Get("match", "accountId"))
 		if a.chat == channel.Telegram && strings.EqualFold(a.text(b.Get("match", "channel")), string(a.chat)) && account != "" && account != "*" {
-			found = append(found, binding{a.agentID(b.Get("agentId")), NormalID(account)})
+			found = append(found, binding{a.config.agentID(b.Get("agentId")), NormalID(account)})
 		}
 	}
 	return found
-}
-
-func (a *Accounts) agentID(n *syntax.Node) string { return cmp.Or(spellID(a.text(n)), mainAgent) }
-
-func (a *Accounts) defaultAgent() string {
-	agents := a.config.Root.Get("agents", "list").Items()
-	if len(agents) == 0 {
-		return a.agentID(nil)
-	}
-	marked := slices.IndexFunc(agents, func(agent *syntax.Node) bool { return agent.Get("default").IsTrue() })
-	return a.agentID(agents[max(0, marked)].Get("id"))
 }
 
 func (a *Accounts) hasChannelToken() bool {

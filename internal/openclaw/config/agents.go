@@ -46,17 +46,54 @@ func (c *Config) Agents() []Agent {
 	return agents
 }
 
-// Agent finds an agent by its id. The empty id is the default agent.
+// DefaultAgent returns the agent that gets the messages which no binding claims.
+// Several agents under explicit ownership have none.
+func (c *Config) DefaultAgent() (agent Agent, found bool) {
+	agents := c.Agents()
+	isExplicit := c.text(c.Root.Get("agents", "ownership")) == "explicit"
+	return agents[slices.IndexFunc(agents, func(a Agent) bool { return a.IsDefault })], !isExplicit || len(agents) == 1
+}
+
+// Agent finds an agent by its id. The empty id is the one that answers an ordinary chat.
 func (c *Config) Agent(id string) (Agent, error) {
+	if id == "" {
+		return c.answeringAgent(), nil
+	}
 	var ids []string
 	for _, a := range c.Agents() {
-		if id == "" && a.IsDefault || a.ID == spellID(id) {
+		if a.ID == spellID(id) {
 			return a, nil
 		}
 		ids = append(ids, safetext.Key(a.ID))
 	}
 	return Agent{}, fmt.Errorf("there is no agent %s: %s", safetext.Quoted(id), suggest.Advice(id, ids))
 }
+
+// answeringAgent returns the default agent. Where there is none, it goes by OpenClaw's routing: the first agent
+// that is bound to a whole channel or account, then the system agent, and then the first that is bound to less.
+func (c *Config) answeringAgent() Agent {
+	first, isDefault := c.DefaultAgent()
+	if isDefault {
+		return first
+	}
+	var wide, narrow []*syntax.Node
+	for _, b := range c.Root.Get("bindings").Items() {
+		if match := b.Get("match"); cmp.Or(match.Get("peer"), match.Get("guildId"), match.Get("teamId")) == nil {
+			wide = append(wide, b.Get("agentId"))
+		} else {
+			narrow = append(narrow, b.Get("agentId"))
+		}
+	}
+	agents := c.Agents()
+	for _, name := range slices.Concat(wide, []*syntax.Node{c.agentDefault("systemAgent", "agentId")}, narrow) {
+		if i := slices.IndexFunc(agents, func(a Agent) bool { return a.ID == c.agentID(name) }); name != nil && i >= 0 {
+			return agents[i]
+		}
+	}
+	return first
+}
+
+func (c *Config) agentID(name *syntax.Node) string { return cmp.Or(spellID(c.text(name)), mainAgent) }
 
 // agentDefault returns a setting below agents.defaults.
 func (c *Config) agentDefault(keys ...string) *syntax.Node {
