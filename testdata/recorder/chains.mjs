@@ -68,7 +68,7 @@ const API = /\b(anthropic-messages|openai-completions|openai-responses|bedrock-c
 function apiNamedIn(files) {
   const text = files.filter((file) => fs.existsSync(file)).map((file) => fs.readFileSync(file, "utf8")).join("\n");
   const [, named, own] = API.exec(text) ?? [];
-  return named ?? own ?? (/^\| API .*Anthropic/m.test(text) ? "anthropic-messages" : "");
+  return named ?? own ?? (/^\| API .*Anthropic/m.test(text) ? "anthropic-messages" : /^\| API .*(OpenAI-compatible|Completions)/m.test(text) ? "openai-completions" : "");
 }
 
 // Each of these is tried on a plain OpenAI model, to see whether it takes the model out of Codex.
@@ -85,7 +85,7 @@ async function catalog() {
   const page = (/** @type {string} */ link) => path.join(dist, "../docs", `${link}.md`);
   const external = JSON.parse(fs.readFileSync(path.join(dist, "../scripts/lib/official-external-provider-catalog.json"), "utf8"));
   for (const { id, aliases = [], docs } of external.entries.flatMap((/** @type {any} */ entry) => entry.openclaw.providers ?? [])) {
-    for (const name of [id, ...aliases]) apis[name] = apiNamedIn([page(docs)]);
+    for (const name of [id, ...aliases]) apis[name] = docs?.endsWith(`/${id}`) ? apiNamedIn([page(docs)]) : "";
   }
   for (const file of fs.globSync(path.join(dist, "extensions/*/openclaw.plugin.json")).sort()) {
     /** @type {Manifest} */
