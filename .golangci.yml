@@ -52,7 +52,7 @@ linters:
             - github.com/retrylint/retrylint/internal/json5
         facts:
           list-mode: lax
-          files: ["${config-path}/internal/openclaw/{release,channel,keys,fates}/**", "${config-path}/internal/logs/**", "!$test"]
+          files: ["${config-path}/internal/openclaw/{release,channel,keys,fates,install}/**", "${config-path}/internal/item/**", "${config-path}/internal/logs/**", "!$test"]
           deny: *the-module
           allow:
             - github.com/retrylint/retrylint/internal/fault
@@ -60,6 +60,7 @@ linters:
             - github.com/retrylint/retrylint/retry
             - github.com/retrylint/retrylint/internal/text
             - github.com/retrylint/retrylint/internal/json5
+            - github.com/retrylint/retrylint/internal/item
             - github.com/retrylint/retrylint/internal/openclaw/release
             - github.com/retrylint/retrylint/internal/openclaw/channel
             - github.com/retrylint/retrylint/internal/openclaw/keys
@@ -73,6 +74,7 @@ linters:
             - github.com/retrylint/retrylint/internal/js
             - github.com/retrylint/retrylint/retry
             - github.com/retrylint/retrylint/internal/text
+            - github.com/retrylint/retrylint/internal/item
             - github.com/retrylint/retrylint/internal/openclaw/release
             - github.com/retrylint/retrylint/internal/openclaw/channel
             - github.com/retrylint/retrylint/sim

@@ -12,6 +12,7 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/output/render"
+	"github.com/retrylint/retrylint/internal/target"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -67,8 +68,8 @@ func newScene(c *config.Config, in effective.Inputs) (*scene, error) {
 // applicable leaves out what does not apply to this channel, which is kept for
 // the next. For a model provider, the usual operation is the whole turn if that is known.
 func applicable(c *config.Config, in effective.Inputs) effective.Inputs {
-	target, err := c.Target(in.Release, release.FromFlag)
-	if err == nil && in.Operation == "" && in.Channel != "" && !in.Channel.IsChat() && knowsStory(target, in.Channel) {
+	chosen, err := target.For(c, in.Release, release.FromFlag)
+	if err == nil && in.Operation == "" && in.Channel != "" && !in.Channel.IsChat() && knowsStory(chosen, in.Channel) {
 		in.Operation = channel.Run
 	}
 	return in.Applicable()

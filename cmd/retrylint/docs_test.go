@@ -25,7 +25,7 @@ func pages(t *testing.T) []string {
 
 func TestGeneratedPagesAreFresh(t *testing.T) {
 	for file, page := range map[string]string{"defaults.md": "behaviour", "releases.md": "releases", "rules.md": "rules"} {
-		args := []string{"docs", "--page", page, file}
+		args := []string{"docs", "--page", page, "--openclaw", "documented", file}
 		if !testkit.Updating() {
 			args = append(args, "--check")
 		}

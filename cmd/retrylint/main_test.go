@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,6 +55,12 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, promptExit)
 			env.Setenv("HOME", env.WorkDir)
+			// The scripts must not find an OpenClaw that this machine has.
+			env.Setenv("NPM_CONFIG_PREFIX", filepath.Join(env.WorkDir, "npm"))
+			env.Setenv("PATH", strings.Join(slices.DeleteFunc(filepath.SplitList(env.Getenv("PATH")), func(dir string) bool {
+				_, err := os.Stat(filepath.Join(dir, "openclaw"))
+				return err == nil
+			}), string(filepath.ListSeparator)))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

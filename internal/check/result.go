@@ -75,8 +75,8 @@ func (r Result) Migrates() bool {
 
 // OlderStamp returns the release in the config's stamp, if that is older than the target.
 func (r Result) OlderStamp() string {
-	stamped, err := r.Config.Target("", release.FromConfig)
-	if err != nil || !stamped.IsBefore(r.Target) {
+	stamped, isStamped := r.Config.Stamp()
+	if !isStamped || !stamped.IsBefore(r.Target) {
 		return ""
 	}
 	return stamped.Version

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,7 +62,7 @@ func (r Result) Allows(edits []edit.Edit) bool {
 // Commit makes the changes, all or none. If the config is the live one, it first saves
 // a copy of each file, and returns a line that says where.
 func (w Write) Commit() (saved string, err error) {
-	if len(w.Changes) == 0 || filepath.Base(w.After.Name()) != config.FileName || !filepath.IsAbs(w.After.Name()) {
+	if len(w.Changes) == 0 || !w.After.IsLive() {
 		return "", edit.Write(w.Changes...)
 	}
 	copies, err := edit.WriteWithCopies(copySuffix, w.Changes...)

@@ -53,7 +53,7 @@ lines will do. - is standard input. With no LOG, it reads the one that OpenClaw 
 	cmd.Flags().StringVar(&o.profile, "profile", "", "look for the config and the log of this OpenClaw profile `name`")
 	cmd.Flags().BoolVar(&o.noConfig, "no-config", false, "replay with the built-in defaults, whatever config exists")
 	cmd.MarkFlagsMutuallyExclusive("config", "no-config")
-	releaseFlag(cmd, "openclaw", "the release that wrote the log (default: from the log, else the config)", &o.Release)
+	releaseFlag(cmd, "openclaw", "the release that wrote the log (default: from the log, else the installed one)", &o.Release)
 	countFlag(cmd, "last", "list the last `n` incidents in text (default 10); the summary counts all", 0, mostListed, func(n uint64) { last = int(n) })
 	o.addFormat(cmd, "text", "json")
 	return cmd

@@ -88,8 +88,10 @@ func (o *options) addFormat(cmd *cobra.Command, formats ...string) {
 	choiceFlag(cmd, "format", "output format", &o.format, formats...)
 }
 
+const releaseUsage = "the release, latest, or documented (default: the installed one, else the config's)"
+
 func (o *options) addTarget(cmd *cobra.Command) {
-	releaseFlag(cmd, "openclaw", "the release to predict, latest, or documented (default: the config's meta.lastTouchedVersion, else documented)", &o.Release)
+	releaseFlag(cmd, "openclaw", releaseUsage, &o.Release)
 }
 
 // addConfig adds the flags that pick a config. Without discovery, there is none unless one is named.

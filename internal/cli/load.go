@@ -12,6 +12,7 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/output/report"
+	"github.com/retrylint/retrylint/internal/target"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/whatif"
@@ -21,7 +22,11 @@ import (
 const standardInput = "-"
 
 func (o *options) ambient() config.Loader {
-	return config.Loader{Env: config.Ambient(os.LookupEnv, o.profile)}
+	env := config.Ambient(os.LookupEnv, o.profile)
+	if !o.noConfig {
+		env = env.WithInstallation()
+	}
+	return config.Loader{Env: env}
 }
 
 func (a *app) read(path string) (*syntax.File, error) {
@@ -64,11 +69,11 @@ func (a *app) usableConfig(o *options, loader config.Loader, path string) (*conf
 	if err != nil {
 		return nil, err
 	}
-	target, err := c.Target(o.Release, release.FromFlag)
+	chosen, err := target.For(c, o.Release, release.FromFlag)
 	if err != nil {
 		return nil, err
 	}
-	return c, a.refuseErrors(c, target, o.format)
+	return c, a.refuseErrors(c, chosen, o.format)
 }
 
 // refuseErrors prints the errors of a config that cannot be simulated. Of any others, it gives warning.
@@ -98,23 +103,16 @@ func (a *app) findCase(o *options, steps []string) (*whatif.Case, error) {
 	}
 	o.Script = strings.Join(steps, " ")
 	k, err := whatif.Resolve(c, o.Inputs)
-	return k, withAdvice(err, c, o)
+	return k, withAdvice(err)
 }
 
 // withAdvice adds the flag that was most likely meant.
-func withAdvice(err error, c *config.Config, o *options) error {
+func withAdvice(err error) error {
 	if step, inScript := errors.AsType[*sim.ScriptError](err); inScript {
 		word := step.Script[step.Start:step.End]
 		if info, missing := os.Stat(word); missing == nil && info.Mode().IsRegular() {
 			return fmt.Errorf("%s is a file, and not a step of a script: name a config with --config, or give a log to `retrylint explain`", safetext.Quoted(word))
 		}
 	}
-	target, _ := c.Target(o.Release, release.FromFlag)
-	switch {
-	case !errors.Is(err, sim.ErrNoStory) || target.Source != release.FromDefault:
-		return err
-	case c.Name() == "":
-		return fmt.Errorf("%w (--openclaw latest; there is no config to take one from)", err)
-	}
-	return fmt.Errorf("%w (--openclaw latest; the config has no meta.lastTouchedVersion to take one from)", err)
+	return err
 }

@@ -26,7 +26,6 @@ block or a model chain leads to. It passes over files that are neither a config 
 	}
 	o.addConfig(cmd, true)
 	cmd.Flags().Lookup("config").Usage = "a config `file` of any name and place (default: the one OpenClaw would load)"
-	cmd.Flags().Lookup("openclaw").Usage = "the release to check against, or latest (default: the config's meta.lastTouchedVersion, else latest)"
 	cmd.Flags().StringVar(&o.schemaPath, "schema", "", "take the keys from this `file` of what \"openclaw config schema\" prints")
 	cmd.Flags().StringSliceVar(&o.disabled, "disable", nil, "switch off these `rules` (see retrylint rules)")
 	completes(cmd, "disable", lint.Names)

@@ -27,6 +27,8 @@ const (
 type Inputs struct {
 	Release       string
 	ReleaseSource release.Source
+	// IsSurvey marks a question about every operation, and not about one.
+	IsSurvey bool
 	// Channel is a chat channel, or any model provider.
 	Channel   sim.Channel
 	Account   string

@@ -41,15 +41,15 @@ type Setup struct {
 // Resolve works out what is in force. It is the simulator that checks the operation and the script.
 //
 // With no channel, a model's operation goes to the provider of the agent's
-// primary, and any other to Telegram. Choices that only a whole turn heeds then imply the operation run.
+// primary, and any other to Telegram. A script or a choice that only a whole reply or turn heeds implies that operation.
 func Resolve(c *config.Config, in Inputs) (*Setup, error) {
-	target, err := c.Target(in.Release, cmp.Or(in.ReleaseSource, release.FromFlag))
+	in.Channel = sim.Channel(strings.ToLower(strings.TrimSpace(string(in.Channel))))
+	if in.Operation == "" {
+		in.Operation = in.impliedOperation()
+	}
+	target, err := in.targetIn(c)
 	if err != nil {
 		return nil, err
-	}
-	in.Channel = sim.Channel(strings.ToLower(strings.TrimSpace(string(in.Channel))))
-	if in.Channel == "" && in.Operation == "" && in.shapesTurn() {
-		in.Operation = channel.Run
 	}
 	if in.Channel == "" && in.Operation != channel.Run && !slices.Contains(channel.Anthropic.Operations(), in.Operation) {
 		in.Channel = sim.Telegram
@@ -100,13 +100,13 @@ func (s *Setup) On(name string) (*Setup, error) {
 
 // Story returns the same inputs resolved for the channel's whole story: reply or run.
 func (s *Setup) Story() (*Setup, error) {
-	if s.Channel().IsChat() {
+	if s.Channel().IsChat() && s.target.Queue() != nil {
 		other := *s
 		other.inputs.Operation, other.scenario.Operation = channel.Reply, channel.Reply
 		return &other, nil
 	}
 	in := s.inputs
-	in.Operation = channel.Run
+	in.Operation = s.Channel().Story()
 	return Resolve(s.config, in)
 }
 

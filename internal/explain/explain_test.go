@@ -130,7 +130,7 @@ func TestScriptsOfRepliesFollowTheConfig(t *testing.T) {
 func TestAnEarlyReleaseReplaysItsFirstSendOrCall(t *testing.T) {
 	for log, want := range map[string]string{
 		"[discord] final reply failed (target=channel:1): Error: Discord API request failed (502)":            "502x3",
-		"model fallback decision: decision=candidate_failed candidate=openai/g reason=server_error next=none": "500x3",
+		"model fallback decision: decision=candidate_failed candidate=openai/g reason=server_error next=none": "500",
 	} {
 		if got := explainText(t, "", "2026.6.1", log).Recent[0]; !strings.HasSuffix(got.Command, " "+want) || !got.Guessed {
 			t.Errorf("got %+v, want %s", got, want)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
-	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/target"
 )
 
 // DefaultDirs are where OpenClaw logs unless the config says: its own directory or, if it cannot have that, the user's.
@@ -23,7 +23,7 @@ func DefaultDirs() []string {
 // Locate returns the log that OpenClaw is writing, or wrote last.
 func Locate(c *config.Config, profile string, dirs []string) (string, error) {
 	family := "openclaw"
-	if stamped, _ := c.Target("", release.FromConfig); logs.ErasOf(stamped.Version) != logs.Before8 {
+	if logs.ErasOf(target.Of(c).Version) != logs.Before8 {
 		family += profileSuffix(profile) // before, all profiles shared a log
 	}
 	if named := c.Substitute(c.Root.Get("logging", "file").AsString()); named != "" {

@@ -6,6 +6,7 @@ import (
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/target"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
@@ -24,6 +25,8 @@ func (r Release) Origin() string {
 	switch {
 	case r.Source == release.FromFlag:
 		return "as asked"
+	case r.Source == release.FromInstalled:
+		return "as installed"
 	case r.Source == release.FromConfig:
 		return "from the config's meta.lastTouchedVersion"
 	case r.Source == FromLog && !r.Guessed:
@@ -61,17 +64,20 @@ func (x *Explainer) setting(clues logs.Release) setting {
 	return s
 }
 
-// target believes the flag, then a version in the log, then a config's stamp that fits the log's wording.
-func (x *Explainer) target(clues logs.Release) (target release.Target, guessed bool) {
+// target believes the flag, then a version in the log, then the config's release if that fits the log's wording.
+func (x *Explainer) target(clues logs.Release) (chosen release.Target, guessed bool) {
 	if asked, err := release.Parse(x.asked, release.FromFlag); err == nil {
 		return asked, false
 	}
 	if stated, err := release.Parse(clues.Version, FromLog); err == nil {
 		return stated, false
 	}
-	stamped, _ := x.config.Target("", release.FromConfig)
-	if !stamped.IsDocumented() && (clues.Eras == 0 || clues.Eras&logs.ErasOf(stamped.Version) != 0) {
-		return stamped, false
+	// The log may be from before an upgrade, when the stamp was still true.
+	stamp, _ := x.config.Stamp()
+	for _, own := range []release.Target{target.Of(x.config), stamp} {
+		if own.Version != "" && own.Source != release.FromDefault && (clues.Eras == 0 || clues.Eras&logs.ErasOf(own.Version) != 0) {
+			return own, false
+		}
 	}
 	name, source := release.Latest, FromLog
 	switch {
@@ -83,8 +89,8 @@ func (x *Explainer) target(clues logs.Release) (target release.Target, guessed b
 	default:
 		name = "2026.7.1" // the one early release whose logs were recorded
 	}
-	target, _ = release.Parse(name, source)
-	return target, true
+	chosen, _ = release.Parse(name, source)
+	return chosen, true
 }
 
 // checkCommand guesses no release: the gateway that refuses a file is often newer than the one that last ran.

@@ -35,7 +35,7 @@ func TestAGuessedReleaseIsSaid(t *testing.T) {
 	e := ready(t, nil)
 	for text, want := range map[string]bool{"{ gatewya: {} }": true, stamped("2026.9.6", "gatewya: {}"): false} {
 		e.write(mainFile, text)
-		if message := e.shown[e.uri(mainFile)][0].Message; strings.Contains(message, "none is named or stamped") != want {
+		if message := e.shown[e.uri(mainFile)][0].Message; strings.Contains(message, "by default") != want {
 			t.Errorf("%s: %s", text, message)
 		}
 	}

@@ -36,8 +36,8 @@ func TestHover(t *testing.T) {
 		accounts("retry: { attempts: 2 }, accounts: { a: { ¦retry: {} }, b: {} }"):            "discord, account a: attempts 3 (default)",
 		accounts("¦retry: { attempts: 2 }, accounts: { a: { retry: {} }, b: {} }"):            "discord, account b: attempts 2",
 		accounts("¦retry: { attempts: 2 }, accounts: { a: { retry: {} } }"):                   "No account uses this block",
-		"{ channels: { telegram: { ¦retry: { attempts: 9 } } } }":                             "This release has no retry block",
-		"{ agents: { defaults: { model: " + chain + " } } }":                                  "none is named or stamped",
+		"{ channels: { telegram: { ¦retry: { attempts: 9 } } } }":                             "OpenClaw as documented (by default)",
+		"{ agents: { defaults: { model: " + chain + " } } }":                                  "recorded, by default",
 		stamped("2026.9.6", "agents: { entries: { a: { model: "+chain+" } } }"):               "anthropic/claude-sonnet-4-5-20250929",
 		stamped("2026.7.1", "agents: { list: [{ id: 'a' }, { id: 'b', model: "+chain+" }] }"): "Agent b ",
 	} {

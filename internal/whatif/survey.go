@@ -60,7 +60,7 @@ func Groups(c *config.Config, in effective.Inputs) ([]Group, error) {
 	var groups []Group
 	for _, channel := range channels {
 		one := in
-		one.Channel, one.Operation = channel, ""
+		one.Channel, one.Operation, one.IsSurvey = channel, "", true
 		if in.Channel == "" {
 			one = one.Applicable()
 		}

@@ -29,6 +29,7 @@ type Config struct {
 	overrides map[syntax.Span]bool // keys that hide or merge with another of the same name, and objects that lost a key
 	variables map[string]Variable
 	uses      map[*syntax.File]int
+	release   chosenRelease
 }
 
 // Duplicate is a key that an object has twice.

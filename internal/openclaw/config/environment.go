@@ -16,13 +16,14 @@ import (
 // value has neither, and so gives the same results for everyone.
 type Environment struct {
 	// OpenClaw reads some .env files before it picks its config, and more beside that config.
-	atStart, loaded func() scope
+	atStart, loaded  func() scope
+	seesInstallation bool
 }
 
 // Ambient is the environment of this process, under an OpenClaw profile if one is named.
 func Ambient(lookup func(string) (string, bool), profile string) Environment {
 	atStart := sync.OnceValue(func() scope { return scope{process: lookup}.underProfile(profile).withStateDotenvs() })
-	return Environment{atStart, sync.OnceValue(func() scope { return atStart().withConfigDotenvs() })}
+	return Environment{atStart: atStart, loaded: sync.OnceValue(func() scope { return atStart().withConfigDotenvs() })}
 }
 
 // The variables that say where the config is.

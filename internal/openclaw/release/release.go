@@ -25,10 +25,11 @@ type Source string
 
 // The sources, strongest first.
 const (
-	FromFlag    Source = "flag"
-	FromTest    Source = "test"
-	FromConfig  Source = "config"
-	FromDefault Source = "default"
+	FromFlag      Source = "flag"
+	FromTest      Source = "test"
+	FromInstalled Source = "installed"
+	FromConfig    Source = "config"
+	FromDefault   Source = "default"
 )
 
 // Target is the OpenClaw that a result is about.
@@ -43,6 +44,19 @@ type Target struct {
 
 	number     Version // zero for the documented policy
 	isOwnBuild bool    // somebody's build of number, which may differ from it
+	isStandIn  bool    // it answers for another target, which cannot
+}
+
+// Remarked returns t with one more remark.
+func (t Target) Remarked(remark string) Target {
+	t.Remark = strings.TrimPrefix(t.Remark+"; "+remark, "; ")
+	return t
+}
+
+// StandingIn returns t as the one that answers for other, so that its results are inferred. The remark says why.
+func (t Target) StandingIn(other Target, remark string) Target {
+	t.Source, t.Remark, t.isStandIn = other.Source, other.Remark, true
+	return t.Remarked(remark)
 }
 
 // Names lists the targets worth offering to a user.
@@ -141,17 +155,18 @@ func (t Target) Claim(area Area) Claim {
 	switch {
 	case t.IsDocumented():
 		c.Evidence = Documented
-	case t.IsRecorded(area):
+	case t.IsRecorded(area) && !t.isStandIn:
 		c.Evidence = Recorded
 	case t.Before || t.After:
-		c.Remark = fmt.Sprintf("outside the releases that were checked, %s to %s", oldest().Version, newest().Version)
+		c.Remark = t.Remarked(fmt.Sprintf("outside the releases that were checked, %s to %s", oldest().Version, newest().Version)).Remark
 	}
 	return c
 }
 
 func (c Claim) String() string {
 	origin := map[Source]string{
-		FromFlag: "as asked", FromTest: "from the test", FromConfig: "from meta.lastTouchedVersion", FromDefault: "by default",
+		FromFlag: "as asked", FromTest: "from the test", FromInstalled: "as installed",
+		FromConfig: "from meta.lastTouchedVersion", FromDefault: "by default",
 	}[c.Source]
 	if c.Remark != "" {
 		origin += "; " + c.Remark

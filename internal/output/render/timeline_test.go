@@ -33,7 +33,7 @@ func simulate(t *testing.T, in effective.Inputs) *whatif.Simulation {
 
 // A turn that fails, and goes on through a profile change, cooldowns and a skipped model.
 var lanes = effective.Inputs{
-	Release: "2026.9.6", Channel: sim.Anthropic, Script: "529x2 401x2 429:retry-after=20",
+	Release: "2026.9.6", Channel: sim.Anthropic, Operation: "turn", Script: "529x2 401x2 429:retry-after=20",
 	Fallbacks: []string{"anthropic/haiku", "openai/<b>gpt</b>|x", "openai/spare"}, AuthProfiles: new(2),
 }
 

@@ -1,0 +1,49 @@
+package effective
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
+	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/target"
+)
+
+// impliedOperation returns the whole reply or turn if only that can play the script or heed the choices, and otherwise "".
+func (in Inputs) impliedOperation() string {
+	if asked, _ := release.Parse(in.Release, release.FromFlag); in.IsSurvey || asked.IsDocumented() && in.Channel != "" {
+		return ""
+	}
+	steps, _ := fault.Parse(in.Script) // the simulator reports a bad script
+	has := func(test func(fault.Step) bool) bool { return slices.ContainsFunc(steps, test) }
+	mayBeChat, mayBeModel := in.Channel == "" || in.Channel.IsChat(), !in.Channel.IsChat()
+	switch {
+	case mayBeModel && (in.shapesTurn() || has(func(s fault.Step) bool { return s.On != "" || s.Profile != "" || s.After != fault.Early })):
+		return channel.Run
+	case mayBeChat && (in.shapesReply() || has(func(s fault.Step) bool { return s.Kind == fault.Restart })):
+		return channel.Reply
+	}
+	return ""
+}
+
+// shapesReply reports whether anything is chosen that only a whole reply heeds.
+func (in Inputs) shapesReply() bool { return in.Streaming != "" }
+
+// targetIn returns the release that answers the inputs' question about c.
+func (in Inputs) targetIn(c *config.Config) (release.Target, error) {
+	chosen, err := target.For(c, in.Release, cmp.Or(in.ReleaseSource, release.FromFlag))
+	// Someone with no config and no OpenClaw, who asks about one send or call or about a retry block, is asking about the policy.
+	isAboutPolicy := in.Release == "" && c.Name() == "" && chosen.Source == release.FromDefault && (!in.IsSurvey || len(in.Overrides) > 0)
+	switch {
+	case err != nil:
+	case in.Operation == channel.Reply:
+		chosen = target.Answering(chosen, "a whole reply", func(t release.Target) bool { return t.Queue() != nil })
+	case in.Operation == channel.Run:
+		chosen = target.Answering(chosen, "a whole turn", func(t release.Target) bool { return t.Recovery() != nil })
+	case isAboutPolicy:
+		chosen = release.Default()
+	}
+	return chosen, err
+}
