@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
-	"github.com/retrylint/retrylint/internal/upgrade"
 	"github.com/retrylint/retrylint/internal/wholeschema"
 	"github.com/retrylint/retrylint/schema"
 )
@@ -156,43 +154,4 @@ func (p *pass) caveat(f fault) string {
 		return "other releases refuse an id that is not in lower case"
 	}
 	return ""
-}
-
-// Nobody reads more advice than this, and without it a file of nothing but faults is checked quickly.
-const mostAdvised = 300
-
-// migration returns the help and the fix for a fault that an upgrade has caused, and nothing for any other.
-func (p *pass) migration(f fault) (string, *Fix) {
-	p.advised++
-	if p.advised > mostAdvised {
-		return "", nil
-	}
-	cure, known := upgrade.CureFor(p.Config, p.table, f)
-	if !known {
-		return "", nil
-	}
-	if f.Kind != wholeschema.Ownership && f.Kind != wholeschema.Roster {
-		cure.Help = "it was " + cure.Help
-	}
-	if len(cure.Edits) == 0 {
-		return cure.Help, nil
-	}
-	return cure.Help, fix(cure.Does, cure.Unsafe, cure.Edits...)
-}
-
-// advise returns the help and the fix for a fault.
-func (p *pass) advise(f fault) (string, *Fix) {
-	if help, cure := p.migration(f); help != "" || p.advised > mostAdvised {
-		return help, cure
-	}
-	advice := wholeschema.Advise(p.Config, p.table, f)
-	switch {
-	case !f.Refused():
-	case advice.Key != "":
-		return advice.Help, fix("renames it", true, edit.Rename(f.Member, advice.Key))
-	case advice.Choice != "":
-		quote := f.Value.Text()[:1]
-		return advice.Help, rewrite(f.Value, quote+advice.Choice+quote, true)
-	}
-	return advice.Help, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/upgrade"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -25,6 +26,7 @@ type pass struct {
 	accounts   map[channel.ID]*config.Accounts
 	table      *keys.Table
 	faults     []fault // all that the table has, those in retry blocks included
+	upgrade    upgrade.Migration
 	advised    int
 	blocks     []config.Block
 	// tuned are the blocks that are valid and that the target reads.
@@ -52,6 +54,7 @@ func newPass(c *config.Config, target release.Target, o Options) *pass {
 	for _, chat := range channel.Chats() {
 		p.accounts[chat] = c.Accounts(chat, target.Traits)
 	}
+	p.upgrade = upgrade.New(c, p.table)
 	p.validate()
 	return p
 }

@@ -26,7 +26,12 @@ func (p *pass) retiredSetting(f fault, version string) Finding {
 	}
 	found := at(f.Span, f.Path, fmt.Sprintf("%s %s %s, which is a setting of %s", p.target.Name(), verb, safetext.Path(f.Path), version), "")
 	found.Severity = severity
-	if found.Help, found.Fix = p.migration(f); found.Fix == nil {
+	switch found.Help, found.Fix = p.migration(f); {
+	case found.Help != "":
+	case release.Compare(version, p.table.Release) > 0:
+		// The file has most likely been migrated, and its stamp has not.
+		found.Help = "if you run that release, say so with --openclaw " + version
+	default:
 		found.Help, found.Fix = "remove it", removal(f.Member, true)
 	}
 	return found

@@ -11,7 +11,7 @@ import (
 	"github.com/retrylint/retrylint/internal/wholeschema"
 )
 
-func (m migration) ownershipSituation(f wholeschema.Finding) fates.Situation {
+func (m Migration) ownershipSituation(f wholeschema.Finding) fates.Situation {
 	isExplicit := m.config.Root.Get("agents", "ownership") != nil
 	switch key := f.Member.Key; {
 	case key == "default" && isExplicit:
@@ -28,7 +28,7 @@ func (m migration) ownershipSituation(f wholeschema.Finding) fates.Situation {
 
 // losesDefaultAgent reports whether the migration fails on a sound roster, as that of some
 // releases does when there are several agents and only default: true says which answers.
-func (m migration) losesDefaultAgent(faults []Fault) bool {
+func (m Migration) losesDefaultAgent(faults []Fault) bool {
 	agents := m.config.Root.Get("agents")
 	count := len(agents.Get("list").Items()) + len(agents.Get("entries").Members())
 	if count < 2 || agents.Get("ownership") != nil || slices.ContainsFunc(faults, func(f Fault) bool { return f.Kind == wholeschema.Roster }) {
@@ -49,7 +49,7 @@ func rosterSituation(f wholeschema.Finding) fates.Situation {
 }
 
 // cureAgents keeps agents.list, which every release takes, where OpenClaw would turn it into agents.entries.
-func (m migration) cureAgents(f Fault) (Cure, bool) {
+func (m Migration) cureAgents(f Fault) (Cure, bool) {
 	switch f.situation {
 	case fates.NoDefaultAgent, fates.NoDefaultEntry:
 		return markFirstAgent(f.Value)
@@ -82,7 +82,7 @@ func markFirstAgent(roster *syntax.Node) (Cure, bool) {
 }
 
 // renameAgent writes an id as OpenClaw knew it. One that an earlier agent has gets a number.
-func (m migration) renameAgent(written *syntax.Node) (Cure, bool) {
+func (m Migration) renameAgent(written *syntax.Node) (Cure, bool) {
 	if strings.Contains(written.AsString(), "${") {
 		return Cure{}, false
 	}

@@ -8,9 +8,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
-	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/fates"
-	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/wholeschema"
 )
@@ -28,9 +26,8 @@ type Cure struct {
 	Edits []edit.Edit
 }
 
-// CureFor returns the cure for one of table's findings, unless nothing is recorded of it.
-func CureFor(c *config.Config, table *keys.Table, f wholeschema.Finding) (Cure, bool) {
-	m := newMigration(c, table)
+// Cure returns the cure for one of table's findings, unless nothing is recorded of it.
+func (m Migration) Cure(f wholeschema.Finding) (Cure, bool) {
 	if !m.release.IsRecorded() {
 		return Cure{}, false
 	}
@@ -43,7 +40,7 @@ func CureFor(c *config.Config, table *keys.Table, f wholeschema.Finding) (Cure, 
 	case fault.Fate == fates.Stuck && f.Kind != wholeschema.UnknownKey:
 		return Cure{}, false // the key is still there, and the finding says what it takes
 	}
-	r := rewrite{migration: m, fault: fault}
+	r := rewrite{Migration: m, fault: fault}
 	r.plan(f.Path, f.Member, fault.Settings)
 	cure := Cure{Help: Describe(fault), Does: "migrates it", Edits: r.edits()}
 	cure.Rough = slices.ContainsFunc(fault.Settings, m.isEntangled)
@@ -66,7 +63,7 @@ func goesSomewhere(s Setting) bool { return s.To != nil }
 
 // rewrite works out the edits for one refused key.
 type rewrite struct {
-	migration
+	Migration
 	fault Fault
 
 	parts []part

@@ -10,7 +10,7 @@ import (
 // random configs with real releases, in which a setting beside it matters.
 
 // isOverruled reports whether a false beside a true setting decides what OpenClaw writes for both.
-func (m migration) isOverruled(s Setting) bool {
+func (m Migration) isOverruled(s Setting) bool {
 	if !s.value.IsTrue() || len(s.Path) < 2 {
 		return false
 	}
@@ -29,7 +29,7 @@ func (m migration) isOverruled(s Setting) bool {
 }
 
 // isEntangled reports whether OpenClaw would weigh a channel's setting against others, which we do not.
-func (m migration) isEntangled(s Setting) bool {
+func (m Migration) isEntangled(s Setting) bool {
 	const channel = 2 // channels.ID
 	if len(s.Path) <= channel || s.Path[0] != "channels" {
 		return false

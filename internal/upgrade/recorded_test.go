@@ -68,7 +68,7 @@ func migrate(t *testing.T, c *config.Config, target release.Target, unsafe bool)
 	table := keys.For(target)
 	repair, err := lint.ApplyFixes(c, unsafe, func(c *config.Config) (findings []lint.Finding) {
 		for _, f := range wholeschema.Check(c, table) {
-			cure, _ := upgrade.CureFor(c, table, f)
+			cure, _ := upgrade.New(c, table).Cure(f)
 			findings = append(findings, lint.Finding{Fix: &lint.Fix{Unsafe: cure.Unsafe, Edits: cure.Edits}})
 		}
 		return findings
@@ -138,7 +138,7 @@ func TestCuresWriteWhatRealReleasesWrite(t *testing.T) {
 		}
 		// OpenClaw mends a roster in its own way, with agents.ownership and a binding for each channel.
 		isOurOwn := func(f upgrade.Fault) bool {
-			cure, _ := upgrade.CureFor(c, keys.For(target), f.Finding)
+			cure, _ := upgrade.New(c, keys.For(target)).Cure(f.Finding)
 			return f.Settings == nil || cure.Rough
 		}
 		if slices.ContainsFunc(foresee(c, target).Faults, isOurOwn) {

@@ -32,16 +32,17 @@ type Setting struct {
 	target []string
 }
 
-// migration is one release's, of one config.
-type migration struct {
+// Migration is one release's migration of one config.
+type Migration struct {
 	config  *config.Config
 	table   *keys.Table
 	release fates.Release
 	index   syntax.Index
 }
 
-func newMigration(c *config.Config, table *keys.Table) migration {
-	m := migration{config: c, table: table, index: syntax.Index{}}
+// New returns the migration of c by the release that table is for.
+func New(c *config.Config, table *keys.Table) Migration {
+	m := Migration{config: c, table: table, index: syntax.Index{}}
 	if table.Exact { // a neighbour's migration is no evidence
 		m.release = fates.Release(table.Release)
 	}
@@ -54,7 +55,7 @@ func isOfSettings(f wholeschema.Finding) bool {
 }
 
 // settings returns the leaves at and below a path. A list without objects is one leaf.
-func (m migration) settings(path []string, key syntax.Span, value *syntax.Node) []Setting {
+func (m Migration) settings(path []string, key syntax.Span, value *syntax.Node) []Setting {
 	var found []Setting
 	for _, member := range value.Members() {
 		found = append(found, m.settings(below(path, member.Key), member.KeySpan, member.Value)...)
@@ -70,7 +71,7 @@ func (m migration) settings(path []string, key syntax.Span, value *syntax.Node) 
 	return found
 }
 
-func (m migration) setting(path []string, key syntax.Span, value *syntax.Node) Setting {
+func (m Migration) setting(path []string, key syntax.Span, value *syntax.Node) Setting {
 	row := m.release.Of(asListed(path), value)
 	s := Setting{Path: path, Span: key, Fate: row.Fate, value: value, row: row}
 	s.Idle, s.Stored = isIdle(path, value), row.Fate == fates.Dropped && isStored(row.Path)
@@ -110,7 +111,7 @@ func inSameRoster(to, from []string) []string {
 }
 
 // asEntry returns a path as OpenClaw writes it, with an agent under its id.
-func (m migration) asEntry(path []string) []string {
+func (m Migration) asEntry(path []string) []string {
 	const agent = 3 // agents.list.N
 	if len(path) < agent || !isAbove([]string{"agents", "list"}, path) {
 		return path
@@ -120,7 +121,7 @@ func (m migration) asEntry(path []string) []string {
 }
 
 // at returns the config's value at a path, or nil.
-func (m migration) at(path []string) *syntax.Node {
+func (m Migration) at(path []string) *syntax.Node {
 	n := m.config.Root
 	for _, key := range path {
 		n = m.child(n, key)
@@ -128,7 +129,7 @@ func (m migration) at(path []string) *syntax.Node {
 	return n
 }
 
-func (m migration) child(n *syntax.Node, key string) *syntax.Node {
+func (m Migration) child(n *syntax.Node, key string) *syntax.Node {
 	i, err := strconv.Atoi(key)
 	if err == nil && i >= 0 && i < len(n.Items()) {
 		return n.Items()[i]

@@ -73,7 +73,7 @@ func (f Fault) Loses() bool {
 
 // Foresee says what the release that table is for does with c, given the table's findings.
 func Foresee(c *config.Config, table *keys.Table, findings []wholeschema.Finding) Outlook {
-	m := newMigration(c, table)
+	m := New(c, table)
 	var o Outlook
 	for _, f := range slices.Concat(findings, m.hiddenBreaches(findings)) {
 		fault := m.fault(f)
@@ -95,7 +95,7 @@ func Foresee(c *config.Config, table *keys.Table, findings []wholeschema.Finding
 }
 
 // needsPlugin reports whether the config is refused unless a plugin that it does not mention is installed.
-func (m migration) needsPlugin(findings []wholeschema.Finding) bool {
+func (m Migration) needsPlugin(findings []wholeschema.Finding) bool {
 	isForeignChannel := func(f wholeschema.Finding) bool {
 		return f.Kind == wholeschema.UnknownChannel && f.Doubt == wholeschema.ForeignPlugin
 	}
@@ -112,7 +112,7 @@ func (m migration) needsPlugin(findings []wholeschema.Finding) bool {
 
 // hiddenBreaches returns the broken rules that show only once withdrawn values are
 // replaced, since no rule is applied to a section that has a value at fault.
-func (m migration) hiddenBreaches(findings []wholeschema.Finding) []wholeschema.Finding {
+func (m Migration) hiddenBreaches(findings []wholeschema.Finding) []wholeschema.Finding {
 	var replacements [][]edit.Edit
 	reported := map[wholeschema.Kind]bool{}
 	for _, f := range findings {
@@ -139,7 +139,7 @@ func (m migration) hiddenBreaches(findings []wholeschema.Finding) []wholeschema.
 	return slices.DeleteFunc(wholeschema.Check(replaced, m.table), func(f wholeschema.Finding) bool { return isOfSettings(f) || reported[f.Kind] })
 }
 
-func (m migration) fault(f wholeschema.Finding) Fault {
+func (m Migration) fault(f wholeschema.Finding) Fault {
 	fault := Fault{Finding: f, Fate: fates.Unknown, situation: m.situation(f)}
 	if isOfSettings(f) {
 		fault.Settings = m.settings(f.Path, f.Span, f.Value)
@@ -171,7 +171,7 @@ func fateOfAll(settings []Setting) fates.Fate {
 }
 
 // situation returns the recorded one that a broken rule is a case of, if any.
-func (m migration) situation(f wholeschema.Finding) fates.Situation {
+func (m Migration) situation(f wholeschema.Finding) fates.Situation {
 	switch f.Kind {
 	case wholeschema.Ownership:
 		return m.ownershipSituation(f)
@@ -190,7 +190,7 @@ func (m migration) situation(f wholeschema.Finding) fates.Situation {
 	}
 }
 
-func (m migration) cause(faults []Fault) Cause {
+func (m Migration) cause(faults []Fault) Cause {
 	has := func(fate fates.Fate) bool {
 		return slices.ContainsFunc(faults, func(f Fault) bool { return f.Fate == fate })
 	}
@@ -222,7 +222,7 @@ func (m migration) cause(faults []Fault) Cause {
 }
 
 // gateway looks up the real start that is most like this one.
-func (m migration) gateway(o Outlook) Gateway {
+func (m Migration) gateway(o Outlook) Gateway {
 	started := func(s fates.Situation) Gateway {
 		outcome, _ := m.release.In(s)
 		return cmp.Or(Gateway(outcome.Gateway), Unknown)
