@@ -80,7 +80,7 @@ linters:
             - github.com/retrylint/retrylint/sim
         config:
           list-mode: lax
-          files: ["${config-path}/internal/openclaw/config/**", "!$test"]
+          files: ["${config-path}/internal/openclaw/{config,settings}/**", "!$test"]
           deny: *the-module
           allow:
             - github.com/retrylint/retrylint/internal/js
@@ -111,11 +111,13 @@ linters:
             - { pkg: github.com/retrylint/retrylint/internal/expect, desc: *upward }
             - { pkg: github.com/retrylint/retrylint/internal/explain, desc: *upward }
         whatif:
-          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/check,internal/expect,internal/explain}/**"]
+          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/check,internal/expect,internal/explain,internal/tune,internal/compare}/**"]
           deny:
             - { pkg: github.com/retrylint/retrylint/internal/whatif, desc: *upward }
+            - { pkg: github.com/retrylint/retrylint/internal/tune, desc: *upward }
+            - { pkg: github.com/retrylint/retrylint/internal/compare, desc: *upward }
         lint:
-          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/check,internal/expect,internal/explain,internal/whatif}/**"]
+          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/check,internal/expect,internal/explain,internal/tune,internal/compare,internal/whatif}/**"]
           deny:
             - { pkg: github.com/retrylint/retrylint/internal/lint, desc: *upward }
         development:

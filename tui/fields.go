@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -35,14 +35,12 @@ type field struct {
 
 	// The rest may be nil. A field is shown only where it applies.
 	applies func(*scene) bool
-	// fixed says why a field that is shown cannot be changed, if so.
-	fixed func(*scene) string
 	// overridden reports whether its value is not the config's.
 	overridden func(*model) bool
 }
 
 func allFields() []*field {
-	return slices.Concat(subjectFields(), chatFields(), modelFields(), []*field{scriptField(), seedField()})
+	return slices.Concat(subjectFields(), settingFields(true), settingFields(false), []*field{scriptField(), seedField()})
 }
 
 func subjectFields() []*field {
@@ -51,39 +49,33 @@ func subjectFields() []*field {
 		{
 			label: "release", about: "the OpenClaw to predict; any version can be typed", value: version,
 			set:  typed(func(m *model, text string) { m.inputs.Release = text }),
-			step: func(m *model, by int) { m.inputs.Release = cycle(release.Names(), version(m), by) },
+			step: func(m *model, by int) { m.inputs.Release = settings.Cycle(release.Names(), version(m), by) },
 		},
 		{
 			label: "channel", about: "a chat channel, or a model provider; any provider can be typed",
 			value: func(m *model) string { return string(m.inputs.Channel) },
 			set:   typed(func(m *model, text string) { m.setChannel(sim.Channel(text)) }),
-			step:  func(m *model, by int) { m.setChannel(cycle(sim.Channels(), m.inputs.Channel, by)) },
+			step:  func(m *model, by int) { m.setChannel(settings.Cycle(sim.Channels(), m.inputs.Channel, by)) },
 		},
 		{
 			label: "op", about: "one send or call, a flow such as flow:media,message, or a whole reply or run",
 			value: (*model).operation,
 			set:   typed(func(m *model, text string) { m.inputs.Operation = text }),
-			step:  func(m *model, by int) { m.inputs.Operation = cycle(m.operations(), m.operation(), by) },
+			step:  func(m *model, by int) { m.inputs.Operation = settings.Cycle(m.operations(), m.operation(), by) },
 		},
 		{
 			label: "account", about: "an account's block replaces the channel's whole", applies: isChat,
-			value: func(m *model) string { return m.shown.AccountName() },
+			value: func(m *model) string { return m.shown.Account().String() },
 			set:   typed(func(m *model, text string) { m.inputs.Account = text }),
-			step:  func(m *model, by int) { m.inputs.Account = cycle(m.shown.Accounts().IDs(), m.shown.AccountID(), by) },
+			step: func(m *model, by int) {
+				m.inputs.Account = settings.Cycle(m.shown.Accounts().IDs(), m.shown.Account().Real(), by)
+			},
 		},
 		{
 			label: "agent", about: "whose models answer", applies: isRun,
 			value: func(m *model) string { return m.shown.chain.Agent },
 			set:   typed((*model).setAgent),
-			step:  func(m *model, by int) { m.setAgent(cycle(m.agentIDs(), m.shown.chain.Agent, by)) },
-		},
-		{
-			label: "entry", about: "what starts the turn: a chat message, or `openclaw agent`", applies: isRun,
-			value: func(m *model) string { return m.shown.chain.Entry },
-			set:   typed(func(m *model, text string) { m.inputs.Entry = text }),
-			step: func(m *model, by int) {
-				m.inputs.Entry = cycle([]string{effective.FromChat, effective.FromCLI}, m.shown.chain.Entry, by)
-			},
+			step:  func(m *model, by int) { m.setAgent(settings.Cycle(m.agentIDs(), m.shown.Agent().Real(), by)) },
 		},
 	}
 }
@@ -98,7 +90,7 @@ func seedField() *field {
 			return strconv.FormatUint(m.inputs.Seed, 10)
 		},
 		set: func(m *model, text string) error {
-			seed, err := effective.ParseCount(text, 0, math.MaxUint64)
+			seed, err := human.ParseCount(text, 0, math.MaxUint64)
 			if err != nil {
 				return errors.New("a seed is a whole number from 0")
 			}
@@ -137,13 +129,6 @@ func isRun(s *scene) bool { return s.chain != nil }
 
 func (f *field) isShown(s *scene) bool { return f.applies == nil || f.applies(s) }
 
-func (f *field) whyFixed(s *scene) string {
-	if f.fixed == nil {
-		return ""
-	}
-	return f.fixed(s)
-}
-
 func (m *model) focused() *field { return m.fields[m.focus] }
 
 // moveFocus goes to the next field that is shown, forwards or back.
@@ -156,9 +141,9 @@ func (m *model) moveFocus(by int) {
 	}
 }
 
-// focusOn goes to the first field that can be changed, from a row on.
+// focusOn goes to the first field that is shown, from a row on.
 func (m *model) focusOn(row fieldRow) {
-	m.focus = slices.IndexFunc(m.fields, func(f *field) bool { return f.row >= row && f.isShown(m.shown) && f.whyFixed(m.shown) == "" })
+	m.focus = slices.IndexFunc(m.fields, func(f *field) bool { return f.row >= row && f.isShown(m.shown) })
 }
 
 func (m *model) operation() string { return cmp.Or(m.inputs.Operation, m.shown.Scenario().Operation) }
@@ -203,13 +188,7 @@ func (m *model) setChannel(to sim.Channel) {
 	if to.IsChat() != from.IsChat() {
 		m.inputs.Operation = ""
 	}
-	m.overrides[from] = m.inputs.Overrides
-	m.inputs.Channel, m.inputs.Account, m.inputs.Overrides = to, "", m.overrides[to]
-}
-
-func cycle[T comparable](choices []T, current T, by int) T {
-	if len(choices) == 0 {
-		return current
-	}
-	return choices[(max(0, slices.Index(choices, current))+by+len(choices))%len(choices)]
+	m.blocks[from] = m.inputs.Settings.Only(isInBlock)
+	m.keepSettings(func(s *settings.Setting) bool { return !isInBlock(s) })
+	m.inputs.Channel, m.inputs.Account, m.inputs.Settings = to, "", m.inputs.Settings.And(m.blocks[to])
 }

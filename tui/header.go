@@ -75,8 +75,6 @@ func (m *model) fieldView(f *field) string {
 	ink := m.ink.Strong
 	if f.overridden != nil && f.overridden(m) {
 		ink, value = m.ink.Caution, value+"*"
-	} else if f.whyFixed(m.shown) != "" {
-		ink = m.ink.Faint
 	}
 	switch {
 	case f == m.focused() && m.mode == editing:
@@ -115,6 +113,6 @@ func (m *model) statusLine() string {
 	case m.problem != nil:
 		return m.ink.Bad.On("! " + safetext.Escape(m.problem.Error()))
 	default:
-		return m.ink.Faint.On(cmp.Or(f.whyFixed(m.shown), f.about))
+		return m.ink.Faint.On(f.about)
 	}
 }

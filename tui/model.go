@@ -16,6 +16,7 @@ import (
 	"github.com/retrylint/retrylint/internal/explain"
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
@@ -45,8 +46,8 @@ type model struct {
 	problem error  // why inputs are not what is shown
 	notice  string // until the next key
 
-	// overrides keeps those of the block that were made for other channels.
-	overrides map[sim.Channel]map[string]float64
+	// blocks keeps the retry blocks that were chosen for other channels.
+	blocks map[sim.Channel]settings.Values
 
 	baseline       *scene
 	baselineInputs []string
@@ -72,7 +73,7 @@ type model struct {
 
 func newModel(start *whatif.Case, ink paint.Palette) (*model, error) {
 	m := &model{
-		ink: ink, config: start.Config(), inputs: start.Inputs(), overrides: map[sim.Channel]map[string]float64{},
+		ink: ink, config: start.Config(), inputs: start.Inputs(), blocks: map[sim.Channel]settings.Values{},
 		fields: allFields(), editor: textinput.New(), stopAnalysis: func() {}, askedRelease: start.Inputs().Release,
 	}
 	m.editor.Prompt = ""
@@ -181,10 +182,6 @@ func (m *model) onViewKey(msg tea.KeyMsg) (handled bool) {
 func (m *model) onInputKey(msg tea.KeyMsg) tea.Cmd {
 	f := m.focused()
 	typesDigit := f.numeric && js.IsDigits(msg.String())
-	if why := f.whyFixed(m.shown); why != "" && (typesDigit || key.Matches(msg, keys.More, keys.Less, keys.Edit)) {
-		m.notice = why
-		return nil
-	}
 	switch {
 	case key.Matches(msg, keys.Next):
 		m.moveFocus(1)
@@ -202,7 +199,7 @@ func (m *model) onInputKey(msg tea.KeyMsg) tea.Cmd {
 		m.stepPreset(1)
 		return m.refresh()
 	case key.Matches(msg, keys.Reset):
-		m.resetSettings()
+		m.keepSettings(func(s *settings.Setting) bool { return s.Place == settings.Supposed })
 		return m.refresh()
 	case key.Matches(msg, keys.Tune):
 		return m.tune()

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -73,18 +72,6 @@ func applicable(c *config.Config, in effective.Inputs) effective.Inputs {
 		in.Operation = channel.Run
 	}
 	return in.Applicable()
-}
-
-// knob is nil unless the scene is a whole turn, on a release that reads the setting.
-func (s *scene) knob(key config.Knob) *effective.Knob {
-	if s.chain == nil {
-		return nil
-	}
-	i := slices.IndexFunc(s.chain.Settings, func(k effective.Knob) bool { return k.Key == key })
-	if i < 0 {
-		return nil
-	}
-	return &s.chain.Settings[i]
 }
 
 // analyse works out the shown scene's analysis off the UI loop, and drops the previous one's.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/explain"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -69,12 +71,12 @@ func press(m *model, keys string) string {
 func settle(m *model) { m.Update(m.analyse()()) }
 
 func TestScreens(t *testing.T) {
-	mixed := effective.Inputs{Release: "2026.7.1", Operation: "reaction", Script: "429 timeout 429:retry_after=45 503@20s", Overrides: map[string]float64{config.Attempts: 6}}
-	thousand := effective.Inputs{Channel: sim.Discord, Script: "503x999", Overrides: map[string]float64{config.Attempts: 1000}}
-	outage := effective.Inputs{Release: "2026.7.1", Channel: sim.Discord, Script: "503@45s", Overrides: map[string]float64{config.Attempts: 8}}
+	mixed := effective.Inputs{Release: "2026.7.1", Operation: "reaction", Script: "429 timeout 429:retry_after=45 503@20s", Settings: settings.Of(settings.Attempts, "6")}
+	thousand := effective.Inputs{Channel: sim.Discord, Script: "503x999", Settings: settings.Of(settings.Attempts, "1000")}
+	outage := effective.Inputs{Release: "2026.7.1", Channel: sim.Discord, Script: "503@45s", Settings: settings.Of(settings.Attempts, "8")}
 	run := effective.Inputs{
 		Release: "2026.9.6", Channel: sim.Anthropic, Script: "529x3 401x2 429:retry-after=20",
-		Fallbacks: []string{"anthropic/haiku", "openai/gpt-4.1"}, AuthProfiles: new(2),
+		Settings: settings.Of(settings.Fallbacks, "anthropic/haiku", "openai/gpt-4.1").With(settings.AuthProfiles, "2"),
 	}
 	for name, tc := range map[string]struct {
 		in            effective.Inputs
@@ -82,7 +84,7 @@ func TestScreens(t *testing.T) {
 		keys          string
 	}{
 		"first":             {effective.Inputs{}, 80, 24, ""},
-		"short-beside-long": {effective.Inputs{Release: "2026.5.2", Script: "429 429:retry_after=60", Overrides: map[string]float64{config.MaxDelayMs: 90000}}, 80, 24, ""},
+		"short-beside-long": {effective.Inputs{Release: "2026.5.2", Script: "429 429:retry_after=60", Settings: settings.Of(settings.MaxDelay, "90000")}, 80, 24, ""},
 		"large":             {mixed, 200, 50, "b right tab right down down"},
 		"flow":              {effective.Inputs{}, 80, 24, "ppppppp down"},
 		"model":             {effective.Inputs{Channel: sim.OpenAI}, 80, 24, "right"},
@@ -224,7 +226,7 @@ func TestATunedTurnIsWrittenToTheAgentsSettings(t *testing.T) {
 	tuneNow(m)
 	press(m, "w y")
 	written := testkit.Read(t, filepath.Join("agents", "main", "agent", "settings.json"))
-	if !strings.Contains(written, `"maxRetries": 2`) || m.shown.knob(config.MaxRetries).Source != effective.ByFile || m.shown.timeline.FallbackMs > promptFallbackMs {
+	if !strings.Contains(written, `"maxRetries": 2`) || m.shown.chain.Settings[0].Source != effective.ByFile || m.shown.timeline.FallbackMs > whatif.PromptFallback.FallbackWithinMs {
 		t.Errorf("wrote %s, and got %+v", written, m.shown.timeline.Result)
 	}
 }
@@ -309,7 +311,7 @@ func TestARefusedWriteSaysWhyAfterALongPath(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := start(t, c, effective.Inputs{}, minWidth, minHeight)
+	m := start(t, c, effective.Inputs{Release: "documented"}, minWidth, minHeight)
 	press(m, "right w")
 	testkit.Lay(t, ".", map[string]string{path: "{}"})
 	screen := press(m, "y")
@@ -339,7 +341,7 @@ func TestAnyKeysKeepTheFrameInItsWindow(t *testing.T) {
 func BenchmarkKeyPressToFrame(b *testing.B) {
 	for _, requests := range []int{3, 1000} {
 		b.Run(fmt.Sprint(requests, "-requests"), func(b *testing.B) {
-			in := effective.Inputs{Channel: sim.Discord, Script: "503x5000", Overrides: map[string]float64{config.Attempts: float64(requests)}}
+			in := effective.Inputs{Channel: sim.Discord, Script: "503x5000", Settings: settings.Of(settings.Attempts, strconv.Itoa(requests))}
 			m := start(b, noConfig, in, 200, 50)
 			press(m, "b")
 			settle(m)

@@ -1,33 +1,32 @@
 package tui
 
 import (
+	"cmp"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/internal/tune"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
 
-// promptFallbackMs is the goal for a turn that is delivered already, but by a fallback that comes late.
-const promptFallbackMs = 10_000
-
 type tuned struct {
 	scene  *scene
-	tuning *whatif.Tuning
+	tuning *tune.Tuning
 	err    error
 }
 
 // tune searches off the UI loop for settings that deliver the script.
 func (m *model) tune() tea.Cmd {
 	s, goal := m.shown, whatif.Goal{}
-	if s.timeline.Outcome == sim.Delivered && s.timeline.FallbackMs > promptFallbackMs {
-		goal.FallbackWithinMs = promptFallbackMs
+	if s.timeline.Outcome == sim.Delivered && s.timeline.FallbackMs > whatif.PromptFallback.FallbackWithinMs {
+		goal = whatif.PromptFallback
 	}
 	m.notice = "Tuning…"
 	return func() tea.Msg {
-		tuning, err := s.Tune(goal)
+		tuning, err := tune.For(s.Case, goal, cmp.Or(s.Inputs().Script, "ok"))
 		return tuned{s, tuning, err}
 	}
 }
@@ -44,18 +43,17 @@ func (m *model) onTuned(msg tuned) tea.Cmd {
 		m.notice = "These settings deliver it already, whatever the jitter."
 	default:
 		m.pinBaseline()
-		in, to := &m.inputs, t.Proposal
-		in.Overrides, in.Streaming, in.TimeoutSeconds, in.Knobs, in.SDKCap = to.Overrides, to.Streaming, to.TimeoutSeconds, to.Knobs, to.SDKCap
+		m.inputs.Settings, m.inputs.Operation = m.inputs.Settings.And(t.Proposal.Inputs().Settings), t.Operation
 		m.notice = tunedNotice(t)
 		return m.refresh()
 	}
 	return nil
 }
 
-func tunedNotice(t *whatif.Tuning) string {
+func tunedNotice(t *tune.Tuning) string {
 	var changes []string
 	for _, c := range t.Changes {
-		changes = append(changes, c.Key[strings.LastIndexByte(c.Key, '.')+1:]+" "+string(c.To))
+		changes = append(changes, c.Setting.Name()+" "+string(c.To))
 	}
 	goal := "deliver it"
 	if t.Goal.FallbackWithinMs > 0 {

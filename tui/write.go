@@ -5,9 +5,9 @@ import (
 
 	"github.com/retrylint/retrylint/internal/check"
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
-	"github.com/retrylint/retrylint/sim"
 )
 
 // changesToWrite resolves the inputs again, as the config may have been edited
@@ -17,11 +17,7 @@ func (m *model) changesToWrite() (check.Write, error) {
 	if err != nil {
 		return check.Write{}, err
 	}
-	setup, err := effective.Resolve(current, m.shown.Inputs())
-	if err != nil {
-		return check.Write{}, err
-	}
-	changes, _, err := setup.Changes()
+	changes, err := effective.Changes(current, m.shown.Inputs())
 	if err != nil {
 		return check.Write{}, err
 	}
@@ -51,14 +47,7 @@ func (m *model) write() tea.Cmd {
 		return nil
 	}
 	m.config = m.pending.After
-	if isChat(m.shown) {
-		m.inputs.Overrides = nil
-	} else {
-		m.inputs.Knobs = nil
-	}
-	if m.shown.Channel() == sim.Telegram {
-		m.inputs.Streaming, m.inputs.TimeoutSeconds = "", 0
-	}
+	m.keepSettings(func(s *settings.Setting) bool { return !s.IsWritable() || !m.shown.Heeds(s) })
 	var names []string
 	for _, change := range m.pending.Changes {
 		names = append(names, change.File.Name)

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retrylint/retrylint/internal/compare"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/output/render"
-	"github.com/retrylint/retrylint/internal/whatif"
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -31,7 +31,7 @@ It exits with 0 whatever the verdict. In a hook or CI, use check --whole --openc
   retrylint compare --openclaw documented --to 2026.7.1 429 503 ok`,
 		ValidArgsFunction: completeSteps,
 		RunE: func(_ *cobra.Command, steps []string) error {
-			comparison, err := a.compare(&o, to, steps, all || o.format == "json")
+			comparison, err := a.comparison(&o, to, steps, all || o.format == "json")
 			view := render.ComparisonView{All: all}
 			if o.format == "markdown" {
 				return present(a, o.format, comparison, err, view.Markdown)
@@ -48,13 +48,13 @@ It exits with 0 whatever the verdict. In a hook or CI, use check --whole --openc
 	return cmd
 }
 
-func (a *app) compare(o *options, to string, steps []string, everything bool) (*whatif.Comparison, error) {
+func (a *app) comparison(o *options, to string, steps []string, everything bool) (*compare.Comparison, error) {
 	if len(steps) > 0 {
 		k, err := a.findCase(o, steps)
 		if err != nil {
 			return nil, err
 		}
-		return k.CompareScript(to)
+		return compare.Script(k, to)
 	}
 	if o.Operation != "" && o.Operation != channel.Reply && o.Operation != channel.Run {
 		return nil, errors.New("without a script, --operation is reply or run")
@@ -63,5 +63,5 @@ func (a *app) compare(o *options, to string, steps []string, everything bool) (*
 	if err != nil {
 		return nil, err
 	}
-	return whatif.CompareFaults(c, o.Inputs, to, everything)
+	return compare.Faults(c, o.Inputs, to, everything)
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"strings"
 
@@ -37,7 +36,6 @@ func (o *pageOptions) withMarker(words []string, dir string) (*pageOptions, erro
 	region := &pageOptions{}
 	region.addFlags(&marker)
 	*region = *o
-	region.Overrides, region.Knobs = maps.Clone(o.Overrides), maps.Clone(o.Knobs)
 	flags := marker.Flags()
 	if err := flags.Parse(words); err != nil {
 		return nil, err

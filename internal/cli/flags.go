@@ -10,8 +10,9 @@ import (
 
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
-	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
+	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -37,7 +38,7 @@ func checkedFlag(cmd *cobra.Command, name, kind, usage string, parse func(string
 // countFlag adds a flag that takes a whole number.
 func countFlag(cmd *cobra.Command, name, usage string, least, most uint64, set func(uint64)) {
 	checkedFlag(cmd, name, "n", usage, func(text string) error {
-		n, err := effective.ParseCount(text, least, most)
+		n, err := human.ParseCount(text, least, most)
 		set(n)
 		return err
 	})
@@ -125,40 +126,30 @@ func (o *options) addSubject(cmd *cobra.Command, channelUsage string) {
 		return names
 	})
 	cmd.Flags().StringVar(&o.Account, "account", "", "the account `id` (default: the one used when a send names none)")
-	usages := map[string][2]string{
-		config.Attempts: {"n", "what if attempts were this"}, config.Jitter: {"share", "what if jitter were this, from 0 to 1"},
-		config.MinDelayMs: {"delay", "what if minDelayMs were this: ms, or 2s"}, config.MaxDelayMs: {"delay", "what if maxDelayMs were this: ms, or 30s"},
+	cmd.Flags().StringVar(&o.Agent, "agent", "", "the `id` of the agent whose models answer (default: the config's default agent)")
+	for _, s := range settings.All {
+		if s.Flag != "" {
+			o.addSetting(cmd, s)
+		}
 	}
-	o.Overrides = map[string]float64{}
-	for _, key := range config.Keys {
-		checkedFlag(cmd, effective.OverrideFlags[key], usages[key][0], usages[key][1], func(text string) (err error) {
-			o.Overrides[key], err = effective.ParseSetting(key, text)
-			return err
-		})
-	}
-	choiceFlag(cmd, "streaming", "what if Telegram's streaming.mode were this", &o.Streaming, effective.StreamingModes()...)
-	countFlag(cmd, "timeout-seconds", "what if Telegram's timeoutSeconds were this", 1, math.MaxInt32, func(n uint64) { o.TimeoutSeconds = int64(n) })
-	cmd.Flags().StringVar(&o.SDKCap, "sdk-cap", "", "what if the model SDKs' wait cap were this many `seconds`, or off")
-	o.addTurn(cmd)
 }
 
-// addTurn adds the flags that shape a whole model turn.
-func (o *options) addTurn(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&o.Agent, "agent", "", "the `id` of the agent whose models answer (default: the config's default agent)")
-	choiceFlag(cmd, "entry", "what starts a run (default: chat)", &o.Entry, effective.FromChat, effective.FromCLI)
-	cmd.Flags().StringArrayVar(&o.Fallbacks, "fallback", nil, "what if the fallbacks were this `provider/model`; repeat it for more, or write none")
-	countFlag(cmd, "auth-profiles", "what if the primary's provider had this many auth profiles", 0, effective.MostProfiles,
-		func(n uint64) { o.AuthProfiles = new(int(n)) })
-	o.Knobs = map[config.Knob]float64{}
-	for _, knob := range effective.KnobFlags {
-		kind, usage := "n", "what if "+string(knob.Knob)+" were this"
-		if effective.IsDelay(knob.Knob) {
-			kind, usage = "delay", usage+": ms, or 30s"
+// addSetting adds the what-if flag of a row of the table.
+func (o *options) addSetting(cmd *cobra.Command, s *settings.Setting) {
+	checkedFlag(cmd, s.Flag, s.Kind.Name, s.Describe(), func(text string) error {
+		value, err := s.Kind.Parse(text)
+		values := []string{value}
+		if s.Kind.Form == settings.Models {
+			values = append(o.Settings.List(s), value)
 		}
-		checkedFlag(cmd, knob.Flag, kind, usage, func(text string) (err error) {
-			o.Knobs[knob.Knob], err = effective.ParseKnob(knob.Knob, text)
-			return err
-		})
+		o.Settings = o.Settings.With(s, values...)
+		return err
+	})
+	if s.Kind.Form == settings.Switch {
+		cmd.Flags().Lookup(s.Flag).NoOptDefVal = "true"
+	}
+	if s.Kind.Choices != nil {
+		completes(cmd, s.Flag, func() []string { return s.Kind.Choices })
 	}
 }
 
@@ -176,7 +167,7 @@ func (o *options) addRun(cmd *cobra.Command) {
 	o.Seed = effective.DefaultSeed
 	countFlag(cmd, "seed", "the seed of the jitter (default 1)", 0, math.MaxUint64, func(n uint64) { o.Seed = n })
 	checkedFlag(cmd, "draw", "u", "pin every jitter draw to this, from 0 up to but not including 1", func(text string) error {
-		u, ok := effective.ParseShare(text)
+		u, ok := human.ParseShare(text)
 		o.Draw = &u
 		if !ok || u == 1 {
 			return errors.New("a draw is from 0 up to but not including 1; 0.5 means no jitter on a backoff")

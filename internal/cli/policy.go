@@ -26,11 +26,8 @@ for each channel, account and model, and where each came from.`,
 			if err != nil {
 				return err
 			}
-			groups, err := whatif.Groups(c, o.Inputs)
-			if err != nil {
-				return err
-			}
-			return present(a, o.format, whatif.TakeSurvey(groups), nil, render.Survey)
+			survey, err := whatif.TakeSurvey(c, o.Inputs, true)
+			return present(a, o.format, survey, err, render.Survey)
 		},
 	}
 	o.addConfig(cmd, true)

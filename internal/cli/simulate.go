@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/output/report"
+	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -81,7 +81,7 @@ func (a *app) sample(ctx context.Context, k *whatif.Case, runs, requestsEach int
 	requests := int64(runs) * int64(requestsEach)
 	if requests > mostSampledRequests {
 		return nil, fmt.Errorf("--runs times the %d requests of a run is past the limit of %s: ask for at most %s runs",
-			requestsEach, effective.Thousands(mostSampledRequests), effective.Thousands(uint64(mostSampledRequests/requestsEach)))
+			requestsEach, human.Thousands(mostSampledRequests), human.Thousands(uint64(mostSampledRequests/requestsEach)))
 	}
 	// A sample cannot say how far it has got, so the time of a small one stands in.
 	const pilotRequests = 200_000
@@ -94,7 +94,7 @@ func (a *app) sample(ctx context.Context, k *whatif.Case, runs, requestsEach int
 		expected = time.Since(start) * time.Duration(runs/pilotRuns)
 	}
 	defer a.whileWorking(func(elapsed time.Duration) string {
-		return fmt.Sprintf("Sampling %s runs: %.0f s of about %.0f s", effective.Thousands(uint64(runs)), elapsed.Seconds(), max(expected, elapsed).Seconds())
+		return fmt.Sprintf("Sampling %s runs: %.0f s of about %.0f s", human.Thousands(uint64(runs)), elapsed.Seconds(), max(expected, elapsed).Seconds())
 	})()
 	return k.Simulator.Sample(ctx, k.Inputs().Seed, runs)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
+	"github.com/retrylint/retrylint/internal/tune"
 	"github.com/retrylint/retrylint/internal/whatif"
 )
 
@@ -52,11 +53,11 @@ func (a *app) tuneCommand() *cobra.Command {
 				return fmt.Errorf("--write cannot write %s: change the config by hand, then tune it", human.List(flags))
 			}
 			stop := a.whileWorking(func(elapsed time.Duration) string { return fmt.Sprintf("Searching: %.0f s", elapsed.Seconds()) })
-			tuning, err := k.TuneFor(goal, scripts)
+			tuning, err := tune.For(k, goal, scripts...)
 			stop()
 			err = present(a, o.format, tuning, err, render.Tuning)
 			if err == nil && write && tuning.Proposal != nil {
-				err = a.writeProposal(k, *tuning.Proposal, &o)
+				err = a.writeProposal(k, tuning.Proposal.Inputs(), &o)
 			}
 			if err == nil && !tuning.Met {
 				return errFindings
@@ -79,7 +80,7 @@ func (a *app) tuneCommand() *cobra.Command {
 
 func limitFlag(cmd *cobra.Command, name, usage string, ms *int64) {
 	checkedFlag(cmd, name, "duration", usage, func(text string) (err error) {
-		*ms, err = effective.ParseDelay(text)
+		*ms, err = human.ParseDelay(text)
 		if err == nil && *ms == 0 {
 			return errors.New("it must be above 0")
 		}
@@ -109,11 +110,7 @@ func joinGoals(survive, moreSteps []string) ([]string, error) {
 }
 
 func (a *app) writeProposal(k *whatif.Case, proposal effective.Inputs, o *options) error {
-	setup, err := effective.Resolve(k.Config(), proposal)
-	if err != nil {
-		return err
-	}
-	changes, _, err := setup.Changes()
+	changes, err := effective.Changes(k.Config(), proposal)
 	if err != nil {
 		return err
 	}

@@ -12,13 +12,11 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 	"github.com/retrylint/retrylint/sim"
 )
-
-// MostProfiles limits [Inputs.AuthProfiles].
-const MostProfiles = 50
 
 // Chain is what a whole turn has to work with. Its names are safe to print.
 type Chain struct {
@@ -28,8 +26,8 @@ type Chain struct {
 	Models []Model `json:"models"`
 	// HasFallbacks is true even of a list that only repeats the primary, as it is for OpenClaw.
 	HasFallbacks bool `json:"has_fallbacks"`
-	// Settings are the knobs that the release reads.
-	Settings []Knob `json:"settings"`
+	// Settings are the numbers that govern the turn, of those that the release reads.
+	Settings []TurnSetting `json:"settings"`
 	// Deadline is agents.defaults.timeoutSeconds, if it is set.
 	Deadline *Setting `json:"deadline,omitempty"`
 }
@@ -56,17 +54,6 @@ type Profile struct {
 	Origin
 }
 
-// OtherAgents lists the agents but the one in force, safe to print.
-func (s *Setup) OtherAgents() []string {
-	var ids []string
-	for _, agent := range s.config.Agents() {
-		if agent.ID != s.agent.ID {
-			ids = append(ids, safetext.Key(agent.ID))
-		}
-	}
-	return ids
-}
-
 // NamesModels reports whether the config gives the agent a chain.
 func (s *Setup) NamesModels() bool { return len(s.config.Chain(s.agent).Models) > 0 }
 
@@ -85,7 +72,7 @@ func (s *Setup) Turn() sim.Turn {
 	if s.chain == nil {
 		return sim.Turn{}
 	}
-	t := sim.Turn{Primary: s.chain.Models[0].Name, FromCLI: s.chain.Entry == FromCLI, Providers: map[string]sim.Provider{}}
+	t := sim.Turn{Primary: s.chain.Models[0].Name, FromCLI: s.chain.Entry == settings.FromCLI, Providers: map[string]sim.Provider{}}
 	for _, m := range slices.Backward(s.chain.Models) {
 		p := sim.Provider{API: m.API, InlineKey: m.provider.InlineKey, NeverCools: m.provider.NeverCools}
 		if m.Timeout != nil {
@@ -102,10 +89,8 @@ func (s *Setup) Turn() sim.Turn {
 	if s.chain.HasFallbacks && len(t.Fallbacks) == 0 {
 		t.Fallbacks = []string{t.Primary}
 	}
-	for _, knob := range s.chain.Settings {
-		if knob.Source != ByDefault {
-			setKnob(&t, knob.Key, *knob.Value)
-		}
+	for _, setting := range s.chain.Settings {
+		setting.applyTo(&t)
 	}
 	return t
 }
@@ -118,9 +103,6 @@ func (s *Setup) resolveModel() error {
 		return err
 	}
 	s.agent = agent
-	if entry := cmp.Or(s.inputs.Entry, FromChat); entry != FromChat && entry != FromCLI {
-		return fmt.Errorf("there is no entry %s: %s", safetext.Quoted(entry), suggest.Advice(entry, []string{FromChat, FromCLI}))
-	}
 	written := s.config.Chain(agent)
 	models, hasFallbacks := s.fromProvider(written)
 	provider, err := s.config.Provider(models[0])
@@ -135,13 +117,13 @@ func (s *Setup) resolveModel() error {
 	if isRecorded(provider.ID) && s.scenario.Operation != channel.Run {
 		s.scenario.Channel = s.inputs.Channel
 	}
-	s.scenario.SDKCap = cmp.Or(s.inputs.SDKCap, s.config.SDKCap().Value)
-	if len(s.inputs.Fallbacks) > 0 {
-		models, err = s.withFallbacks(models[0])
+	s.scenario.SDKCap = cmp.Or(s.inputs.Settings.Text(settings.SDKCap), s.config.SDKCap().Value)
+	if chosen := s.inputs.Settings.List(settings.Fallbacks); chosen != nil {
+		models, err = s.withFallbacks(models[0], chosen)
 		if err != nil {
 			return err
 		}
-		hasFallbacks = !isNone(s.inputs.Fallbacks[0])
+		hasFallbacks = !isNone(chosen[0])
 	}
 	if s.scenario.Operation != channel.Run {
 		s.noteProvider(provider)
@@ -177,19 +159,21 @@ func unknownChannel(name string, written config.Chain) error {
 	return fmt.Errorf("unknown channel %s: %s, or another model provider that is built in or in models.providers", safetext.Quoted(name), suggest.Advice(name, names))
 }
 
-func isNone(fallback string) bool { return strings.EqualFold(strings.TrimSpace(fallback), NoFallback) }
+func isNone(fallback string) bool {
+	return strings.EqualFold(strings.TrimSpace(fallback), settings.NoFallback)
+}
 
 func isRecorded(provider string) bool { return channel.ID(provider).Kind() == channel.Model }
 
-func (s *Setup) withFallbacks(primary config.Model) ([]config.Model, error) {
+func (s *Setup) withFallbacks(primary config.Model, chosen []string) ([]config.Model, error) {
 	models := []config.Model{primary}
-	if slices.ContainsFunc(s.inputs.Fallbacks, isNone) {
-		if len(s.inputs.Fallbacks) > 1 {
+	if slices.ContainsFunc(chosen, isNone) {
+		if len(chosen) > 1 {
 			return nil, errors.New("the fallback none cannot go with others")
 		}
 		return models, nil
 	}
-	for _, name := range s.inputs.Fallbacks {
+	for _, name := range chosen {
 		m, err := s.config.Model(s.agent, name)
 		if err == nil {
 			_, err = s.config.Provider(m)
@@ -207,7 +191,8 @@ func (s *Setup) withFallbacks(primary config.Model) ([]config.Model, error) {
 }
 
 func (s *Setup) resolveChain(models []config.Model, hasFallbacks bool) error {
-	s.chain = &Chain{Agent: safetext.Key(s.agent.ID), Entry: cmp.Or(s.inputs.Entry, FromChat), HasFallbacks: hasFallbacks}
+	s.chain = &Chain{Agent: safetext.Key(s.agent.ID), Entry: s.inputs.Settings.Text(settings.Entry), HasFallbacks: hasFallbacks}
+	s.fallbacks = nil
 	for i, named := range models {
 		provider, err := s.config.Provider(named)
 		if err != nil {
@@ -220,18 +205,23 @@ func (s *Setup) resolveChain(models []config.Model, hasFallbacks bool) error {
 		}
 		if i == 0 {
 			m.Origin = originOr(named.At, ByDefault)
+		} else {
+			s.fallbacks = append(s.fallbacks, named.Name())
+		}
+		if seconds := s.inputs.Settings.Number(settings.ProviderTimeout); seconds > 0 && named.Provider == models[0].Provider {
+			m.Timeout = &Setting{Key: config.TimeoutKey, Value: seconds, Origin: Origin{Source: ByFlag}}
 		}
 		s.chain.Models = append(s.chain.Models, m)
 		s.noteProvider(provider)
 		s.noteKeys(named, provider)
 	}
-	return s.resolveKnobs()
+	return s.resolveTurnSettings()
 }
 
 func (s *Setup) profiles(p config.Provider) []Profile {
 	count := len(p.Profiles)
-	if s.inputs.AuthProfiles != nil && p.ID == string(s.inputs.Channel) {
-		count = *s.inputs.AuthProfiles
+	if s.inputs.Settings.Has(settings.AuthProfiles) && p.ID == string(s.inputs.Channel) {
+		count = int(s.inputs.Settings.Number(settings.AuthProfiles))
 	}
 	var profiles []Profile
 	for i := range count {
@@ -251,28 +241,6 @@ func profileName(id string) string {
 		return safetext.Key(id)
 	}
 	return safetext.Key(provider) + ":" + safetext.Key(name)
-}
-
-func (s *Setup) resolveKnobs() error {
-	written, err := s.config.Knobs(s.agent)
-	if err != nil {
-		return err
-	}
-	s.chain.Deadline = settingOf(string(config.RunTimeoutSeconds), written[config.RunTimeoutSeconds])
-	s.chain.Settings = []Knob{}
-	read := knobsOf(s.target.Recovery())
-	for _, knob := range read {
-		if value, overridden := s.inputs.Knobs[knob.Key]; overridden {
-			knob.Value, knob.Source = &value, ByFlag
-		} else if n := written[knob.Key]; n.IsSet() {
-			knob.Value, knob.Origin = &n.Value, OriginAt(n.At)
-		}
-		if knob.Value != nil || knob.Key == config.MaxRetries {
-			s.chain.Settings = append(s.chain.Settings, knob)
-		}
-	}
-	s.noteUnreadKnobs(read, written)
-	return nil
 }
 
 func originOr(at syntax.Span, otherwise Source) Origin {

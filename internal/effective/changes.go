@@ -1,101 +1,102 @@
 package effective
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
-	"github.com/retrylint/retrylint/internal/openclaw/release"
-	"github.com/retrylint/retrylint/sim"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
+	"github.com/retrylint/retrylint/internal/text/human"
 )
 
-// Changes returns the edits that put the inputs' overrides in force, and the config
-// after them. It leaves out those of [Setup.Unwritable].
-func (s *Setup) Changes() ([]edit.Change, *config.Config, error) {
-	steps := s.editSteps()
-	if err := s.AccountError(); err != nil && len(steps) > 0 {
-		return nil, nil, err
-	}
-	var all []edit.Change
-	after := s.config
-	for _, step := range steps {
-		changes, next, err := step(after)
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, change := range changes {
-			earlier := slices.IndexFunc(all, func(c edit.Change) bool { return after.Identity(c.File) == after.Identity(change.File) })
-			if earlier < 0 {
-				all = append(all, change)
-			} else {
-				all[earlier].Text = change.Text
+// Changes returns the edits that put the chosen settings of each of the inputs in force. It leaves out those
+// of [Setup.Unwritable]. Every edit is proved by reading the result again.
+func Changes(c *config.Config, inputs ...Inputs) ([]edit.Change, error) {
+	w := writing{after: c}
+	// A second pass finds nothing left to write, unless a setting is shadowed, or two agents share one and want different values.
+	for _, isProof := range []bool{false, true} {
+		for _, in := range inputs {
+			wanted, err := Resolve(c, in)
+			if err == nil {
+				err = w.put(wanted, isProof)
+			}
+			if err != nil {
+				return nil, err
 			}
 		}
-		after = next
 	}
-	if !s.isMatchedBy(after) {
-		return nil, nil, fmt.Errorf("%s cannot be edited safely, so it is unchanged: make the change by hand", s.config.Name())
-	}
-	return all, after, nil
+	return slices.DeleteFunc(w.changes, func(change edit.Change) bool { return change.Text == change.File.Text }), nil
 }
 
-type editStep func(*config.Config) ([]edit.Change, *config.Config, error)
-
-func (s *Setup) editSteps() (steps []editStep) {
-	in, traits, own := s.inputs, s.target.Traits, s.inputs.Account != ""
-	add := func(applies bool, step editStep) {
-		if applies {
-			steps = append(steps, step)
-		}
-	}
-	add(s.Channel().IsChat() && len(in.Overrides) > 0, func(c *config.Config) ([]edit.Change, *config.Config, error) {
-		return c.SetPolicy(s.target, s.Channel(), s.accountID, own, s.target.Clamp(s.scenario.Policy))
-	})
-	add(s.Channel() == sim.Telegram && in.Streaming != "", func(c *config.Config) ([]edit.Change, *config.Config, error) {
-		return c.SetStreaming(traits, s.accountID, own, in.Streaming)
-	})
-	add(s.Channel() == sim.Telegram && in.TimeoutSeconds > 0, func(c *config.Config) ([]edit.Change, *config.Config, error) {
-		if s.target.Has(release.RefusesOldKeys) {
-			return nil, nil, fmt.Errorf("%s refuses timeoutSeconds, so there is nothing to write", s.target.Name())
-		}
-		return c.SetTimeout(traits, s.accountID, own, in.TimeoutSeconds)
-	})
-	// A knob that the release does not read is not written: it may refuse it.
-	knobs := map[config.Knob]float64{}
-	for _, knob := range knobsOf(s.target.Recovery()) {
-		if value, overridden := in.Knobs[knob.Key]; overridden {
-			knobs[knob.Key] = value
-		}
-	}
-	add(!s.Channel().IsChat() && len(knobs) > 0, func(c *config.Config) ([]edit.Change, *config.Config, error) {
-		return c.SetKnobs(s.agent, knobs)
-	})
-	return steps
+// writing is a config after some edits, with one change for each file.
+type writing struct {
+	after   *config.Config
+	changes []edit.Change
 }
 
-// isMatchedBy checks Telegram's own settings. The block and the knobs are checked as they are set.
-func (s *Setup) isMatchedBy(after *config.Config) bool {
-	if s.Channel() != sim.Telegram {
-		return true
+// put writes each of a setup's settings that is not yet in force.
+func (w *writing) put(wanted *Setup, isProof bool) error {
+	unchosen := wanted.inputs
+	unchosen.Settings, unchosen.Operation = settings.Values{}, wanted.scenario.Operation
+	owner := settings.Owner{
+		Target: wanted.target, Channel: wanted.Channel(), Account: wanted.account.Real(), Alone: unchosen.Account != "", Agent: wanted.agent,
 	}
-	in := s.inputs
-	in.Streaming, in.TimeoutSeconds = "", 0
-	read, err := Resolve(after, in)
-	return err == nil && read.scenario.Streaming == s.scenario.Streaming && read.scenario.TimeoutSeconds == s.scenario.TimeoutSeconds
+	for _, setting := range wanted.toWrite() {
+		now, err := Resolve(w.after, unchosen)
+		value := wanted.Value(setting)
+		if setting.Place == settings.InBlock {
+			value = human.Number(config.Setting(wanted.target.Clamp(wanted.scenario.Policy), setting.Name()))
+		}
+		switch err = cmp.Or(err, wanted.AccountError()); {
+		case err != nil:
+			return err
+		case now.Value(setting) == value && setting.IsReadBy(wanted.target):
+			continue
+		case isProof:
+			return fmt.Errorf("%s cannot be set safely, so nothing is changed: set it by hand", setting.Key)
+		}
+		change, err := settings.Write(w.after, owner, setting, value)
+		if err == nil {
+			err = w.add(change)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// Unwritable names the flags of the what-if choices that bear on the setup, and that [Setup.Changes] cannot write.
+func (w *writing) add(change edit.Change) (err error) {
+	c := w.after
+	if i := slices.IndexFunc(w.changes, func(earlier edit.Change) bool { return c.Identity(earlier.File) == c.Identity(change.File) }); i >= 0 {
+		w.changes[i].Text = change.Text
+	} else {
+		w.changes = append(w.changes, change)
+	}
+	w.after, err = c.WithTexts(map[string]string{c.Identity(change.File): change.Text})
+	return err
+}
+
+// toWrite returns the chosen settings that can be written. With any of the block come the rest of it,
+// as an account's new block replaces the channel's whole.
+func (s *Setup) toWrite() []*settings.Setting {
+	chosen := slices.DeleteFunc(s.inputs.Settings.Chosen(), func(setting *settings.Setting) bool {
+		return !setting.IsWritable() || !setting.On(s.Channel()) || setting.Whole && !s.Heeds(setting)
+	})
+	if slices.ContainsFunc(chosen, func(setting *settings.Setting) bool { return setting.Place == settings.InBlock }) {
+		return append(chosen, settings.Block...)
+	}
+	return chosen
+}
+
+// Unwritable names the flags of the chosen settings that bear on the setup, and that only the user can write.
 func (s *Setup) Unwritable() (flags []string) {
-	in := s.inputs.Applicable()
-	if len(in.Fallbacks) > 0 {
-		flags = append(flags, "--fallback")
-	}
-	if in.AuthProfiles != nil {
-		flags = append(flags, "--auth-profiles")
-	}
-	if in.SDKCap != "" {
-		flags = append(flags, "--sdk-cap")
+	for _, setting := range s.inputs.Settings.Chosen() {
+		if setting.Place == settings.ByHand && setting.On(s.Channel()) {
+			flags = append(flags, "--"+setting.Flag)
+		}
 	}
 	return flags
 }

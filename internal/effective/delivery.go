@@ -7,16 +7,9 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/sim"
 )
-
-// StreamingOff is the mode in which a Telegram reply is an ordinary send.
-const StreamingOff = "off"
-
-// StreamingModes lists the values of Telegram's streaming.mode.
-func StreamingModes() []string {
-	return []string{StreamingOff, release.PartialStreaming, "block", "progress"}
-}
 
 // Delivery is what shapes a Telegram reply, besides the block.
 type Delivery struct {
@@ -37,20 +30,23 @@ func (s *Setup) Delivery() *Delivery {
 		d.Streaming, d.StreamingFrom.Source = queue.Streaming, ByDefault
 	}
 	if s.scenario.Webhook {
-		d.Webhook = new(OriginAt(s.webhookAt))
+		d.Webhook = new(originOr(s.webhookAt, ByFlag))
 	}
 	return &d
 }
 
 func (s *Setup) readDelivery(accounts *config.Accounts, name string) {
-	s.scenario.Streaming, s.streamingAt = s.inputs.Streaming, syntax.Span{}
-	if s.inputs.Streaming == "" {
+	s.scenario.Streaming, s.streamingAt = s.inputs.Settings.Text(settings.Streaming), syntax.Span{}
+	if s.scenario.Streaming == "" {
 		s.scenario.Streaming, s.streamingAt = s.writtenStreaming(accounts, name)
 	}
 	url := accounts.Get(name, "webhookUrl")
 	s.scenario.Webhook = strings.TrimSpace(url.AsString()) != ""
 	if s.scenario.Webhook {
 		s.webhookAt = url.Span
+	}
+	if chosen := s.inputs.Settings; chosen.Has(settings.Updates) {
+		s.scenario.Webhook, s.webhookAt = chosen.Text(settings.Updates) == settings.Webhook, syntax.Span{}
 	}
 }
 
@@ -59,7 +55,7 @@ func (s *Setup) writtenStreaming(accounts *config.Accounts, name string) (mode s
 	streaming := accounts.Get(name, "streaming")
 	for _, n := range []*syntax.Node{streaming.Get("mode"), streaming, accounts.Get(name, "streamMode")} {
 		mode := strings.ToLower(strings.TrimSpace(s.config.Substitute(n.AsString())))
-		if slices.Contains(StreamingModes(), mode) {
+		if slices.Contains(settings.Streaming.Kind.Choices, mode) {
 			return mode, n.Span
 		}
 	}
@@ -67,7 +63,7 @@ func (s *Setup) writtenStreaming(accounts *config.Accounts, name string) (mode s
 	case streaming.IsTrue():
 		return release.PartialStreaming, streaming.Span
 	case streaming.Kind() == syntax.Bool:
-		return StreamingOff, streaming.Span
+		return settings.StreamingOff, streaming.Span
 	}
 	return "", syntax.Span{}
 }

@@ -2,26 +2,16 @@ package effective
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
-	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/sim"
 )
 
 // DefaultSeed makes equal inputs give equal output.
 const DefaultSeed = 1
-
-// NoFallback leaves the primary alone, if it is the only one of [Inputs.Fallbacks].
-const NoFallback = "none"
-
-// The ways into a turn.
-const (
-	FromChat = "chat"
-	FromCLI  = "cli"
-)
 
 // Inputs are a user's choices. Those left empty come from the config or a default.
 type Inputs struct {
@@ -32,27 +22,19 @@ type Inputs struct {
 	// Channel is a chat channel, or any model provider.
 	Channel   sim.Channel
 	Account   string
+	Agent     string
 	Operation string
 	Script    string
 	Seed      uint64
 	Draw      *float64
+	// Settings replace those of the config and its settings.json, and say what else to suppose.
+	Settings settings.Values
+}
 
-	// Overrides replace settings of the block, by key.
-	Overrides map[string]float64
-	// Streaming and TimeoutSeconds replace Telegram's.
-	Streaming      string
-	TimeoutSeconds int64
-
-	SDKCap string
-	Agent  string
-	// Entry is [FromChat] or [FromCLI].
-	Entry string
-	// Fallbacks replace the agent's.
-	Fallbacks []string
-	// AuthProfiles replaces the number of the primary's.
-	AuthProfiles *int
-	// Knobs replace those of the config and its settings.json.
-	Knobs map[config.Knob]float64
+// With returns the inputs with one more setting chosen or, with no value, unset.
+func (in Inputs) With(s *settings.Setting, value ...string) Inputs {
+	in.Settings = in.Settings.With(s, value...)
+	return in
 }
 
 // OperationOrDefault is the operation asked for, or else the channel's usual one.
@@ -63,24 +45,18 @@ func (in Inputs) OperationOrDefault() string {
 	return cmp.Or(in.Operation, channel.Message)
 }
 
-// shapesTurn reports whether anything is chosen that only a whole turn heeds.
-func (in Inputs) shapesTurn() bool {
-	return in.Agent != "" || in.Entry != "" || len(in.Fallbacks) > 0 || in.AuthProfiles != nil || len(in.Knobs) > 0
+// shapesWhole reports whether anything is chosen that only a whole reply or turn on that channel heeds.
+func (in Inputs) shapesWhole(id channel.ID) bool {
+	return in.Agent != "" && !id.IsChat() ||
+		slices.ContainsFunc(in.Settings.Chosen(), func(s *settings.Setting) bool { return s.Whole && s.On(id) })
 }
 
-// Applicable leaves out the overrides that mean nothing on the channel.
+// Applicable leaves out the choices that mean nothing on the channel.
 func (in Inputs) Applicable() Inputs {
-	if in.Channel == "" {
-		return in
-	}
 	if in.Channel.IsChat() {
-		in.SDKCap, in.Agent, in.Entry, in.Fallbacks, in.AuthProfiles, in.Knobs = "", "", "", nil, nil, nil
-	} else {
-		in.Overrides = nil
+		in.Agent = ""
 	}
-	if in.Channel != sim.Telegram {
-		in.Streaming, in.TimeoutSeconds = "", 0
-	}
+	in.Settings = in.Settings.Only(func(s *settings.Setting) bool { return in.Channel == "" || s.On(in.Channel) })
 	return in
 }
 
@@ -92,14 +68,10 @@ func (in Inputs) Draws() sim.Draws {
 	return sim.Seed(in.Seed)
 }
 
-// clone shares nothing with in.
+// clone returns inputs that no change to in can reach.
 func (in Inputs) clone() Inputs {
-	in.Overrides, in.Knobs, in.Fallbacks = maps.Clone(in.Overrides), maps.Clone(in.Knobs), slices.Clone(in.Fallbacks)
 	if in.Draw != nil {
 		in.Draw = new(*in.Draw)
-	}
-	if in.AuthProfiles != nil {
-		in.AuthProfiles = new(*in.AuthProfiles)
 	}
 	return in
 }

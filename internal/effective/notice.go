@@ -1,14 +1,15 @@
 package effective
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
@@ -52,17 +53,17 @@ func (s *Setup) AccountError() error {
 	if !slices.ContainsFunc(s.notices, func(n Notice) bool { return n.Kind == UnknownAccount }) {
 		return nil
 	}
-	return errors.New(s.noSuchAccount(s.Accounts()))
+	return errors.New(s.noSuchAccount())
 }
 
-func (s *Setup) noSuchAccount(accounts *config.Accounts) string {
+func (s *Setup) noSuchAccount() string {
 	const listed = 20
-	ids := accounts.IDs()
+	ids := s.accounts.IDs()
 	var shown []string
 	for _, id := range ids[:min(len(ids), listed)] {
-		shown = append(shown, accounts.Shown(id))
+		shown = append(shown, s.accounts.Shown(id))
 	}
-	return fmt.Sprintf("%s has no account %s: %s", s.Channel(), safetext.Quoted(s.inputs.Account), suggest.Advice(s.accountID, shown))
+	return fmt.Sprintf("%s has no account %s: %s", s.Channel(), safetext.Quoted(s.inputs.Account), suggest.Advice(s.account.Real(), shown))
 }
 
 func (s *Setup) note(kind NoticeKind, text string) {
@@ -71,57 +72,55 @@ func (s *Setup) note(kind NoticeKind, text string) {
 	}
 }
 
-func (s *Setup) noteChat(accounts *config.Accounts) {
-	if s.inputs.Account != "" && s.accountID != config.DefaultAccountID {
-		if !slices.Contains(accounts.IDs(), s.accountID) {
-			s.note(UnknownAccount, s.noSuchAccount(accounts)+" (the channel's settings apply)")
+func (s *Setup) noteChat() {
+	if id := s.account.Real(); s.inputs.Account != "" && id != config.DefaultAccountID && s.accounts.Entry(id) == nil {
+		if !slices.Contains(s.accounts.IDs(), id) {
+			s.note(UnknownAccount, s.noSuchAccount()+" (the channel's settings apply)")
 		}
 	}
-	retired, name, overridden := s.target.Has(release.RefusesBlock), s.target.Name(), len(s.inputs.Overrides) > 0
-	if retired && len(s.config.Blocks()) > 0 {
-		s.note(RetiredBlock, name+" refuses this config's retry block, which was retired; the built-in timings are used")
+	if s.target.Has(release.RefusesBlock) && len(s.config.Blocks()) > 0 {
+		s.note(RetiredBlock, s.target.Name()+" refuses this config's retry block, which was retired; the built-in timings are used")
 	}
-	if retired && overridden {
-		s.note(UnusedOverride, name+" has no setting for these overrides; the built-in timings are used")
+	if s.Channel() == sim.Telegram && len(s.config.RefusedTimeouts(s.target.Traits)) > 0 {
+		s.note(RetiredTimeout, s.target.Name()+" refuses timeoutSeconds; the built-in deadlines are used")
 	}
-	timeoutRefused := len(s.config.RefusedTimeouts(s.target.Traits)) > 0 || s.inputs.TimeoutSeconds > 0 && s.target.Has(release.RefusesOldKeys)
-	if s.Channel() == sim.Telegram && timeoutRefused {
-		s.note(RetiredTimeout, name+" refuses timeoutSeconds; the built-in deadlines are used")
-	}
-	if p := s.scenario.Policy; !retired && overridden && p.MaxDelayMs < p.MinDelayMs {
+	isChosen := slices.ContainsFunc(settings.Block, s.inputs.Settings.Has)
+	if p := s.scenario.Policy; s.IsTunable() && isChosen && p.MaxDelayMs < p.MinDelayMs {
 		s.note(MaximumRaised, "maxDelayMs is raised to minDelayMs")
 	}
-	if s.inputs.SDKCap != "" {
-		s.note(UnusedOverride, "the SDK cap has no effect on "+s.Name())
+	if s.inputs.Agent != "" {
+		s.note(UnusedOverride, "the agent has no effect on "+s.Name())
 	}
-	if s.inputs.shapesTurn() {
-		s.note(UnusedOverride, "a model's agent, fallbacks, auth profiles and retries have no effect on "+s.Name())
-	}
-	s.noteTelegramOnly()
-}
-
-func (s *Setup) noteTelegramOnly() {
-	isReply := s.scenario.Operation == channel.Reply || s.scenario.Operation == channel.Message
-	if s.inputs.Streaming != "" && (s.Delivery() == nil || !isReply) {
-		s.note(UnusedOverride, "the streaming mode has no effect here: it shapes a reply on telegram, on a release whose replies are known")
-	}
-	if s.inputs.TimeoutSeconds > 0 && s.Channel() != sim.Telegram {
-		s.note(UnusedOverride, "Telegram's timeoutSeconds has no effect on "+s.Name())
-	}
+	s.noteUnheeded()
 }
 
 func (s *Setup) noteModel() {
-	if len(s.inputs.Overrides) > 0 {
-		s.note(UnusedOverride, "model calls have no setting for these overrides; the SDK's built-in timings are used")
-	}
 	if limit, misread := s.target.ParseCap(s.scenario.SDKCap); misread {
 		s.note(MisreadCap, fmt.Sprintf("%s does not understand %s=%s; the cap is %s s",
 			s.target.Name(), stainless.CapVariable, safetext.Setting(s.scenario.SDKCap), human.Number(float64(limit))))
 	}
-	if s.inputs.shapesTurn() && (s.scenario.Operation == channel.Request || s.target.Recovery() == nil) {
-		s.note(UnusedOverride, "the agent, fallbacks, auth profiles and retries have no effect here: they shape a whole turn, on a release whose turns are known")
+	s.noteUnheeded()
+}
+
+// noteUnheeded names the chosen settings that have nothing to act on.
+func (s *Setup) noteUnheeded() {
+	for _, setting := range s.inputs.Settings.Chosen() {
+		name := cmp.Or(setting.Key, setting.Name())
+		if setting.Place == settings.InBlock {
+			name = "the retry block"
+		}
+		// A message or a call goes on to the whole reply or turn.
+		goesOn := s.scenario.Operation == s.Channel().DefaultOperation() && !s.target.IsDocumented()
+		switch {
+		case s.Heeds(setting):
+		case !setting.On(s.Channel()):
+			s.note(UnusedOverride, name+" has no effect on "+s.Name())
+		case !setting.IsReadBy(s.target):
+			s.note(UnusedOverride, s.target.Name()+" does not read "+name+", so its override has no effect")
+		case !goesOn:
+			s.note(UnusedOverride, name+" has no effect here: it shapes the operation "+s.Channel().Story()+", on a real release")
+		}
 	}
-	s.noteTelegramOnly()
 }
 
 func (s *Setup) noteProvider(p config.Provider) {
@@ -156,21 +155,5 @@ func (s *Setup) noteStart(written config.Chain, first config.Model) {
 		s.note(OtherPrimary, primary+"; this run starts at its fallback "+safetext.Model(first.Name()))
 	} else {
 		s.note(OtherPrimary, primary+", and its chain has no model of "+s.Name()+"; this run is of one outside the chain")
-	}
-}
-
-func (s *Setup) noteUnreadKnobs(read []Knob, written map[config.Knob]config.Number) {
-	isUnread := func(key config.Knob) bool {
-		return !slices.ContainsFunc(read, func(k Knob) bool { return k.Key == key })
-	}
-	for _, key := range slices.Sorted(maps.Keys(s.inputs.Knobs)) {
-		if isUnread(key) {
-			s.note(UnusedOverride, fmt.Sprintf("%s does not read %s, so its override has no effect", s.target.Name(), key))
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(written)) {
-		if key != config.RunTimeoutSeconds && isUnread(key) {
-			s.note(UnreadSetting, fmt.Sprintf("%s does not read %s (%s)", s.target.Name(), key, OriginAt(written[key].At)))
-		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/target"
 )
 
@@ -18,24 +19,23 @@ func (in Inputs) impliedOperation() string {
 	}
 	steps, _ := fault.Parse(in.Script) // the simulator reports a bad script
 	has := func(test func(fault.Step) bool) bool { return slices.ContainsFunc(steps, test) }
+	isOfTurn := func(s fault.Step) bool { return s.On != "" || s.Profile != "" || s.After != fault.Early }
 	mayBeChat, mayBeModel := in.Channel == "" || in.Channel.IsChat(), !in.Channel.IsChat()
 	switch {
-	case mayBeModel && (in.shapesTurn() || has(func(s fault.Step) bool { return s.On != "" || s.Profile != "" || s.After != fault.Early })):
+	case mayBeModel && (in.shapesWhole(channel.Anthropic) || has(isOfTurn)):
 		return channel.Run
-	case mayBeChat && (in.shapesReply() || has(func(s fault.Step) bool { return s.Kind == fault.Restart })):
+	case mayBeChat && (in.shapesWhole(cmp.Or(in.Channel, channel.Telegram)) || has(func(s fault.Step) bool { return s.Kind == fault.Restart })):
 		return channel.Reply
 	}
 	return ""
 }
 
-// shapesReply reports whether anything is chosen that only a whole reply heeds.
-func (in Inputs) shapesReply() bool { return in.Streaming != "" }
-
 // targetIn returns the release that answers the inputs' question about c.
 func (in Inputs) targetIn(c *config.Config) (release.Target, error) {
 	chosen, err := target.For(c, in.Release, cmp.Or(in.ReleaseSource, release.FromFlag))
 	// Someone with no config and no OpenClaw, who asks about one send or call or about a retry block, is asking about the policy.
-	isAboutPolicy := in.Release == "" && c.Name() == "" && chosen.Source == release.FromDefault && (!in.IsSurvey || len(in.Overrides) > 0)
+	isAboutBlock := slices.ContainsFunc(settings.Block, in.Settings.Has)
+	isAboutPolicy := in.Release == "" && c.Name() == "" && chosen.Source == release.FromDefault && (!in.IsSurvey || isAboutBlock)
 	switch {
 	case err != nil:
 	case in.Operation == channel.Reply:

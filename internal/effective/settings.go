@@ -6,6 +6,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/retry/stainless"
@@ -51,16 +52,16 @@ type Setting struct {
 }
 
 // Settings returns a chat channel's four values.
-func (s *Setup) Settings() []Setting {
+func (s *Setup) Settings() (block []Setting) {
 	inForce := s.Channel().DefaultPolicy()
 	if s.IsTunable() {
 		inForce = s.target.Clamp(s.scenario.Policy)
 	}
-	settings := make([]Setting, len(config.Keys))
-	for i, key := range config.Keys {
+	for _, row := range settings.Block {
+		key := row.Name()
 		setting := Setting{Key: key, Value: config.Setting(inForce, key), Origin: Origin{Source: ByDefault}}
 		if s.IsTunable() {
-			if _, overridden := s.inputs.Overrides[key]; overridden {
+			if s.inputs.Settings.Has(row) {
 				setting.Source = ByFlag
 			} else if value := s.block.Entry(key); value != nil {
 				setting.Origin = OriginAt(value.Span)
@@ -69,9 +70,35 @@ func (s *Setup) Settings() []Setting {
 				setting.Written = &written
 			}
 		}
-		settings[i] = setting
+		block = append(block, setting)
 	}
-	return settings
+	return block
+}
+
+// Heeds reports whether a setting bears on the setup's channel, operation and release.
+func (s *Setup) Heeds(setting *settings.Setting) bool {
+	isWhole := s.scenario.Operation == s.Channel().Story()
+	return setting.On(s.Channel()) && setting.IsReadBy(s.target) && (isWhole || !setting.Whole)
+}
+
+// Value returns a setting's value in its plain form: as chosen, or else as written, or else the default. It is "" if there is none.
+func (s *Setup) Value(setting *settings.Setting) string {
+	chosen := s.inputs.Settings
+	switch {
+	case setting.Place == settings.InBlock:
+		return human.Number(config.Setting(s.scenario.Policy, setting.Name()))
+	case setting == settings.Streaming && s.Delivery() != nil:
+		return s.Delivery().Streaming
+	case setting == settings.TelegramTimeout && s.scenario.TimeoutSeconds > 0:
+		return human.Number(float64(s.scenario.TimeoutSeconds))
+	case setting == settings.Updates && s.scenario.Webhook:
+		return settings.Webhook
+	case setting == settings.SDKCap:
+		return strings.TrimSuffix(s.Cap().Value(), " s")
+	case s.chain != nil:
+		return cmp.Or(s.turnValue(setting), chosen.Text(setting))
+	}
+	return chosen.Text(setting)
 }
 
 // Cap is the cap on the model SDKs' waits.
@@ -86,14 +113,14 @@ func (s *Setup) Cap() Cap {
 	v := s.config.SDKCap()
 	c := Cap{Origin: Origin{Source: ByEnvironment}}
 	switch {
-	case s.inputs.SDKCap != "":
+	case s.inputs.Settings.Has(settings.SDKCap):
 		c.Source = ByFlag
 	case strings.TrimSpace(v.Value) == "":
 		c.Source = ByDefault
 	case v.Span.File != nil:
 		c.Origin = OriginAt(v.Span)
 	}
-	if limit, _ := s.target.ParseCap(cmp.Or(s.inputs.SDKCap, v.Value)); limit != stainless.NoCap {
+	if limit, _ := s.target.ParseCap(cmp.Or(s.inputs.Settings.Text(settings.SDKCap), v.Value)); limit != stainless.NoCap {
 		c.Seconds = new(float64(limit))
 	}
 	return c

@@ -4,7 +4,6 @@ package effective
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,8 +12,8 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/safetext"
-	"github.com/retrylint/retrylint/internal/text/suggest"
 	"github.com/retrylint/retrylint/sim"
 )
 
@@ -28,14 +27,18 @@ type Setup struct {
 	notices  []Notice
 
 	// These are for a chat channel.
-	accountID, accountName string
+	accounts               *config.Accounts
+	account                safetext.Name
 	block                  config.Block
 	streamingAt, webhookAt syntax.Span
 
 	// These are for a model provider.
-	agent   config.Agent
-	chain   *Chain
-	standIn bool // some provider is simulated by the API that it speaks
+	agent config.Agent
+	chain *Chain
+	// fallbacks has the real names of the chain's, and written the numbers that the agent's files set.
+	fallbacks []string
+	written   map[*settings.Setting]config.Number
+	standIn   bool // some provider is simulated by the API that it speaks
 }
 
 // Resolve works out what is in force. It is the simulator that checks the operation and the script.
@@ -54,15 +57,12 @@ func Resolve(c *config.Config, in Inputs) (*Setup, error) {
 	if in.Channel == "" && in.Operation != channel.Run && !slices.Contains(channel.Anthropic.Operations(), in.Operation) {
 		in.Channel = sim.Telegram
 	}
-	if in.Streaming != "" && !slices.Contains(StreamingModes(), in.Streaming) {
-		return nil, fmt.Errorf("there is no streaming mode %s: %s", safetext.Quoted(in.Streaming), suggest.Advice(in.Streaming, StreamingModes()))
-	}
 	s := Setup{inputs: in.clone(), config: c, target: target}
 	s.scenario = sim.Scenario{Release: target.Version, Channel: in.Channel, Script: in.Script, Operation: in.OperationOrDefault()}
 	if in.Channel.IsChat() {
-		accounts := s.Accounts()
-		s = s.forAccount(accounts, cmp.Or(strings.TrimSpace(in.Account), accounts.Default()))
-		s.noteChat(accounts)
+		s.accounts = c.Accounts(in.Channel, target.Traits)
+		s = s.forAccount(cmp.Or(strings.TrimSpace(in.Account), s.accounts.Default()))
+		s.noteChat()
 		return &s, nil
 	}
 	if err := s.resolveModel(); err != nil {
@@ -72,23 +72,31 @@ func Resolve(c *config.Config, in Inputs) (*Setup, error) {
 	return &s, nil
 }
 
-func (s Setup) forAccount(accounts *config.Accounts, name string) Setup {
-	s.accountID, s.block = config.NormalID(name), accounts.InForce(name)
-	s.accountName, s.scenario.Policy = accounts.Shown(name), s.block.Written()
-	for key, value := range s.inputs.Overrides {
-		s.scenario.Policy = config.WithSetting(s.scenario.Policy, key, value)
+func (s Setup) forAccount(name string) Setup {
+	s.account = safetext.NameShownAs(config.NormalID(name), s.accounts.Shown(name))
+	s.readAccount()
+	return s
+}
+
+// readAccount fills in the scenario from the account's settings and the chosen ones.
+func (s *Setup) readAccount() {
+	accounts, name, chosen := s.accounts, s.account.Real(), s.inputs.Settings
+	s.block = accounts.InForce(name)
+	s.scenario.Policy = s.block.Written()
+	for _, setting := range settings.Block {
+		if chosen.Has(setting) {
+			s.scenario.Policy = config.WithSetting(s.scenario.Policy, setting.Name(), chosen.Number(setting))
+		}
 	}
 	if s.Channel() == sim.Telegram {
 		seconds, _ := accounts.Get(name, config.TimeoutKey).AsNumber()
 		s.scenario.TimeoutSeconds = 0
-		if seconds >= 1 {
+		if seconds = cmp.Or(chosen.Number(settings.TelegramTimeout), seconds); seconds >= 1 {
 			s.scenario.TimeoutSeconds = int64(min(seconds, js.MaxSafeInteger))
 		}
-		s.scenario.TimeoutSeconds = cmp.Or(s.inputs.TimeoutSeconds, s.scenario.TimeoutSeconds)
 		s.readDelivery(accounts, name)
 		s.scenario.VerbatimDNS = accounts.Get(name, "network").Get("dnsResultOrder").AsString() == "verbatim"
 	}
-	return s
 }
 
 // On returns the same inputs resolved for another release.
@@ -98,17 +106,35 @@ func (s *Setup) On(name string) (*Setup, error) {
 	return Resolve(s.config, in)
 }
 
-// Story returns the same inputs resolved for the channel's whole story: reply or run.
-func (s *Setup) Story() (*Setup, error) {
-	if s.Channel().IsChat() && s.target.Queue() != nil {
-		other := *s
-		other.inputs.Operation, other.scenario.Operation = channel.Reply, channel.Reply
+// As returns the setup for another operation of its channel.
+func (s *Setup) As(operation string) (*Setup, error) {
+	other := *s
+	other.inputs.Operation, other.scenario.Operation, other.notices, other.chain = operation, operation, nil, nil
+	if target, _ := other.inputs.targetIn(s.config); target.Version != s.target.Version { // another release stands in
+		return Resolve(s.config, other.inputs)
+	}
+	if s.Channel().IsChat() {
+		other.noteChat()
 		return &other, nil
 	}
-	in := s.inputs
-	in.Operation = s.Channel().Story()
-	return Resolve(s.config, in)
+	err := other.resolveModel()
+	other.noteModel()
+	return &other, err
 }
+
+// With returns the setup with these settings chosen too. It reads no file again, and keeps the notices of s.
+func (s *Setup) With(values settings.Values) (*Setup, error) {
+	other := *s
+	other.inputs.Settings, other.notices = s.inputs.Settings.And(values), slices.Clip(s.notices)
+	if s.Channel().IsChat() {
+		other.readAccount()
+		return &other, nil
+	}
+	return &other, other.resolveModel()
+}
+
+// ImpliesWhole reports whether the script or the choices would ask for a whole reply or turn, if they named no operation.
+func (s *Setup) ImpliesWhole() bool { return s.inputs.impliedOperation() != "" }
 
 // WithScript returns what [Resolve] would for another script, without reading the config again.
 func (s *Setup) WithScript(script string) *Setup {
@@ -124,9 +150,8 @@ func (s *Setup) EachAccount() []*Setup {
 		return []*Setup{s}
 	}
 	var each []*Setup
-	accounts := s.Accounts()
-	for _, id := range accounts.IDs() {
-		other := s.forAccount(accounts, id)
+	for _, id := range s.accounts.IDs() {
+		other := s.forAccount(id)
 		other.inputs.Account = id
 		each = append(each, &other)
 	}
@@ -151,19 +176,25 @@ func (s *Setup) Channel() sim.Channel { return s.scenario.Channel }
 // Name returns the chat channel or the provider, safe to print.
 func (s *Setup) Name() string { return safetext.Model(string(s.inputs.Channel)) }
 
-// AccountID returns the account in force, or "" for a model provider.
-func (s *Setup) AccountID() string { return s.accountID }
+// Account returns the account in force, which is zero for a model provider.
+func (s *Setup) Account() safetext.Name { return s.account }
 
-// AccountName is [Setup.AccountID], safe to print.
-func (s *Setup) AccountName() string { return s.accountName }
+// Agent returns the agent whose whole turn this is, and zero for any other operation.
+func (s *Setup) Agent() safetext.Name {
+	if s.chain == nil {
+		return safetext.Name{}
+	}
+	return safetext.KeyName(s.agent.ID)
+}
+
+// Fallbacks returns the real names of a whole turn's fallbacks, which are not safe to print.
+func (s *Setup) Fallbacks() []string { return slices.Clone(s.fallbacks) }
 
 // Block returns the block in force, which is zero for a model provider.
 func (s *Setup) Block() config.Block { return s.block }
 
-// Accounts returns the accounts of the channel. It reads them anew at each call.
-func (s *Setup) Accounts() *config.Accounts {
-	return s.config.Accounts(channel.ID(s.Channel()), s.target.Traits)
-}
+// Accounts returns the accounts of a chat channel.
+func (s *Setup) Accounts() *config.Accounts { return s.accounts }
 
 // Draws returns the jitter for one run.
 func (s *Setup) Draws() sim.Draws { return s.inputs.Draws() }

@@ -39,10 +39,10 @@ func (t Test) claims() (claims []claim) {
 // Verdict is how a test came out.
 type Verdict struct {
 	whatif.Subject
-	Name      string `json:"name"`
-	Account   string `json:"account,omitempty"`
-	Place     string `json:"place"`
-	Operation string `json:"operation"`
+	Name      string        `json:"name"`
+	Account   safetext.Name `json:"account,omitzero"`
+	Place     string        `json:"place"`
+	Operation string        `json:"operation"`
 	// Passed is false too if the bounds are only sampled, as nothing is then proved.
 	Passed bool       `json:"passed"`
 	Bounds sim.Bounds `json:"bounds"`
@@ -67,7 +67,7 @@ func (t Test) Check() (Verdict, error) {
 		return Verdict{}, fmt.Errorf("%s: %w", t.Place, err)
 	}
 	v := Verdict{
-		Subject: t.Case.Subject(), Name: t.Name, Account: t.Case.AccountName(), Place: t.Place,
+		Subject: t.Case.Subject(), Name: t.Name, Account: t.Case.Account(), Place: t.Place,
 		Operation: t.Case.Scenario().Operation, Bounds: b, Then: t.otherEnding(b),
 	}
 	v.Warnings = append(v.Warnings, t.untested()...)
@@ -106,10 +106,10 @@ func outcomes(b sim.Bounds) (possible []sim.Outcome) {
 
 // otherEnding returns the whole story, if the test stops short of it and it can end otherwise.
 func (t Test) otherEnding(judged sim.Bounds) *Story {
-	if !t.Case.HasStory() {
+	if !t.Case.IsFirstPart() {
 		return nil
 	}
-	story, err := t.Case.Story()
+	story, err := t.Case.Whole()
 	if err != nil {
 		return nil
 	}

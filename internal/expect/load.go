@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/effective"
@@ -15,6 +16,8 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
+	"github.com/retrylint/retrylint/internal/target"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/whatif"
@@ -107,11 +110,7 @@ func (l *loader) test(n *syntax.Node) Test {
 		noDuplicates: want.Get("noDuplicates").IsTrue(), noEarlyRetry: want.Get("noEarlyRetry").IsTrue(),
 	}
 	if within := want.Get("within"); within != nil {
-		text := within.AsString()
-		if number, ok := within.AsNumber(); ok {
-			text = human.Number(number)
-		}
-		ms, err := human.ParseMs(text)
+		ms, err := human.ParseMs(plainText(within))
 		t.withinMs = &ms
 		if err != nil {
 			l.reject(within.Span, "within is not a duration: write milliseconds, or a unit as in \"60s\"")
@@ -161,9 +160,18 @@ func (l *loader) resolve(n *syntax.Node) *whatif.Case {
 	in := effective.Inputs{
 		Release: inherited("openclaw").AsString(), ReleaseSource: release.FromTest, Channel: sim.Channel(n.Get("channel").AsString()),
 		Account: n.Get("account").AsString(), Operation: n.Get("operation").AsString(), Script: n.Get("script").AsString(),
-		Agent: n.Get("agent").AsString(), Entry: n.Get("entry").AsString(),
+		Agent: n.Get("agent").AsString(),
 	}
-	if _, err := c.Target(in.Release, in.ReleaseSource); err != nil {
+	for _, s := range settings.All {
+		if value := n.Get(s.TestKey); s.TestKey != "" && value != nil {
+			text, err := s.Kind.Parse(plainText(value))
+			if err != nil {
+				l.reject(value.Span, s.TestKey+": "+err.Error())
+			}
+			in = in.With(s, text)
+		}
+	}
+	if _, err := target.For(c, in.Release, in.ReleaseSource); err != nil {
 		l.reject(inherited("openclaw").Span, err.Error())
 		return nil
 	}
@@ -188,6 +196,24 @@ func (l *loader) resolve(n *syntax.Node) *whatif.Case {
 		l.reject(n.Get("account").Span, k.AccountError().Error())
 	}
 	return k
+}
+
+// plainText returns a value as it would be typed after a flag.
+func plainText(n *syntax.Node) string {
+	switch number, _ := n.AsNumber(); n.Kind() {
+	case syntax.Number:
+		return human.Number(number)
+	case syntax.Bool:
+		return strconv.FormatBool(n.IsTrue())
+	case syntax.Array:
+		var items []string
+		for _, item := range n.Items() {
+			items = append(items, plainText(item))
+		}
+		return strings.Join(items, ",")
+	default:
+		return n.AsString()
+	}
 }
 
 // culprit is the value of a test to point at when it cannot be resolved.

@@ -9,9 +9,10 @@ import (
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
-	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/internal/tune"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -208,7 +209,7 @@ func weighFallback(turn *logs.Turn, replay *whatif.Case, before trial) []Advice 
 		return nil
 	}
 	after, ok := try(before.Case, func(in *effective.Inputs) {
-		in.Fallbacks = slices.Concat(chain[1:], []string{spare[0] + "/" + anyModel})
+		*in = in.With(settings.Fallbacks, append(replay.Fallbacks(), spare[0]+"/"+anyModel)...)
 		if len(failedProviders(turn)) > 1 { // a script has only one outage at a time
 			logged := replay.Inputs()
 			in.Script, in.Draw = logged.Script, logged.Draw
@@ -225,23 +226,18 @@ func weighFallback(turn *logs.Turn, replay *whatif.Case, before trial) []Advice 
 	return []Advice{{Changes: []Change{Fallback}, Helps: Yes, Text: text, Command: after.Command()}}
 }
 
-func withKnob(knob config.Knob, value int) func(*effective.Inputs) {
-	return func(in *effective.Inputs) {
-		if in.Knobs == nil {
-			in.Knobs = map[config.Knob]float64{}
-		}
-		in.Knobs[knob] = float64(value)
-	}
+func withSetting(s *settings.Setting, value string) func(*effective.Inputs) {
+	return func(in *effective.Inputs) { *in = in.With(s, value) }
 }
 
 // weighMoreRetries tries the usual budget, in case the user has cut it, and then a generous one.
 func weighMoreRetries(before trial) []Advice {
 	for _, retries := range [...]int{8, 20} {
-		after, ok := try(before.Case, withKnob(config.MaxRetries, retries))
+		after, ok := try(before.Case, withSetting(settings.MaxRetries, strconv.Itoa(retries)))
 		if !ok {
 			return nil
 		}
-		setting := string(config.MaxRetries) + " " + strconv.Itoa(retries) + " in the agent's settings.json"
+		setting := settings.MaxRetries.Key + " " + strconv.Itoa(retries) + " in the agent's settings.json"
 		if advice := weigh(Setting, setting, before, after); advice != nil {
 			return advice
 		}
@@ -254,11 +250,11 @@ func weighLongerWait(turn *logs.Turn, before trial) []Advice {
 	if !slices.ContainsFunc(turn.Calls, func(call *logs.Incident) bool { return call.Ending == logs.HintTooLong }) {
 		return nil
 	}
-	after, ok := try(before.Case, withKnob(config.MaxRetryDelay, 0))
+	after, ok := try(before.Case, withSetting(settings.MaxRetryDelay, "0"))
 	if !ok {
 		return nil
 	}
-	return weigh(Setting, string(config.MaxRetryDelay)+" 0 (no limit) in the agent's settings.json", before, after)
+	return weigh(Setting, settings.MaxRetryDelay.Key+" 0 (no limit) in the agent's settings.json", before, after)
 }
 
 // adviseSoonerFallback speaks only of a wait that a person in a chat would notice.
@@ -269,7 +265,7 @@ func adviseSoonerFallback(turn *logs.Turn, replay *whatif.Case) []Advice {
 	if !ok || !before.FellBack || before.FallbackMs < noticedMs {
 		return nil
 	}
-	tuning, after := tune(before.Case, whatif.Goal{FallbackWithinMs: promptMs})
+	tuning, after := propose(before.Case, whatif.Goal{FallbackWithinMs: promptMs})
 	if tuning == nil {
 		return nil
 	}
@@ -277,25 +273,25 @@ func adviseSoonerFallback(turn *logs.Turn, replay *whatif.Case) []Advice {
 	return []Advice{{Changes: []Change{Setting}, Helps: Yes, Text: text, Command: after.Command()}}
 }
 
-// tune returns nil unless the tuner has a change to propose.
-func tune(k *whatif.Case, goal whatif.Goal) (*whatif.Tuning, trial) {
-	tuning, err := k.Tune(goal)
+// propose returns nil unless the tuner has a change to propose.
+func propose(k *whatif.Case, goal whatif.Goal) (*tune.Tuning, trial) {
+	tuning, err := tune.For(k, goal, k.Inputs().Script)
 	if err != nil || tuning.Proposal == nil || len(tuning.Changes) == 0 {
 		return nil, trial{}
 	}
-	after, ok := try(k, func(in *effective.Inputs) { *in = *tuning.Proposal })
+	after, ok := try(k, func(in *effective.Inputs) { *in = tuning.Proposal.Inputs() })
 	if !ok {
 		return nil, trial{}
 	}
 	return tuning, after
 }
 
-func changed(tuning *whatif.Tuning) string {
-	var settings []string
+func changed(tuning *tune.Tuning) string {
+	var words []string
 	for _, change := range tuning.Changes {
-		settings = append(settings, change.Key+" "+string(change.To))
+		words = append(words, change.Setting.Key+" "+string(change.To))
 	}
-	return human.List(settings)
+	return human.List(words)
 }
 
 func adviseReply(seen *logs.Incident, replay *whatif.Case) []Advice {
@@ -309,7 +305,7 @@ func adviseReply(seen *logs.Incident, replay *whatif.Case) []Advice {
 	}
 	advice := weighBlock(step, before)
 	if seen.Kind == logs.Preview {
-		if after, ok := try(before.Case, func(in *effective.Inputs) { in.Streaming = "off" }); ok {
+		if after, ok := try(before.Case, withSetting(settings.Streaming, settings.StreamingOff)); ok {
 			advice = append(advice, weigh(Setting, `channels.telegram.streaming.mode "off"`, before, after)...)
 		}
 	}
@@ -342,7 +338,7 @@ func weighBlock(step fault.Step, before trial) []Advice {
 	if !ok {
 		return nil
 	}
-	tuning, tuned := tune(send.Case, whatif.Goal{})
+	tuning, tuned := propose(send.Case, whatif.Goal{})
 	if tuning == nil {
 		return nil
 	}

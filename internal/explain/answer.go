@@ -72,8 +72,7 @@ func (a *answer) describe() {
 		return
 	}
 	a.setup, a.command, a.evidence = a.replay.Setup, a.replay.Command(), a.replay.Claim().Evidence
-	in := a.replay.Inputs()
-	isAmended := len(in.Fallbacks) > 0 || len(in.Knobs) > 0 || in.AuthProfiles != nil || in.Streaming != ""
+	isAmended := len(a.replay.Inputs().Settings.Chosen()) > 0
 	if isAmended && a.replay.Config().Name() != "" {
 		a.notes = append(a.notes, "the config does not fit these lines, so the replay's flags put in what they show")
 	}

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
@@ -100,7 +99,7 @@ func (x *Explainer) checkCommand(clues logs.Release) (command string, namesRelea
 		command += " --openclaw " + x.setting(clues).release.Version
 	}
 	if name := x.config.Name(); name != "" {
-		command += " " + safetext.Escape(effective.ShellWord(name))
+		command += " " + safetext.Escape(safetext.ShellWord(name))
 	}
 	return command, namesRelease
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -36,7 +37,7 @@ func replayReply(seen *logs.Incident, s setting) *answer {
 	}
 	// The lines show whether the reply was streamed, whatever the config says today.
 	if seen.Channel == channel.Telegram && streams(k) != (seen.Kind == logs.Preview) {
-		in.Streaming = streamingMode(seen)
+		in = in.With(settings.Streaming, streamingMode(seen))
 		k = cmp.Or(resolved(s.config, in), k)
 	}
 	if seen.Kind != logs.Preview && seen.Ending != logs.AsPlainText {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/effective"
@@ -11,6 +12,7 @@ import (
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -85,10 +87,9 @@ func candidates(turn *logs.Turn, c *config.Config, in effective.Inputs, steps []
 	}
 	withProfiles := in
 	if first.Rotations > 0 {
-		withProfiles.AuthProfiles = new(min(first.Rotations+1, effective.MostProfiles))
+		withProfiles = in.With(settings.AuthProfiles, strconv.Itoa(min(first.Rotations+1, settings.MostProfiles)))
 	}
-	withFallbacks := withProfiles
-	withFallbacks.Fallbacks = loggedFallbacks(turn)
+	withFallbacks := withProfiles.With(settings.Fallbacks, loggedFallbacks(turn)...)
 	all = append(all, in, withProfiles, withBudget(turn, withProfiles), withFallbacks, withBudget(turn, withFallbacks))
 	if slices.ContainsFunc(first.Faults, isBareRateLimit) {
 		// Some releases retry a rate limit only if its text names a period.
@@ -137,7 +138,7 @@ func loggedFallbacks(turn *logs.Turn) []string {
 	case last.Outcome == logs.Failed && turn.Outcome == logs.Delivered:
 		return append(models, standIn(last.Channel)+"/"+anyModel)
 	case len(models) == 0:
-		return []string{effective.NoFallback}
+		return []string{settings.NoFallback}
 	}
 	return models
 }
@@ -156,7 +157,7 @@ func standIn(provider channel.ID) string {
 func withBudget(turn *logs.Turn, in effective.Inputs) effective.Inputs {
 	for _, call := range turn.Calls {
 		if call.MaxRetries > 0 {
-			in.Knobs = map[config.Knob]float64{config.MaxRetries: float64(call.MaxRetries)}
+			in = in.With(settings.MaxRetries, strconv.Itoa(call.MaxRetries))
 		}
 	}
 	return in

@@ -8,6 +8,7 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 )
 
@@ -53,17 +54,19 @@ func (p *pass) checkSettings(path string) {
 
 func (p *pass) checkSetting(m syntax.Member, path []string, recovery *release.Recovery, target release.Target) {
 	const timeoutKey = "timeoutMs"
-	reads := map[config.Knob]bool{config.MaxRetries: recovery.ReadsMaxRetries(), config.MaxRetryDelay: recovery.ReadsMaxRetryDelay()}
-	knob := config.Knob(strings.Join(path, "."))
-	if knob == "retry.maxDelayMs" {
-		knob = config.MaxRetryDelay // its old name
+	reads := map[string]bool{
+		settings.MaxRetries.Key: recovery.ReadsMaxRetries(), settings.MaxRetryDelay.Key: recovery.ReadsMaxRetryDelay(),
 	}
-	if reads[knob] || knob == "retry.provider" || knob == "retry.provider."+timeoutKey {
+	key := strings.Join(path, ".")
+	if key == "retry.maxDelayMs" {
+		key = settings.MaxRetryDelay.Key // its old name
+	}
+	if reads[key] || key == "retry.provider" || key == "retry.provider."+timeoutKey {
 		return
 	}
 	f := Finding{Span: m.KeySpan, Path: path, Message: "this key has no effect on a turn in " + target.Name(), Help: "remove it"}
-	meant, _ := suggest.Closest("retry.provider."+m.Key, []string{string(config.MaxRetries), string(config.MaxRetryDelay)})
-	if reads[config.Knob(meant)] {
+	meant, _ := suggest.Closest("retry.provider."+m.Key, []string{settings.MaxRetries.Key, settings.MaxRetryDelay.Key})
+	if reads[meant] {
 		f.Help = "the key that is read is " + meant
 	}
 	p.report(f)

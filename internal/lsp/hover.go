@@ -93,7 +93,7 @@ func (c *card) consequences(r *review, path []string) error {
 
 // block tells what the accounts that a retry block governs do.
 func (c *card) block(loaded *config.Config, path []string, in effective.Inputs) error {
-	groups, err := whatif.Groups(loaded, in)
+	groups, err := whatif.Senders(loaded, in)
 	if err != nil {
 		return err
 	}
@@ -106,14 +106,14 @@ func (c *card) block(loaded *config.Config, path []string, in effective.Inputs) 
 		c.say("No account uses this block.")
 		return nil
 	}
-	survey := whatif.TakeSurvey(groups[i : i+1])
+	survey := whatif.SurveyOf(groups[i:i+1], nil, false)
 	sender := survey.Channels[0]
 	c.say("In force for " + render.InForce(whatif.Summary{Senders: survey.Channels})[0] + ".")
 	if err := c.waits(groups[i].Case); err != nil {
 		return err
 	}
 	if sender.Reply == nil {
-		c.table(render.FaultTable(sender, survey.Fixed, asIs, paint.Palette{}))
+		c.table(render.FaultTable(sender, !groups[i].IsTunable(), asIs, paint.Palette{}))
 		c.say(render.FaultsLegend + " " + render.NotSimulated)
 	} else {
 		c.say("A bot's whole reply (" + string(sender.Reply.Evidence) + "):")
@@ -163,10 +163,7 @@ func (c *card) chain(loaded *config.Config, owner []string, in effective.Inputs)
 	if err != nil {
 		return err
 	}
-	story, err := k.StoryTable()
-	if err != nil {
-		return err
-	}
+	story := k.Table(k.Effects())
 	var names []string
 	for _, m := range story.Chain.Models {
 		names = append(names, m.Name)
@@ -181,7 +178,7 @@ func (c *card) chain(loaded *config.Config, owner []string, in effective.Inputs)
 	return nil
 }
 
-func (c *card) story(s *whatif.Story) {
+func (c *card) story(s *whatif.Table) {
 	c.table(render.StoryTable(s, asIs, paint.Palette{}))
 	c.say(strings.Join(append(render.StoryNotes(s, asIs), render.StoryLegend), " "))
 }

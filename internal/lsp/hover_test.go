@@ -64,12 +64,12 @@ func TestHoverShowsWhatPolicyDoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		story, err := k.StoryTable()
+		whole, err := k.Whole()
 		if err != nil {
 			t.Fatal(err)
 		}
 		var want strings.Builder
-		render.StoryTable(story, asIs, paint.Palette{}).Text(&want, "", paint.Palette{})
+		render.StoryTable(whole.Table(whole.Effects()), asIs, paint.Palette{}).Text(&want, "", paint.Palette{})
 		if !strings.Contains(got, want.String()) {
 			t.Errorf("want\n%s\nin\n%s", &want, got)
 		}

@@ -28,11 +28,9 @@ func BenchmarkSurvey(b *testing.B) {
 		b.Run(bc.name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				groups, err := whatif.Groups(c, effective.Inputs{Release: bc.release})
-				if err != nil {
+				if _, err := whatif.TakeSurvey(c, effective.Inputs{Release: bc.release}, false); err != nil {
 					b.Fatal(err)
 				}
-				whatif.TakeSurvey(groups)
 			}
 		})
 	}

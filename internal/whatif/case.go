@@ -1,15 +1,14 @@
-// Package whatif joins a config and a user's choices into simulations, and
-// answers the questions that take many: what each fault leads to, what an
-// upgrade changes, and which policy would do.
+// Package whatif joins a config and a user's choices into simulations, and answers the
+// questions that take many: what each common fault leads to, and what would help.
 package whatif
 
 import (
-	"slices"
+	"strconv"
 
 	"github.com/retrylint/retrylint/internal/effective"
-	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/sim"
 )
 
@@ -35,21 +34,21 @@ func newSimulator(s *effective.Setup) (*sim.Simulator, error) {
 	return sim.New(s.Scenario())
 }
 
-// Resolve is [effective.Resolve], then [Prepare].
-func Resolve(c *config.Config, in effective.Inputs) (*Case, error) {
-	s, err := effective.Resolve(c, in)
+func prepared(s *effective.Setup, err error) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
 	return Prepare(s)
 }
 
+// Resolve is [effective.Resolve], then [Prepare].
+func Resolve(c *config.Config, in effective.Inputs) (*Case, error) {
+	return prepared(effective.Resolve(c, in))
+}
+
 // Notices returns the setup's notices, and the simulator's about the script.
 func (k *Case) Notices() []effective.Notice {
 	notices := k.Setup.Notices()
-	if k.Inputs().SDKCap != "" && !k.Channel().IsChat() && !k.capHasEffect() {
-		notices = append(notices, effective.Notice{Kind: effective.UnusedOverride, Text: k.Target().Name() + " does not use the SDK cap, so its override has no effect"})
-	}
 	for _, warning := range k.Simulator.ScriptWarnings() {
 		notices = append(notices, effective.Notice{Kind: effective.SuspectScript, Text: warning})
 	}
@@ -65,52 +64,49 @@ func (k *Case) WithScript(script string) (*Case, error) {
 	return &Case{k.Setup.WithScript(script), simulator}, nil
 }
 
-// HasStory reports whether the operation is the start of a longer one: a message or a turn, on a real release.
-func (k *Case) HasStory() bool {
-	return !k.Target().IsDocumented() && k.Scenario().Operation == k.Channel().DefaultOperation()
-}
+// With returns the same case with these settings chosen too.
+func (k *Case) With(values settings.Values) (*Case, error) { return prepared(k.Setup.With(values)) }
 
-// Story returns the same case as a whole reply or run. Where that is not known, the error is [sim.ErrNoStory].
-func (k *Case) Story() (*Case, error) {
-	s, err := k.Setup.Story()
-	if err != nil {
-		return nil, err
-	}
-	return Prepare(s)
-}
+// As returns the same case for another operation.
+func (k *Case) As(operation string) (*Case, error) { return prepared(k.Setup.As(operation)) }
 
 // On returns the same case on another release.
-func (k *Case) On(name string) (*Case, error) {
-	s, err := k.Setup.On(name)
+func (k *Case) On(name string) (*Case, error) { return prepared(k.Setup.On(name)) }
+
+// Whole returns the same case as a whole reply or turn. Where that is not known, the error is [sim.ErrNoStory].
+func (k *Case) Whole() (*Case, error) { return k.As(k.Channel().Story()) }
+
+// IsFirstPart reports whether the operation is the start of a whole reply or turn: a message or a call, on a real release.
+func (k *Case) IsFirstPart() bool {
+	operation := k.Scenario().Operation
+	return !k.Target().IsDocumented() && operation == k.Channel().DefaultOperation() && operation != k.Channel().Story()
+}
+
+// Current returns a setting's value or, for retries that nothing sets, the number that the release usually makes.
+func (k *Case) Current(s *settings.Setting) string {
+	if value := k.Value(s); value != "" || s != settings.MaxRetries {
+		return value
+	}
+	return strconv.Itoa(k.Simulator.Policy().Attempts - 1)
+}
+
+// play runs a script once, with every draw pinned. A run that passes the request limit counts as failed.
+func play(s *sim.Simulator, draw float64) sim.Result {
+	r, err := s.Result(sim.Pin(draw))
 	if err != nil {
-		return nil, err
+		r.Outcome = sim.Failed
 	}
-	return Prepare(s)
+	return r
 }
 
-// withKnobs returns the same run with these knobs overridden too.
-func (k *Case) withKnobs(values map[config.Knob]float64) *Case {
-	s := k.WithKnobs(values)
-	return &Case{s, must(newSimulator(s))}
+// quickest returns the run with the lowest draws.
+func quickest(s *sim.Simulator) sim.Result { return play(s, 0) }
+
+// bounds returns the simulator's bounds. A run that passes the request limit proves nothing, and counts as sampled.
+func bounds(s *sim.Simulator) sim.Bounds {
+	b, err := s.Bounds()
+	b.Sampled = b.Sampled || err != nil
+	return b
 }
 
-// tunableKnobs are those that the release reads, less the limits on calls, which only guard against a runaway turn.
-func (k *Case) tunableKnobs() []effective.Knob {
-	return slices.DeleteFunc(k.Chain().Settings, func(knob effective.Knob) bool { return !effective.HasFlag(knob.Key) })
-}
-
-func (k *Case) capHasEffect() bool { return lint.CapHasEffect(k.Target()) }
-
-// with returns the case for inputs that differ by values of our own, which cannot be refused.
-func (k *Case) with(change func(*effective.Inputs)) *Case {
-	in := k.Inputs()
-	if in.Overrides == nil {
-		in.Overrides = map[string]float64{}
-	}
-	change(&in)
-	other, err := Resolve(k.Config(), in)
-	if err != nil {
-		return k // a settings.json has just been broken
-	}
-	return other
-}
+func alwaysDelivers(b sim.Bounds) bool { return b.CanDeliver && !b.CanFail && !b.CanPark }

@@ -11,6 +11,7 @@ import (
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -42,7 +43,8 @@ func (r recordedTurn) replay() (observedTurn, error) {
 	if err != nil {
 		return observedTurn{}, err
 	}
-	k, err := whatif.Resolve(c, effective.Inputs{Release: r.OpenClaw, Operation: channel.Run, Entry: cmp.Or(r.Entry, effective.FromCLI), Script: r.Script})
+	in := effective.Inputs{Release: r.OpenClaw, Operation: channel.Run, Script: r.Script}
+	k, err := whatif.Resolve(c, in.With(settings.Entry, cmp.Or(r.Entry, settings.FromCLI)))
 	if err != nil {
 		return observedTurn{}, err
 	}

@@ -20,8 +20,8 @@ type Subject struct {
 	Warnings []effective.Notice `json:"warnings,omitempty"`
 }
 
-// warn adds the warnings that s lacks.
-func (s *Subject) warn(warnings []effective.Notice) {
+// Warn adds the warnings that s lacks.
+func (s *Subject) Warn(warnings []effective.Notice) {
 	for _, warning := range warnings {
 		if !slices.Contains(s.Warnings, warning) {
 			s.Warnings = append(s.Warnings, warning)
@@ -37,7 +37,7 @@ func (k *Case) Subject() Subject {
 // Simulation is one run, with all that is said about it.
 type Simulation struct {
 	Subject
-	Account string `json:"account,omitempty"`
+	Account safetext.Name `json:"account,omitzero"`
 	// Provider is set if it is not the timeline's channel, which then stands in for it.
 	Provider string `json:"provider,omitempty"`
 	Script   string `json:"script"`
@@ -52,7 +52,7 @@ type Simulation struct {
 	Bounds    sim.Bounds  `json:"bounds"`
 	Sample    *sim.Sample `json:"sample,omitempty"`
 	Elsewhere []Departure `json:"elsewhere,omitempty"`
-	// Then is the whole reply or run, from its first request, where a message or a turn does not
+	// Then is the whole reply or turn, from its first request, where a message or a call does not
 	// tell how it ends. It has only the warnings that are its own. ThenUnknown says why it is missing.
 	Then        *Simulation `json:"then,omitempty"`
 	ThenUnknown string      `json:"then_unknown,omitempty"`
@@ -67,10 +67,10 @@ func (k *Case) Timeline() (*sim.Timeline, error) {
 	return k.Simulator.Run(k.Draws())
 }
 
-// Simulate runs the case once, works out its bounds, and goes on to the whole story where that adds to it.
+// Simulate runs the case once, works out its bounds, and goes on to the whole reply or turn where that adds to it.
 func (k *Case) Simulate() (*Simulation, error) {
-	s, err := k.simulate()
-	if err != nil || !k.HasStory() {
+	s, err := k.SimulateAlone()
+	if err != nil || !k.IsFirstPart() {
 		return s, err
 	}
 	s.Then, err = k.rest(s.Outcome)
@@ -83,25 +83,26 @@ func (k *Case) Simulate() (*Simulation, error) {
 	return s, nil
 }
 
-// rest returns the whole story, or nil if it and its start both end in delivery.
+// rest returns the whole reply or turn, or nil if it and its start both end in delivery.
 func (k *Case) rest(start sim.Outcome) (*Simulation, error) {
-	story, err := k.Story()
+	whole, err := k.Whole()
 	if err != nil {
 		return nil, err
 	}
-	whole, err := story.Simulator.Result(k.Draws())
-	if err != nil || start == sim.Delivered && whole.Outcome == sim.Delivered {
+	result, err := whole.Simulator.Result(k.Draws())
+	if err != nil || start == sim.Delivered && result.Outcome == sim.Delivered {
 		return nil, err
 	}
-	return story.simulate()
+	return whole.SimulateAlone()
 }
 
-func (k *Case) simulate() (*Simulation, error) {
+// SimulateAlone runs the case once and works out its bounds.
+func (k *Case) SimulateAlone() (*Simulation, error) {
 	timeline, err := k.Timeline()
 	if err != nil {
 		return nil, err
 	}
-	s := &Simulation{Subject: k.Subject(), Account: k.AccountName(), Script: k.Inputs().Script, Timeline: timeline}
+	s := &Simulation{Subject: k.Subject(), Account: k.Account(), Script: k.Inputs().Script, Timeline: timeline}
 	if !k.Channel().IsChat() {
 		s.SDKCap = new(k.Cap())
 	}
@@ -122,7 +123,7 @@ func (k *Case) simulate() (*Simulation, error) {
 		return nil, err
 	}
 	if s.Chain != nil {
-		s.warn(s.beyondTheRun())
+		s.Warn(s.beyondTheRun())
 	}
 	return s, nil
 }
@@ -171,8 +172,8 @@ func (k *Case) Elsewhere() []Departure {
 		}
 		result, err := other.Simulator.Result(k.Draws())
 		switch {
-		case err != nil, sameEnd(result, documented):
-		case sameEnd(result, previous) && len(departures) > 0:
+		case err != nil, SameEnd(result, documented):
+		case SameEnd(result, previous) && len(departures) > 0:
 			last := &departures[len(departures)-1]
 			last.Releases = append(last.Releases, target.Version)
 		default:
@@ -183,7 +184,8 @@ func (k *Case) Elsewhere() []Departure {
 	return departures
 }
 
-func sameEnd(a, b sim.Result) bool {
+// SameEnd reports whether two runs end alike.
+func SameEnd(a, b sim.Result) bool {
 	a.AttemptsUsed = b.AttemptsUsed
 	return a == b
 }

@@ -1,218 +1,169 @@
 package whatif
 
 import (
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
+	"slices"
 
 	"github.com/retrylint/retrylint/internal/effective"
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/retry"
-	"github.com/retrylint/retrylint/sim"
 )
 
-// Survey is the policy in force on every channel and account.
+// Survey is the settings in force on each channel, account and agent, and what the common faults do there.
 type Survey struct {
 	Subject
 	SDKCap   effective.Cap `json:"sdk_cap"`
 	Channels []Sender      `json:"channels"`
-	// Fixed says that the target has no retry settings.
+	// Fixed says that the target has no retry block.
 	Fixed bool `json:"fixed"`
 	// CapUnused says that no call on the target heeds SDKCap.
 	CapUnused bool `json:"sdk_cap_unused,omitempty"`
-	// Runs has the agent's whole turn or, if the config names no model, one for each provider. RunsUnknown says why there is none.
-	Runs        []*Story `json:"runs,omitempty"`
-	RunsUnknown string   `json:"runs_unknown,omitempty"`
-	OtherAgents []string `json:"other_agents,omitempty"`
+	// Turns has a table for each set of agents that share their settings. TurnsUnknown says why some have none.
+	Turns        []*Table `json:"runs,omitempty"`
+	TurnsUnknown string   `json:"runs_unknown,omitempty"`
 }
 
 // Sender is a model provider, or those accounts of a chat channel that share their settings.
 type Sender struct {
-	Channel  sim.Channel      `json:"channel"`
+	Channel  safetext.Name    `json:"channel"`
 	Evidence release.Evidence `json:"evidence"`
-	Accounts []string         `json:"accounts,omitempty"`
+	Accounts []safetext.Name  `json:"accounts,omitempty"`
 	// DefaultAccount is set if one of Accounts serves a send that names none.
-	DefaultAccount string              `json:"default_account,omitempty"`
+	DefaultAccount safetext.Name       `json:"default_account,omitzero"`
 	Policy         retry.Policy        `json:"policy"`
 	Settings       []effective.Setting `json:"settings,omitempty"`
-	Faults         []Consequence       `json:"faults"`
+	// Faults has the effects of each fault on each of [Operations] in turn. A short survey has them only where they matter.
+	Faults []Effect `json:"faults"`
 	// Reply is nil for a model provider, and on a target whose replies are not known.
-	Reply *Story `json:"reply,omitempty"`
+	Reply *Table `json:"reply,omitempty"`
+	Case  *Case  `json:"-"`
 }
 
-// Group is the case of one [Sender].
-type Group struct {
-	*Case
-	// AccountIDs are safe to print, as is DefaultID, which is set if one of them serves a send that names none.
-	AccountIDs []string
-	DefaultID  string
+// Table is what the common faults do to a whole reply or turn.
+type Table struct {
+	Operation string           `json:"operation"`
+	Evidence  release.Evidence `json:"evidence"`
+	// Delivery is set for a reply on Telegram, and Chain and Agents for a turn.
+	Delivery *effective.Delivery `json:"delivery,omitempty"`
+	Chain    *effective.Chain    `json:"chain,omitempty"`
+	Agents   []safetext.Name     `json:"agents,omitempty"`
+	Faults   []Effect            `json:"faults"`
+	// WindowMs, if above 0, ends a model's retries whatever maxRetries says.
+	WindowMs               int64 `json:"window_ms,omitempty"`
+	WindowSparesRateLimits bool  `json:"window_spares_rate_limits,omitempty"`
+	// LongestHintMs, if above 0, is the longest rate-limit hint that a turn with a fallback waits out.
+	LongestHintMs int64 `json:"longest_hint_ms,omitempty"`
+	Case          *Case `json:"-"`
 }
 
-// Groups resolves the channel and the account that in names, or else all of them.
-func Groups(c *config.Config, in effective.Inputs) ([]Group, error) {
-	channels := sim.Channels()
-	if in.Channel != "" {
-		channels = []sim.Channel{in.Channel}
+// Table returns the table of a whole reply or turn, given its effects.
+func (k *Case) Table(faults []Effect) *Table {
+	t := &Table{
+		Operation: k.Scenario().Operation, Evidence: k.Claim().Evidence, Delivery: k.Delivery(), Chain: k.Chain(), Faults: faults, Case: k,
 	}
-	var groups []Group
-	for _, channel := range channels {
-		one := in
-		one.Channel, one.Operation, one.IsSurvey = channel, "", true
-		if in.Channel == "" {
-			one = one.Applicable()
-		}
-		setup, err := effective.Resolve(c, one)
-		if err != nil {
-			return nil, err
-		}
-		more, err := groupAccounts(setup)
-		if err != nil {
-			return nil, err
-		}
-		groups = append(groups, more...)
+	if t.Chain != nil && k.Target().Recovery().Backoff != nil {
+		backoff := k.Target().Recovery().Backoff
+		t.WindowMs, t.WindowSparesRateLimits = backoff.WindowMs, backoff.WindowSparesRateLimits
 	}
-	return groups, nil
+	if k.Heeds(settings.MaxRetryDelay) {
+		t.LongestHintMs = int64(magnitude(k.Value(settings.MaxRetryDelay)))
+	}
+	return t
 }
 
-func groupAccounts(setup *effective.Setup) ([]Group, error) {
-	if !setup.Channel().IsChat() {
-		k, err := Prepare(setup)
-		return []Group{{Case: k}}, err
+// TakeSurvey plays the common faults on the channels and agents that a config has. With all, it also plays them
+// on the other channels, and on single sends and calls that no setting governs.
+func TakeSurvey(c *config.Config, in effective.Inputs, all bool) (*Survey, error) {
+	senders, err := Senders(c, in)
+	if err != nil {
+		return nil, err
 	}
-	type identity struct {
-		block    config.Block
-		scenario sim.Scenario
+	first := senders[0]
+	turns, missing := Turns(c, in)
+	if !all {
+		senders = InUse(senders, turns, in)
 	}
-	var groups []Group
-	places, unnamed := map[identity]int{}, setup.Accounts().Default()
-	for _, s := range setup.EachAccount() {
-		settings := identity{s.Block(), s.Scenario()}
-		if _, seen := places[settings]; !seen {
-			k, err := Prepare(s)
-			if err != nil {
-				return nil, err
+	s := SurveyOf(senders, turns, all)
+	s.SDKCap, s.Fixed, s.CapUnused = first.Cap(), first.Target().Has(release.RefusesBlock), !settings.SDKCap.IsReadBy(first.Target())
+	if missing != nil && !first.Target().IsDocumented() {
+		s.TurnsUnknown = safetext.Escape(missing.Error())
+	}
+	return s, nil
+}
+
+// SurveyOf is [TakeSurvey] for the given groups, of which there is at least one.
+func SurveyOf(senders, turns []Group, all bool) *Survey {
+	s := &Survey{Channels: make([]Sender, len(senders))}
+	var cases []*Case
+	var fills []func([]Effect)
+	add := func(k *Case, fill func([]Effect)) { cases, fills = append(cases, k), append(fills, fill) }
+	for i, g := range senders {
+		sender := &s.Channels[i]
+		*sender = g.sender()
+		isWholeKnown := len(turns) > 0
+		if g.Channel().IsChat() {
+			reply, err := g.Whole()
+			if isWholeKnown = err == nil; isWholeKnown {
+				add(reply, func(faults []Effect) { sender.Reply = reply.Table(faults) })
 			}
-			places[settings] = len(groups)
-			groups = append(groups, Group{Case: k})
 		}
-		g, id := &groups[places[settings]], s.AccountName()
-		g.AccountIDs = append(g.AccountIDs, id)
-		if s.AccountID() == unnamed {
-			g.DefaultID = id
+		if all || g.IsTunable() || !isWholeKnown {
+			for column, k := range g.Singles() {
+				add(k, func(faults []Effect) { sender.addColumn(column, faults) })
+			}
 		}
 	}
-	return groups, nil
+	for _, g := range turns {
+		add(g.Case, func(faults []Effect) {
+			t := g.Table(faults)
+			t.Agents, s.Turns = g.Agents, append(s.Turns, t)
+		})
+	}
+	for i, faults := range EffectsOf(cases, true) {
+		fills[i](faults)
+	}
+	if len(senders) > 0 { // another release may stand in for the tables
+		cases = slices.Insert(cases, 0, senders[0].Case)
+	}
+	s.Subject = SubjectOf(cases)
+	return s
 }
 
-// areas are those that the group's table of faults covers.
-func (g Group) areas() release.Area {
-	var areas release.Area
-	for _, operation := range Operations(g.Channel()) {
-		areas |= channel.ID(g.Channel()).Area(operation)
+// addColumn puts each effect after those of the same fault.
+func (s *Sender) addColumn(column int, faults []Effect) {
+	for row, e := range faults {
+		s.Faults = slices.Insert(s.Faults, row*(column+1)+column, e)
 	}
-	return areas
 }
 
 // sender describes the group, less its faults.
 func (g Group) sender() Sender {
-	s := Sender{Channel: sim.Channel(g.Name()), Evidence: g.ClaimOf(g.areas()).Evidence, Accounts: g.AccountIDs, DefaultAccount: g.DefaultID, Policy: g.Simulator.Policy()}
-	if s.Channel.IsChat() {
+	var areas release.Area
+	for _, operation := range Operations(g.Channel()) {
+		areas |= g.Channel().Area(operation)
+	}
+	s := Sender{
+		Channel: safetext.ModelName(string(g.Inputs().Channel)), Evidence: g.ClaimOf(areas | g.Area()).Evidence, Accounts: g.Accounts,
+		DefaultAccount: g.DefaultAccount, Policy: g.Simulator.Policy(), Faults: []Effect{}, Case: g.Case,
+	}
+	if g.Channel().HasBlock() {
 		s.Settings = g.Settings()
 	}
 	return s
 }
 
-// TakeSurvey plays the common faults on each group. Its channels are in their order.
-func TakeSurvey(groups []Group) *Survey {
-	last := groups[len(groups)-1]
-	survey := &Survey{Subject: subjectOf(groups), SDKCap: last.Cap(), Fixed: last.Target().Has(release.RefusesBlock)}
-	survey.CapUnused = !last.capHasEffect()
-	var work errgroup.Group
-	work.SetLimit(runtime.GOMAXPROCS(0))
-	work.Go(func() error { survey.addRuns(groups); return nil })
-	// Many accounts have equal settings.
-	tables := map[sim.Scenario]*senderTables{}
-	for _, g := range groups {
-		if tables[g.Scenario()] == nil {
-			t := &senderTables{}
-			tables[g.Scenario()] = t
-			work.Go(func() error { t.fill(g.Case); return nil })
+// SubjectOf returns the subject of a result about several cases. It claims no more than holds for each.
+func SubjectOf(cases []*Case) Subject {
+	subject := cases[0].Subject()
+	for _, k := range cases[1:] {
+		claim, held := k.Claim(), subject.OpenClaw
+		if claim.Version == held.Version && claim.Evidence == release.Inferred && held.Evidence != release.Inferred {
+			subject.OpenClaw = claim
 		}
+		subject.Warn(k.Notices())
 	}
-	_ = work.Wait() // none of them fails
-	for _, g := range groups {
-		s, t := g.sender(), tables[g.Scenario()]
-		s.Faults = t.faults
-		if t.reply != nil {
-			s.Reply = new(*t.reply)
-			s.Reply.Delivery = g.Delivery()
-		}
-		survey.Channels = append(survey.Channels, s)
-	}
-	return survey
-}
-
-type senderTables struct {
-	faults []Consequence
-	reply  *Story
-}
-
-func (t *senderTables) fill(k *Case) {
-	t.faults = k.Faults()
-	if k.Channel().IsChat() {
-		t.reply, _ = k.StoryTable() // the only error is that replies are not known
-	}
-}
-
-func (s *Survey) addRuns(groups []Group) {
-	runs, err := Runs(groups)
-	if err != nil && !groups[0].Target().IsDocumented() {
-		s.RunsUnknown = safetext.Escape(err.Error())
-	}
-	for _, k := range runs {
-		s.warn(k.Notices())
-		s.Runs, s.OtherAgents = append(s.Runs, k.storyOf(k.endurances())), k.OtherAgents()
-	}
-}
-
-// Runs returns the whole turns that stand for the providers among groups: the
-// agent's, or one for each provider if it has no chain or one was asked for.
-func Runs(groups []Group) ([]*Case, error) {
-	var runs []*Case
-	for _, g := range groups {
-		if g.Channel().IsChat() {
-			continue
-		}
-		in := g.Inputs()
-		in.Operation = channel.Run
-		isAgents := len(groups) > 1 && (g.NamesModels() || len(in.Fallbacks) > 0)
-		if isAgents {
-			in.Channel = ""
-		}
-		k, err := Resolve(g.Config(), in)
-		if err != nil {
-			return nil, err
-		}
-		runs = append(runs, k)
-		if isAgents {
-			break
-		}
-	}
-	return runs, nil
-}
-
-// subjectOf claims no more than holds for every group.
-func subjectOf(groups []Group) Subject {
-	subject := Subject{Config: groups[0].Config().Name()}
-	var areas release.Area
-	for _, g := range groups {
-		areas |= g.areas()
-		subject.warn(g.Notices())
-	}
-	subject.OpenClaw = groups[0].ClaimOf(areas)
 	return subject
 }
 
@@ -226,18 +177,18 @@ type Summary struct {
 
 // Summarise says what a config puts in force on a release, by default its own.
 func Summarise(c *config.Config, onRelease string) (Summary, error) {
-	groups, err := Groups(c, effective.Inputs{Release: onRelease})
+	groups, err := Senders(c, effective.Inputs{Release: onRelease})
 	if err != nil {
 		return Summary{}, err
 	}
 	var summary Summary
 	for _, g := range groups {
-		if g.Channel().IsChat() && c.Root.Get("channels", string(g.Channel())) != nil {
+		if g.Channel().HasBlock() && g.IsConfigured() {
 			summary.Senders = append(summary.Senders, g.sender())
 		}
 	}
 	if limit := groups[0].Cap(); limit.Source != effective.ByDefault {
-		summary.SDKCap, summary.CapUnused = &limit, !groups[0].capHasEffect()
+		summary.SDKCap, summary.CapUnused = &limit, !settings.SDKCap.IsReadBy(groups[0].Target())
 	}
 	return summary, nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
-	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
@@ -145,24 +144,6 @@ func (c *Config) IsSole(m *syntax.Member) bool { return !c.overrides[m.KeySpan] 
 // HidesValues reports whether an object has values that OpenClaw never sees: behind a duplicate key or an include, or under __proto__.
 func (c *Config) HidesValues(object *syntax.Node) bool {
 	return c.overrides[object.Span] || slices.ContainsFunc(object.Members(), func(m syntax.Member) bool { return !c.IsSole(&m) })
-}
-
-// Target returns the OpenClaw to judge c by: the one asked for, if any, or else
-// the one that last wrote the file, or else the documented policy.
-func (c *Config) Target(asked string, source release.Source) (release.Target, error) {
-	if asked != "" {
-		return release.Parse(asked, source)
-	}
-	stamp := c.Root.Get("meta", "lastTouchedVersion")
-	if stamp == nil {
-		return release.Default(), nil
-	}
-	target, err := release.Parse(c.Substitute(stamp.AsString()), release.FromConfig)
-	if err != nil || target.IsDocumented() {
-		target = release.Default()
-		target.Remark = "meta.lastTouchedVersion is not a version that can be read"
-	}
-	return target, nil
 }
 
 // Place writes where a span starts, as file:line.

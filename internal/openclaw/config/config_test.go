@@ -16,7 +16,6 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
-	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/retry/stainless"
 )
 
@@ -155,51 +154,10 @@ func TestAFileReadBeforeStillCountsForDepth(t *testing.T) {
 	}
 }
 
-func TestSetPolicy(t *testing.T) {
-	want := retry.Policy{Attempts: 7, MinDelayMs: 400, MaxDelayMs: 30000, Jitter: 0.2}
-	for before, after := range map[string]string{
-		"{}":                          `{ "channels": { "telegram": { "retry": { "attempts": 7, "jitter": 0.2 } } } }`,
-		`{"channels":{"discord":{}}}`: `{"channels":{"discord":{},"telegram": { "retry": { "attempts": 7, "jitter": 0.2 } }}}`,
-		"{channels: {telegram: {retry: {attempts: 0x3 /* hex */}}}}":            "{channels: {telegram: {retry: {attempts: 7, jitter: 0.2 /* hex */}}}}",
-		"{channels: {telegram: {\r\n\t'botToken': 'x' // mine\r\n}}}":           "{channels: {telegram: {\r\n\t'botToken': 'x', // mine\r\n\t'retry': { 'attempts': 7, 'jitter': 0.2 }\r\n}}}",
-		"{channels: {telegram: {retry: {\n  attempts: 2, // few\n}}}}":          "{channels: {telegram: {retry: {\n  attempts: 7, // few\n  jitter: 0.2,\n}}}}",
-		"{channels: {telegram: {retry: {}, accounts: {a: {retry: {}}}}}}":       "{channels: {telegram: {retry: {}, accounts: {a: {retry: { attempts: 7, jitter: 0.2 }}}}}}",
-		"{channels: {telegram: {retry: {jitter: 0.2}, accounts: {a: {x: 1}}}}}": "{channels: {telegram: {retry: {jitter: 0.2, attempts: 7}, accounts: {a: {x: 1}}}}}",
-	} {
-		c, err := config.Loader{}.Load(&syntax.File{Text: before})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if changes, _, err := c.SetPolicy(release.Default(), channel.Telegram, "a", false, want); err != nil || changes[0].Text != after {
-			t.Errorf("%q: got %+v, %v\nwant %q", before, changes, err, after)
-		}
-	}
-}
-
-func TestSetPolicyLeavesASharedFileAlone(t *testing.T) {
-	files := texts{"openclaw.json": `{ channels: { telegram: { $include: "a" }, discord: { $include: "a" } } }`, "a": `{ retry: { $include: "b" } }`, "b": "{ attempts: 4 }"}
-	_, _, err := load(t, inHome(t, files, nil, "")).SetPolicy(release.Default(), channel.Telegram, "", false, channel.Telegram.DefaultPolicy())
-	if err == nil || !strings.Contains(err.Error(), "more than one place") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestFilesAfterALargeOneAreReadToo(t *testing.T) {
 	files := texts{"openclaw.json": `{ $include: ["large", "small"] }`, "large": "{}" + strings.Repeat(" ", 2_000_000), "small": "{ a: 7 }"}
 	if got, _ := load(t, inHome(t, files, nil, "")).Root.Get("a").AsNumber(); got != 7 {
 		t.Errorf("got %v", got)
-	}
-}
-
-func TestSetPolicyGivesANamedAccountItsOwnBlock(t *testing.T) {
-	c, err := config.Loader{}.Load(&syntax.File{Text: "{channels: {telegram: {retry: {attempts: 4}, accounts: {a: {x: 1}}}}}"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	const want = "{channels: {telegram: {retry: {attempts: 4}, accounts: {a: {x: 1, retry: { attempts: 7 }}}}}}"
-	seven := config.WithSetting(channel.Telegram.DefaultPolicy(), config.Attempts, 7)
-	if changes, _, err := c.SetPolicy(release.Default(), channel.Telegram, "a", true, seven); err != nil || changes[0].Text != want {
-		t.Errorf("got %+v, %v", changes, err)
 	}
 }
 

@@ -5,42 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
-
-// Knob is a number that governs how a turn recovers, named by its path. Which of them a release reads is not decided here.
-type Knob string
-
-// The knobs in a settings.json.
-const (
-	MaxRetries    Knob = "retry.provider.maxRetries"
-	MaxRetryDelay Knob = "retry.provider.maxRetryDelayMs"
-)
-
-// The knobs in the config. An agent's own runRetries replaces the default one whole.
-const (
-	RateLimitRotations Knob = "auth.cooldowns.rateLimitedProfileRotations"
-	OverloadRotations  Knob = "auth.cooldowns.overloadedProfileRotations"
-	OverloadBackoff    Knob = "auth.cooldowns.overloadedBackoffMs"
-	CallsBase          Knob = "agents.defaults.runRetries.base"
-	CallsPerProfile    Knob = "agents.defaults.runRetries.perProfile"
-	CallsMin           Knob = "agents.defaults.runRetries.min"
-	CallsMax           Knob = "agents.defaults.runRetries.max"
-	RunTimeoutSeconds  Knob = "agents.defaults.timeoutSeconds"
-)
-
-// Path returns the keys that lead to the knob.
-func (k Knob) Path() []string { return strings.Split(string(k), ".") }
-
-// InSettings reports whether the knob belongs in a settings.json, and not in the config.
-func (k Knob) InSettings() bool { return k == MaxRetries || k == MaxRetryDelay }
 
 // Number is a setting's value, and where it was written. The zero value is unset.
 type Number struct {
@@ -57,65 +27,6 @@ func numberAt(n *syntax.Node) Number {
 	}
 	value, _ := n.AsNumber()
 	return Number{Value: value, At: n.Span}
-}
-
-// Knobs returns the knobs that are set for an agent. Each is a whole number from 0 to 2^31-1.
-func (c *Config) Knobs(agent Agent) (map[Knob]Number, error) {
-	written := map[Knob]*syntax.Node{}
-	for _, k := range []Knob{RateLimitRotations, OverloadRotations, OverloadBackoff, RunTimeoutSeconds} {
-		written[k] = c.Root.Get(k.Path()...)
-	}
-	runRetries := cmp.Or(agent.Entry.Get("runRetries"), c.agentDefault("runRetries"))
-	for _, k := range []Knob{CallsBase, CallsPerProfile, CallsMin, CallsMax} {
-		written[k] = runRetries.Get(k.Path()[3])
-	}
-	for _, path := range c.SettingsPaths(agent) {
-		f, err := c.ReadSettings(path)
-		if err != nil {
-			return nil, err
-		}
-		for _, k := range []Knob{MaxRetries, MaxRetryDelay} {
-			written[k] = overrideKnob(written[k], f, k)
-		}
-	}
-
-	knobs := map[Knob]Number{}
-	for _, k := range slices.Sorted(maps.Keys(written)) {
-		if written[k] == nil {
-			continue
-		}
-		n := numberAt(written[k])
-		if !n.IsSet() || n.Value < 0 || n.Value > math.MaxInt32 || n.Value != math.Trunc(n.Value) {
-			return nil, fmt.Errorf("%s: %s must be a whole number from 0 to %d", Place(written[k].Span), k, math.MaxInt32)
-		}
-		knobs[k] = n
-	}
-	return knobs, nil
-}
-
-// overrideKnob lays a settings file over a knob's value as a JSON merge patch, in which null unsets.
-func overrideKnob(value *syntax.Node, f *syntax.File, k Knob) *syntax.Node {
-	if f == nil {
-		return value
-	}
-	oldName := f.Root.Get("retry", "maxDelayMs")
-	if k == MaxRetryDelay && oldName.Kind() == syntax.Number && f.Root.Get(k.Path()...).Kind() <= syntax.Null {
-		return oldName
-	}
-	n := f.Root
-	for _, key := range k.Path() {
-		if n.Kind() != syntax.Object {
-			return nil
-		}
-		n = n.Get(key)
-		if n == nil {
-			return value
-		}
-	}
-	if n.Kind() == syntax.Null {
-		return nil
-	}
-	return n
 }
 
 // SettingsPaths returns where OpenClaw looks for an agent's settings.json: its

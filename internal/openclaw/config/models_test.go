@@ -1,20 +1,11 @@
 package config_test
 
 import (
-	"errors"
 	"fmt"
-	"maps"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/retrylint/retrylint/internal/openclaw/config"
-)
-
-const (
-	ownSettings       = "agents/main/agent/settings.json"
-	workspaceSettings = "workspace/.openclaw/settings.json"
 )
 
 func agentIn(t *testing.T, files texts, id string) (*config.Config, config.Agent) {
@@ -99,92 +90,6 @@ func TestUnknownNamesAreErrors(t *testing.T) {
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
-		}
-	}
-}
-
-func describeKnobs(c *config.Config, agent config.Agent) string {
-	knobs, err := c.Knobs(agent)
-	if err != nil {
-		return filepath.ToSlash(err.Error())
-	}
-	var parts []string
-	for _, k := range slices.Sorted(maps.Keys(knobs)) {
-		parts = append(parts, fmt.Sprintf("%s=%v %s", k.Path()[len(k.Path())-1], knobs[k].Value, filepath.ToSlash(config.Place(knobs[k].At))))
-	}
-	return strings.Join(parts, ", ")
-}
-
-func TestKnobs(t *testing.T) {
-	const two, five = `{"retry": {"provider": {"maxRetries": 2}}}`, "{\r\n\"retry\": {\"provider\": {\"maxRetries\": 5}}}"
-	for _, tc := range []struct {
-		files       texts
-		agent, want string
-	}{
-		{texts{ownSettings: ""}, "", ""},
-		{texts{ownSettings: two, workspaceSettings: five}, "", "maxRetries=5 " + workspaceSettings + ":2"},
-		{texts{ownSettings: two, workspaceSettings: `{"retry": null}`}, "", ""},
-		{texts{ownSettings: `{"retry": {"maxDelayMs": 9, "maxRetries": 1}}`}, "", "maxRetryDelayMs=9 " + ownSettings + ":1"},
-		{
-			texts{"openclaw.json": `{agents: {defaults: {embeddedAgent: {projectSettingsPolicy: "ignore"}}}}`, ownSettings: two, workspaceSettings: five},
-			"", "maxRetries=2 " + ownSettings + ":1",
-		},
-		{texts{"openclaw.json": `{agents: {entries: {a: {}, b: {}}}}`, "workspace-b/.openclaw/settings.json": two}, "b", "maxRetries=2 workspace-b/.openclaw/settings.json:1"},
-		{texts{"openclaw.json": `{agents: {defaults: {workspace: "~/.openclaw/w"}}}`, "w/.openclaw/settings.json": two}, "", "maxRetries=2 w/.openclaw/settings.json:1"},
-		{texts{"openclaw.json": `{agents: {defaults: {runRetries: {min: 1}}, list: [{id: "a", runRetries: {max: 3}}]}}`}, "", "max=3 openclaw.json:1"},
-		{texts{ownSettings: `{"retry": {"provider": {"maxRetries": "3"}}}`}, "", ownSettings + ":1: retry.provider.maxRetries must be a whole number from 0 to 2147483647"},
-		{texts{ownSettings + "/x": ""}, "", "cannot read " + ownSettings + ": it is not a regular file"},
-	} {
-		files := texts{"openclaw.json": "{}"}
-		maps.Copy(files, tc.files)
-		if got := describeKnobs(agentIn(t, files, tc.agent)); got != tc.want {
-			t.Errorf("%v: got %q, want %q", tc.files, got, tc.want)
-		}
-	}
-}
-
-func TestSettingsMustBePlainJSON(t *testing.T) {
-	for text, want := range (texts{"\ufeff{}": ":1: it starts with a byte order mark", "{\n// why\n}": ":2: this is not plain JSON", "{": ":1: this is not plain JSON", "[]": ":1: it holds an array"}) {
-		c, agent := agentIn(t, texts{"openclaw.json": "{}", ownSettings: text}, "")
-		_, err := c.Knobs(agent)
-		if _, typed := errors.AsType[*config.SettingsError](err); !typed || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got %v, want %s", text, err, want)
-		}
-	}
-}
-
-func TestSetKnobs(t *testing.T) {
-	both := map[config.Knob]float64{config.MaxRetries: 2, config.MaxRetryDelay: 0}
-	for _, tc := range []struct {
-		files, want texts
-		values      map[config.Knob]float64
-	}{
-		{texts{}, texts{ownSettings: "{\n  \"retry\": {\n    \"provider\": {\n      \"maxRetries\": 2,\n      \"maxRetryDelayMs\": 0\n    }\n  }\n}\n"}, both},
-		{
-			texts{ownSettings: `{"theme": "x"}`, workspaceSettings: `{"retry": {"maxDelayMs": 5}}`},
-			texts{ownSettings: `{"theme": "x", "retry": { "provider": { "maxRetries": 2 } }}`, workspaceSettings: `{"retry": {"maxDelayMs": 0}}`},
-			both,
-		},
-		{
-			texts{"openclaw.json": `{auth: {$include: "auth.json"}}`, "auth.json": `{order: {}}`},
-			texts{"auth.json": `{order: {}, cooldowns: { overloadedProfileRotations: 0 }}`},
-			map[config.Knob]float64{config.OverloadRotations: 0},
-		},
-		{texts{workspaceSettings: `{"retry": null}`}, nil, both},
-	} {
-		files := texts{"openclaw.json": "{}"}
-		maps.Copy(files, tc.files)
-		c, agent := agentIn(t, files, "")
-		changes, _, err := c.SetKnobs(agent, tc.values)
-		got := texts{}
-		for _, change := range changes {
-			got[filepath.ToSlash(change.File.Name)] = change.Text
-			if _, existed := files[filepath.ToSlash(change.File.Name)]; existed == change.New {
-				t.Errorf("%s: New is %t", change.File.Name, change.New)
-			}
-		}
-		if !maps.Equal(got, tc.want) || (err != nil) != (tc.want == nil) {
-			t.Errorf("%v: got %q, %v; want %q", tc.files, got, err, tc.want)
 		}
 	}
 }

@@ -28,31 +28,30 @@ const middleDraw = 0.5
 // Behaviour writes what a config, or the defaults, lead to.
 func Behaviour(w io.Writer, c *config.Config, in effective.Inputs, gallery *Gallery) error {
 	in.Draw = cmp.Or(in.Draw, new(middleDraw))
-	groups, err := whatif.Groups(c, in)
+	survey, err := whatif.TakeSurvey(c, in, true)
 	if err != nil {
 		return err
 	}
-	survey := whatif.TakeSurvey(groups)
 	subject := "the built-in defaults"
 	if c.Name() != "" {
 		subject = render.Code(filepath.Base(c.Name()))
 	}
 	fmt.Fprintf(w, "Retry behaviour of %s on %s.\n\n%s\n\n", subject, survey.OpenClaw, legend(survey))
-	writeStanding(w, groups[0].Target())
+	writeStanding(w, survey.Channels[0].Case.Target())
 	writeWarnings(w, survey.Warnings)
-	for n, sender := range survey.Channels {
-		if !sender.Channel.IsChat() && len(survey.Runs) > 0 && !slices.ContainsFunc(sender.Faults, func(c whatif.Consequence) bool { return c.Retried }) {
+	for _, sender := range survey.Channels {
+		if !sender.Case.Channel().IsChat() && len(survey.Turns) > 0 && !slices.ContainsFunc(sender.Faults, func(c whatif.Effect) bool { return c.Retried }) {
 			continue // the SDK retries nothing, so the whole turn below says it all
 		}
 		fmt.Fprintf(w, "## %s\n\n", render.SenderName(sender, survey.OpenClaw.Evidence, render.Code))
 		for i := range sender.Settings {
 			localise(&sender.Settings[i].Origin, c.Name())
 		}
-		if err := writeSender(w, groups[n].Case, sender, survey.Fixed, gallery); err != nil {
+		if err := writeSender(w, sender.Case, sender, survey.Fixed, gallery); err != nil {
 			return err
 		}
 	}
-	writeRuns(w, groups, survey, gallery)
+	writeRuns(w, survey, gallery)
 	if survey.CapUnused {
 		return nil
 	}
@@ -63,13 +62,13 @@ func Behaviour(w io.Writer, c *config.Config, in effective.Inputs, gallery *Gall
 }
 
 func legend(survey *whatif.Survey) string {
-	if survey.Channels[0].Reply != nil || len(survey.Runs) > 0 {
+	if survey.Channels[0].Reply != nil || len(survey.Turns) > 0 {
 		return render.StoryLegend
 	}
 	return render.FaultsLegend + " " + render.NotSimulated
 }
 
-func writeStory(w io.Writer, story whatif.Story, configName string) {
+func writeStory(w io.Writer, story whatif.Table, configName string) {
 	story.Delivery = portableDelivery(story.Delivery, configName)
 	render.StoryTable(&story, render.Code, paint.Palette{}).Markdown(w)
 	if notes := render.StoryNotes(&story, render.Code); len(notes) > 0 {
@@ -77,13 +76,12 @@ func writeStory(w io.Writer, story whatif.Story, configName string) {
 	}
 }
 
-func writeRuns(w io.Writer, groups []whatif.Group, survey *whatif.Survey, gallery *Gallery) {
-	if survey.RunsUnknown != "" {
-		fmt.Fprintf(w, "There is no table of whole turns: %s.\n\n", render.Prose(survey.RunsUnknown))
+func writeRuns(w io.Writer, survey *whatif.Survey, gallery *Gallery) {
+	if survey.TurnsUnknown != "" {
+		fmt.Fprintf(w, "There is no table of whole turns: %s.\n\n", render.Prose(survey.TurnsUnknown))
 	}
-	cases, _ := whatif.Runs(groups)
-	for i, run := range survey.Runs {
-		k := cases[i]
+	for _, run := range survey.Turns {
+		k := run.Case
 		fmt.Fprintf(w, "## %s\n\n", render.RunName(run, survey.OpenClaw.Evidence, render.Code))
 		render.ChainTable(portableChain(*run.Chain, survey.Config), render.Code).Markdown(w)
 		writeStory(w, *run, survey.Config)
@@ -151,14 +149,14 @@ func writeSender(w io.Writer, k *whatif.Case, sender whatif.Sender, fixed bool, 
 	render.FaultTable(sender, fixed, render.Code, paint.Palette{}).Markdown(w)
 	writeBrokenPromises(w, k, sender.Faults)
 
-	for _, script := range workedScripts[sender.Channel] {
+	for _, script := range workedScripts[sender.Case.Channel()] {
 		writeWorked(w, k, script, gallery)
 	}
 	return nil
 }
 
 // writeBrokenPromises names the documented retries that the current release does not make.
-func writeBrokenPromises(w io.Writer, k *whatif.Case, documented []whatif.Consequence) {
+func writeBrokenPromises(w io.Writer, k *whatif.Case, documented []whatif.Effect) {
 	// A model call that the SDK does not retry is left to recovery, so it is no broken promise.
 	if !k.Target().IsDocumented() || !k.Channel().IsChat() {
 		return
@@ -167,11 +165,12 @@ func writeBrokenPromises(w io.Writer, k *whatif.Case, documented []whatif.Conseq
 	if err != nil {
 		return
 	}
-	operation := k.Inputs().OperationOrDefault()
+	operation := k.Scenario().Operation
 	var faults []string
-	for i, c := range current.Faults() {
-		if c.Operation == operation && documented[i].Retried && !c.Retried {
-			faults = append(faults, render.Code(c.Fault))
+	for _, now := range current.Effects() {
+		isPromised := func(e whatif.Effect) bool { return e.Fault == now.Fault && e.Operation == operation && e.Retried }
+		if !now.Retried && slices.ContainsFunc(documented, isPromised) {
+			faults = append(faults, render.Code(now.Fault))
 		}
 	}
 	if len(faults) > 0 {

@@ -19,8 +19,8 @@ import (
 func Releases(w io.Writer) error {
 	fmt.Fprintf(w, "With the default settings; **bold** marks a departure. Only recorded releases are listed. %s %s\n\n", render.FaultsLegend, render.NotSimulated)
 	for _, channel := range sim.Channels() {
-		for i, operation := range whatif.Operations(channel) {
-			if err := writeDepartures(w, channel, operation, i); err != nil {
+		for _, operation := range whatif.Operations(channel) {
+			if err := writeDepartures(w, channel, operation); err != nil {
 				return err
 			}
 		}
@@ -36,7 +36,7 @@ type column struct {
 	cells    []string
 }
 
-func writeDepartures(w io.Writer, channel sim.Channel, operation string, nth int) error {
+func writeDepartures(w io.Writer, channel sim.Channel, operation string) error {
 	documented, err := whatif.Resolve(config.Loader{}.Defaults(), effective.Inputs{Channel: channel, Operation: operation})
 	if err != nil {
 		return err
@@ -44,8 +44,8 @@ func writeDepartures(w io.Writer, channel sim.Channel, operation string, nth int
 	var faults []string
 	behaviours := func(k *whatif.Case) (cells []string) {
 		faults = nil
-		for row := range slices.Chunk(k.Faults(), len(whatif.Operations(channel))) {
-			faults, cells = append(faults, row[nth].Fault), append(cells, render.Behaviour(row[nth]))
+		for _, e := range k.Effects() {
+			faults, cells = append(faults, e.Fault), append(cells, render.Behaviour(e))
 		}
 		return cells
 	}

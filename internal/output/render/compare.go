@@ -9,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/retrylint/retrylint/internal/compare"
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/text/human"
@@ -24,18 +25,18 @@ type ComparisonView struct {
 }
 
 // Text writes c for a terminal.
-func (v ComparisonView) Text(w io.Writer, c *whatif.Comparison, ink paint.Palette) {
+func (v ComparisonView) Text(w io.Writer, c *compare.Comparison, ink paint.Palette) {
 	v.write(page{w: w, ink: ink}, c)
 }
 
 // Markdown writes c for a pull request or a ticket.
-func (v ComparisonView) Markdown(w io.Writer, c *whatif.Comparison, _ paint.Palette) {
+func (v ComparisonView) Markdown(w io.Writer, c *compare.Comparison, _ paint.Palette) {
 	var out strings.Builder
 	v.write(page{w: &out, isMarkdown: true}, c)
 	fmt.Fprintln(w, strings.TrimSpace(strings.ReplaceAll(out.String(), "\n\n\n", "\n\n")))
 }
 
-func (v ComparisonView) write(p page, c *whatif.Comparison) {
+func (v ComparisonView) write(p page, c *compare.Comparison) {
 	if c.Upgrade != nil {
 		verdict, why := startVerdict(c)
 		p.line(p.strong(verdictInk(c.Upgrade, p.ink), verdict))
@@ -145,12 +146,12 @@ func (p page) more(count int, what string) {
 	}
 }
 
-func sideBySide(p page, c *whatif.Comparison) {
+func sideBySide(p page, c *compare.Comparison) {
 	before, after := c.Before.Requests, c.After.Requests
 	table := Table{{"#", c.OpenClaw.Version, "", "", "", c.To.Version, "", ""}}
 	for i := range max(len(before), len(after)) {
 		mark := p.ink.Caution.On("≠")
-		if i < min(len(before), len(after)) && whatif.SameRequest(before[i], after[i]) {
+		if i < min(len(before), len(after)) && compare.SameRequest(before[i], after[i]) {
 			mark = "="
 		}
 		table.Add(slices.Concat([]string{strconv.Itoa(i + 1)}, requestCells(p, before, i), []string{mark}, requestCells(p, after, i))...)

@@ -5,16 +5,16 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/compare"
 	"github.com/retrylint/retrylint/internal/openclaw/fates"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/upgrade"
-	"github.com/retrylint/retrylint/internal/whatif"
 )
 
 // startVerdict says whether the other release starts with the config, and why.
-func startVerdict(c *whatif.Comparison) (verdict, why string) {
+func startVerdict(c *compare.Comparison) (verdict, why string) {
 	u, name := c.Upgrade, "OpenClaw "+c.To.Version
 	switch {
 	case c.To.Version == release.Documented && c.Accepted:
@@ -54,7 +54,7 @@ func erasing(comments int) string {
 	return " and erases its " + human.Count(comments, "comment")
 }
 
-func obstacle(u *whatif.Upgrade) string {
+func obstacle(u *compare.Upgrade) string {
 	switch {
 	case u.Cause == upgrade.HasInclude:
 		return "It refuses the keys below, and it never migrates a file that has an $include."
@@ -68,7 +68,7 @@ func obstacle(u *whatif.Upgrade) string {
 	return "It has a migration for the keys below, but its gateway does not get through it."
 }
 
-func verdictInk(u *whatif.Upgrade, ink paint.Palette) paint.Ink {
+func verdictInk(u *compare.Upgrade, ink paint.Palette) paint.Ink {
 	switch {
 	case u.Cause == upgrade.Valid:
 		return ink.Good
@@ -81,11 +81,11 @@ func verdictInk(u *whatif.Upgrade, ink paint.Palette) paint.Ink {
 // keyGroup is the refused keys of one sort.
 type keyGroup struct {
 	heading string
-	keys    []whatif.RefusedKey
+	keys    []compare.RefusedKey
 }
 
 // keyGroups sorts the refused keys, those that need a person first.
-func keyGroups(u *whatif.Upgrade) []keyGroup {
+func keyGroups(u *compare.Upgrade) []keyGroup {
 	blocking, lost, moved, idle := keyGroup{heading: "In the way"}, keyGroup{heading: "Settings that are lost"}, keyGroup{heading: "Moved or mended"}, keyGroup{heading: "Dropped at no cost"}
 	if u.Gateway != upgrade.Starts { // OpenClaw may leave the file alone
 		lost.heading, moved.heading, idle.heading = "Settings that a fix would lose", "What a fix would move or mend", "What a fix would drop at no cost"
@@ -109,26 +109,26 @@ func keyGroups(u *whatif.Upgrade) []keyGroup {
 }
 
 // fixAdvice returns the command that mends the config, and what it does.
-func fixAdvice(c *whatif.Comparison) (command, does string) {
-	count := map[whatif.FixKind]int{}
+func fixAdvice(c *compare.Comparison) (command, does string) {
+	count := map[compare.FixKind]int{}
 	for _, key := range c.Upgrade.Keys {
 		count[key.Fix]++
 	}
 	command = "retrylint check --whole --openclaw " + c.To.Version
-	if count[whatif.NoFix] == len(c.Upgrade.Keys) {
+	if count[compare.NoFix] == len(c.Upgrade.Keys) {
 		return command, "explains each"
 	}
 	command, does = command+" --fix", "mends them"
-	if count[whatif.UnsafeFix] > 0 {
+	if count[compare.UnsafeFix] > 0 {
 		command += " --unsafe-fixes"
 	}
-	if count[whatif.NoFix] > 0 {
-		does = "mends all but " + strconv.Itoa(count[whatif.NoFix])
+	if count[compare.NoFix] > 0 {
+		does = "mends all but " + strconv.Itoa(count[compare.NoFix])
 	}
 	return command, does + ", and keeps every comment"
 }
 
-func (v ComparisonView) refusedKeys(p page, c *whatif.Comparison) {
+func (v ComparisonView) refusedKeys(p page, c *compare.Comparison) {
 	const rows = 12
 	tuning := map[string][]string{}
 	for _, loss := range c.LostTuning {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/compare"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/text/human"
@@ -14,7 +15,7 @@ import (
 
 // changeRow is one change, in words.
 type changeRow struct {
-	trend             whatif.Trend
+	trend             compare.Trend
 	on, before, after string
 }
 
@@ -31,28 +32,28 @@ func (c *changeRows) add(row changeRow, fault string) {
 	c.faults[row] = append(c.faults[row], fault)
 }
 
-func (v ComparisonView) changedFaults(p page, c *whatif.Comparison) {
+func (v ComparisonView) changedFaults(p page, c *compare.Comparison) {
 	changes := changeRows{faults: map[changeRow][]string{}}
-	for _, s := range c.Stories {
-		changes.add(changeRow{s.Trend, storyName(p, s), storyAspect(s.Before, s.Aspect), storyAspect(s.After, s.Aspect)}, p.code(s.Before.Fault))
+	for _, s := range c.Wholes {
+		changes.add(changeRow{s.Trend, storyName(p, s), storyAspects(s.Before, s.Aspects), storyAspects(s.After, s.Aspects)}, p.code(s.Before.Fault))
 	}
-	for _, d := range c.Faults {
-		if v.All || !d.Minor && d.Trend != whatif.Neutral {
-			on := string(d.Channel) + " " + d.Before.Operation + accountList(d.Accounts, p.code)
+	for _, d := range c.Singles {
+		if v.All || !d.Minor && d.Trend != compare.Neutral {
+			on := d.Channel + " " + d.Before.Operation + accountList(d.Accounts, p.code)
 			changes.add(changeRow{d.Trend, on, inAspect(d.Before, d.Aspect), inAspect(d.After, d.Aspect)}, p.code(d.Before.Fault))
 		}
 	}
-	if c.StoriesUnknown != "" {
+	if c.WholesUnknown != "" {
 		p.gap()
-		p.line(p.ink.Caution.On(p.prose(sentence(c.StoriesUnknown))))
+		p.line(p.ink.Caution.On(p.prose(sentence(c.WholesUnknown))))
 		p.line("A message or turn below is one send or one model call. The queue, or recovery and fallbacks, may make good one that fails.")
 	}
 	for _, section := range []struct {
-		trend   whatif.Trend
+		trend   compare.Trend
 		heading string
 		ink     paint.Ink
 		rows    int
-	}{{whatif.Worse, "Gets worse", p.ink.Bad, 10}, {whatif.Better, "Gets better", p.ink.Good, 5}, {whatif.Neutral, "Only the number of requests changes", paint.Ink{}, 0}} {
+	}{{compare.Worse, "Gets worse", p.ink.Bad, 10}, {compare.Better, "Gets better", p.ink.Good, 5}, {compare.Neutral, "Only the number of requests changes", paint.Ink{}, 0}} {
 		table := Table{{"on", c.OpenClaw.Version, c.To.Version, "faults"}}
 		for _, row := range changes.rows {
 			if row.trend == section.trend {
@@ -65,26 +66,26 @@ func (v ComparisonView) changedFaults(p page, c *whatif.Comparison) {
 			p.table(table, func(row []string) string { return row[0] + ": " + row[1] + " → " + row[2] + " (" + row[3] + ")" })
 			p.more(left, "them, and adds single sends and calls")
 		}
-		if section.trend == whatif.Worse {
-			remedies(p, c.Stories)
+		if section.trend == compare.Worse {
+			remedies(p, c.Wholes)
 		}
 	}
 	p.gap()
 	faultNotes(p, c, len(changes.rows) > 0)
 }
 
-func storyName(p page, s whatif.StoryChange) string {
+func storyName(p page, s compare.Difference) string {
 	return p.prose(s.Channel) + " " + s.Operation + accountList(s.Accounts, p.code)
 }
 
 // remedies names, for each story that gets worse, the settings that bear on that on the other release.
-func remedies(p page, changes []whatif.StoryChange) {
+func remedies(p page, changes []compare.Difference) {
 	var leads []string
 	settings := map[string][]string{}
 	for _, s := range changes {
 		// A reply's settings are those that make it survive longer.
 		isRun := s.Operation == channel.Run
-		if s.Trend != whatif.Worse || !isRun && s.Aspect != whatif.Survival && s.Aspect != whatif.Retrying {
+		if s.Trend != compare.Worse || !isRun && s.Aspect != compare.Survival && s.Aspect != compare.Retrying {
 			continue
 		}
 		lead := "What helps the " + storyName(p, s)
@@ -105,56 +106,64 @@ func remedies(p page, changes []whatif.StoryChange) {
 	}
 }
 
-func faultNotes(p page, c *whatif.Comparison, anyListed bool) {
+func faultNotes(p page, c *compare.Comparison, anyListed bool) {
 	switch {
 	case anyListed:
 		p.line(p.ink.Faint.On(p.prose(changesLegend)))
 	case c.Differs:
 		p.line("Only side operations and numbers of requests change, which --all lists.")
 	default:
-		p.line(fmt.Sprintf("None of %d common faults ends differently.", c.StoryFaults+c.Unchanged))
+		p.line(fmt.Sprintf("None of %d common faults ends differently.", c.Unchanged))
 	}
 }
 
 const changesLegend = "\"Survives\" is the longest outage that is always outlasted; for a run, an outage of every model."
 
+func storyAspects(e whatif.Effect, aspects []compare.Aspect) string {
+	var words []string
+	for _, aspect := range aspects {
+		words = append(words, storyAspect(e, aspect))
+	}
+	return strings.Join(words, ", ")
+}
+
 // storyAspect puts in a few words the part of a reply's or a run's fate that changes.
-func storyAspect(e whatif.Endurance, aspect whatif.Aspect) string {
+func storyAspect(e whatif.Effect, aspect compare.Aspect) string {
 	switch {
-	case aspect == whatif.Parking && e.Beyond == sim.Parked:
+	case aspect == compare.Parking && e.Beyond == sim.Parked:
 		return "at worst waits for a restart"
-	case aspect == whatif.Parking:
+	case aspect == compare.Parking:
 		return "at worst is lost"
-	case aspect == whatif.Fallback && e.CanFallBack:
+	case aspect == compare.Fallback && e.CanFallBack:
 		return "falls back " + firstFallback(e, true)
-	case aspect == whatif.Fallback:
+	case aspect == compare.Fallback:
 		return "no fallback"
-	case aspect == whatif.Duplicates && e.MayDuplicate:
+	case aspect == compare.Duplicates && e.MayDuplicate:
 		return "may arrive twice"
-	case aspect == whatif.Duplicates:
+	case aspect == compare.Duplicates:
 		return "arrives once"
-	case aspect == whatif.Lateness:
+	case aspect == compare.Lateness:
 		return "arrives " + arrival(e)
 	}
-	return joinPhrases("survives "+survival(e), phrase{aspect == whatif.Retrying && e.MayDuplicate, "may arrive twice"})
+	return joinPhrases("survives "+survival(e), phrase{aspect == compare.Retrying && e.MayDuplicate, "may arrive twice"})
 }
 
 // inAspect puts in a few words the part of a consequence that changes.
-func inAspect(c whatif.Consequence, aspect whatif.Aspect) string {
+func inAspect(c whatif.Effect, aspect compare.Aspect) string {
 	switch {
-	case aspect == whatif.Duplicates && c.MayDuplicate:
+	case aspect == compare.Duplicates && c.MayDuplicate:
 		return "may duplicate"
-	case aspect == whatif.Duplicates:
+	case aspect == compare.Duplicates:
 		return "no duplicate"
-	case aspect == whatif.Failover && c.Failover:
+	case aspect == compare.Failover && c.Failover:
 		return "fails over"
-	case aspect == whatif.Failover:
+	case aspect == compare.Failover:
 		return "no failover"
-	case aspect == whatif.EarlyRetry && c.EarlyRetry:
+	case aspect == compare.EarlyRetry && c.EarlyRetry:
 		return "retries early"
-	case aspect == whatif.EarlyRetry:
+	case aspect == compare.EarlyRetry:
 		return "waits as told"
-	case aspect == whatif.Requests:
+	case aspect == compare.Requests:
 		return human.Count(c.Requests, "request")
 	case !c.Retried:
 		return "not retried"

@@ -6,11 +6,11 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/retrylint/retrylint/internal/compare"
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/output/paint"
-	"github.com/retrylint/retrylint/internal/whatif"
 )
 
 func TestComparisonFitsTheTerminal(t *testing.T) {
@@ -19,7 +19,7 @@ func TestComparisonFitsTheTerminal(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	comparison, err := whatif.CompareFaults(c, effective.Inputs{}, "latest", true)
+	comparison, err := compare.Faults(c, effective.Inputs{}, "latest", true)
 	if err != nil {
 		t.Fatal(err)
 	}

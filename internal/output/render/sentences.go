@@ -177,7 +177,7 @@ func DepartureEnding(d whatif.Departure) string {
 }
 
 // Behaviour puts a consequence in a few words.
-func Behaviour(c whatif.Consequence) string {
+func Behaviour(c whatif.Effect) string {
 	text := "not retried"
 	if c.Retried {
 		over, survives := "", " at once"

@@ -15,13 +15,13 @@ import (
 )
 
 // StoryTable has a row for each set of faults that do the same to a whole reply or run.
-func StoryTable(s *whatif.Story, quote func(string) string, ink paint.Palette) Table {
+func StoryTable(s *whatif.Table, quote func(string) string, ink paint.Palette) Table {
 	table := Table{{"fault", "a reply survives", "and arrives", "else it", "longer with"}}
 	if s.Operation == channel.Run {
 		table = Table{{"fault", "first fallback", "a turn survives", "changed by"}}
 	}
 	for _, row := range mergeFaults(s.Faults, quote) {
-		e, colour := row.Endurance, paint.Ink{}
+		e, colour := row.Effect, paint.Ink{}
 		if e.SurvivesMs == 0 {
 			colour = ink.Bad
 		}
@@ -39,13 +39,13 @@ func StoryTable(s *whatif.Story, quote func(string) string, ink paint.Palette) T
 }
 
 type faultRow struct {
-	whatif.Endurance
+	whatif.Effect
 	names string
 	width int
 }
 
 // mergeFaults starts another row where a list of names would grow too wide.
-func mergeFaults(faults []whatif.Endurance, quote func(string) string) []faultRow {
+func mergeFaults(faults []whatif.Effect, quote func(string) string) []faultRow {
 	const widest = 26
 	var rows []faultRow
 	for _, e := range faults {
@@ -65,7 +65,7 @@ func mergeFaults(faults []whatif.Endurance, quote func(string) string) []faultRo
 	return rows
 }
 
-func survival(e whatif.Endurance) string {
+func survival(e whatif.Effect) string {
 	text := human.BriefAtMost(e.SurvivesMs)
 	switch {
 	case e.SurvivesMs == 0:
@@ -79,7 +79,7 @@ func survival(e whatif.Endurance) string {
 	return text
 }
 
-func arrival(e whatif.Endurance) string {
+func arrival(e whatif.Effect) string {
 	text := human.BriefAtLeast(e.LateMs) + " late"
 	switch {
 	case e.LateMs == 0:
@@ -92,7 +92,7 @@ func arrival(e whatif.Endurance) string {
 	return joinPhrases(text, phrase{e.MayDuplicate, "maybe twice"})
 }
 
-func beyond(e whatif.Endurance) string {
+func beyond(e whatif.Effect) string {
 	switch e.Beyond {
 	case sim.Failed:
 		return "is lost"
@@ -103,7 +103,7 @@ func beyond(e whatif.Endurance) string {
 	}
 }
 
-func firstFallback(e whatif.Endurance, hasFallback bool) string {
+func firstFallback(e whatif.Effect, hasFallback bool) string {
 	when := "after " + human.BriefRange(e.EarliestFallbackMs, e.LatestFallbackMs)
 	if e.LatestFallbackMs == 0 {
 		when = "at once"
@@ -156,7 +156,7 @@ func ChainTable(ch *effective.Chain, quote func(string) string) Table {
 		}
 	}
 	for _, knob := range ch.Settings {
-		table.Add(quote(knob.Name()), knobValue(knob.Value), originText(knob.Origin, quote))
+		table.Add(quote(knob.Key.Name()), knobValue(knob.Value), originText(knob.Origin, quote))
 	}
 	return table
 }
@@ -169,7 +169,7 @@ func knobValue(value *float64) string {
 }
 
 // StoryNotes are the sentences that go below a [StoryTable].
-func StoryNotes(s *whatif.Story, quote func(string) string) []string {
+func StoryNotes(s *whatif.Table, quote func(string) string) []string {
 	var notes []string
 	if d := s.Delivery; d != nil {
 		notes = append(notes, fmt.Sprintf("Streaming is %s (%s).", d.Streaming, originText(d.StreamingFrom, quote)))

@@ -10,6 +10,7 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/retry/stainless"
 )
@@ -30,13 +31,13 @@ func Survey(w io.Writer, s *whatif.Survey, ink paint.Palette) {
 	say := func(colour paint.Ink, text string) { fmt.Fprintln(w, Wrap(colour.On(text), ink)) }
 	say(paint.Ink{}, ink.Strong.On(s.OpenClaw.String())+"; "+configName(s.Config))
 	warnings(w, s.Warnings, ink)
-	hasChats := s.Channels[0].Channel.IsChat()
+	hasChats := s.Channels[0].Case.Channel().IsChat()
 	if s.Fixed && hasChats {
 		say(paint.Ink{}, "This release has no retry block: the timings of Telegram and Discord are built in.")
 	}
 	var providers []whatif.Sender
 	for _, sender := range s.Channels {
-		if sender.Channel.IsChat() {
+		if sender.Case.Channel().IsChat() {
 			chatSection(w, s, sender, ink)
 		} else {
 			providers = append(providers, sender)
@@ -47,12 +48,12 @@ func Survey(w io.Writer, s *whatif.Survey, ink paint.Palette) {
 	}
 	fmt.Fprintln(w)
 	hasReplies := s.Channels[0].Reply != nil
-	if hasReplies || len(s.Runs) > 0 {
+	if hasReplies || len(s.Turns) > 0 {
 		say(ink.Faint, StoryLegend)
 	} else {
 		say(ink.Faint, FaultsLegend)
 	}
-	if hasChats && !hasReplies || len(providers) > 0 && len(s.Runs) == 0 {
+	if hasChats && !hasReplies || len(providers) > 0 && len(s.Turns) == 0 {
 		say(ink.Faint, NotSimulated)
 	}
 	if s.OpenClaw.Version == release.Documented {
@@ -62,7 +63,7 @@ func Survey(w io.Writer, s *whatif.Survey, ink paint.Palette) {
 
 const sectionIndent = "  "
 
-func storySection(w io.Writer, story *whatif.Story, ink paint.Palette) {
+func storySection(w io.Writer, story *whatif.Table, ink paint.Palette) {
 	StoryTable(story, plain, ink).Text(w, sectionIndent, ink)
 	for _, note := range StoryNotes(story, plain) {
 		fmt.Fprintln(w, hang(sectionIndent+note, len(sectionIndent), ink))
@@ -87,8 +88,8 @@ func chatSection(w io.Writer, s *whatif.Survey, sender whatif.Sender, ink paint.
 }
 
 // RunName names a run by its agent, and its evidence if that is not the usual.
-func RunName(run *whatif.Story, usualEvidence release.Evidence, quote func(string) string) string {
-	name := "a whole turn of agent " + quote(run.Chain.Agent)
+func RunName(run *whatif.Table, usualEvidence release.Evidence, quote func(string) string) string {
+	name := "a whole turn of agent " + quote(human.List(safetext.Shown(run.Agents)))
 	if primary := run.Chain.Models[0]; primary.Source == effective.ByDefault {
 		name = "a whole turn on " + quote(primary.Provider)
 	}
@@ -99,20 +100,17 @@ func RunName(run *whatif.Story, usualEvidence release.Evidence, quote func(strin
 }
 
 func modelSections(w io.Writer, s *whatif.Survey, providers []whatif.Sender, ink paint.Palette) {
-	for _, run := range s.Runs {
+	for _, run := range s.Turns {
 		fmt.Fprintf(w, "\n%s\n", ink.Strong.On(RunName(run, s.OpenClaw.Evidence, plain)))
 		storySection(w, run, ink)
 		ChainTable(run.Chain, plain).Text(w, sectionIndent, ink)
 	}
-	if len(s.OtherAgents) > 0 {
-		fmt.Fprintln(w, hang(sectionIndent+"Other agents (--agent): "+strings.Join(s.OtherAgents, ", "), len(sectionIndent), ink))
-	}
-	if s.RunsUnknown != "" {
-		fmt.Fprintf(w, "\n%s\n", Wrap(ink.Caution.On("No table of whole turns: "+s.RunsUnknown+"."), ink))
+	if s.TurnsUnknown != "" {
+		fmt.Fprintf(w, "\n%s\n", Wrap(ink.Caution.On("No table of whole turns: "+s.TurnsUnknown+"."), ink))
 	}
 	for _, sender := range providers {
 		name := ink.Strong.On(SenderName(sender, s.OpenClaw.Evidence, plain))
-		if len(s.Runs) > 0 && !slices.ContainsFunc(sender.Faults, func(c whatif.Consequence) bool { return c.Retried }) {
+		if len(s.Turns) > 0 && !slices.ContainsFunc(sender.Faults, func(c whatif.Effect) bool { return c.Retried }) {
 			fmt.Fprintf(w, "\n%s: a single call is one request, which the SDK does not retry.\n", name)
 			continue
 		}
@@ -134,9 +132,9 @@ func plain(text string) string { return text }
 
 // SenderName names a channel and its accounts, and its evidence if that is not the usual.
 func SenderName(s whatif.Sender, usualEvidence release.Evidence, quote func(string) string) string {
-	name := string(s.Channel) + accountList(s.Accounts, quote)
-	if s.DefaultAccount != "" && !slices.Equal(s.Accounts, []string{"default"}) {
-		name += "; a send that names none uses " + quote(s.DefaultAccount)
+	name := s.Channel.String() + accountList(s.Accounts, quote)
+	if s.DefaultAccount.Real() != "" && accountList(s.Accounts, quote) != "" {
+		name += "; a send that names none uses " + quote(s.DefaultAccount.String())
 	}
 	if s.Evidence != usualEvidence {
 		name += " (" + string(s.Evidence) + ")"
@@ -144,8 +142,9 @@ func SenderName(s whatif.Sender, usualEvidence release.Evidence, quote func(stri
 	return name
 }
 
-func accountList(accounts []string, quote func(string) string) string {
-	if len(accounts) == 0 || slices.Equal(accounts, []string{"default"}) {
+func accountList(names []safetext.Name, quote func(string) string) string {
+	accounts := safetext.Shown(names)
+	if len(accounts) == 0 || accounts[0] == "" || slices.Equal(accounts, []string{"default"}) {
 		return ""
 	}
 	quoted := make([]string, len(accounts))
@@ -173,14 +172,14 @@ func SettingsTable(settings []effective.Setting, quote func(string) string) Tabl
 
 // FaultTable has a row for each fault, and a column for each operation.
 func FaultTable(s whatif.Sender, fixed bool, quote func(string) string, ink paint.Palette) Table {
-	operations := whatif.Operations(s.Channel)
+	operations := whatif.Operations(s.Case.Channel())
 	table := Table{append([]string{"fault"}, operations...)}
 	for row := range slices.Chunk(s.Faults, len(operations)) {
 		cells := []string{quote(row[0].Fault)}
 		for _, c := range row {
 			text := Behaviour(c)
 			// Where no setting exists at all, that is said once above.
-			if c.NoSettingHelps && (s.Channel.IsChat() && !fixed || !s.Channel.IsChat() && !c.Retried) {
+			if c.NoSettingHelps && (s.Case.Channel().IsChat() && !fixed || !s.Case.Channel().IsChat() && !c.Retried) {
 				text += ": no setting helps"
 			}
 			cells = append(cells, consequenceInk(c, ink).On(text))
@@ -190,7 +189,7 @@ func FaultTable(s whatif.Sender, fixed bool, quote func(string) string, ink pain
 	return table
 }
 
-func consequenceInk(c whatif.Consequence, ink paint.Palette) paint.Ink {
+func consequenceInk(c whatif.Effect, ink paint.Palette) paint.Ink {
 	switch {
 	case !c.Retried:
 		return ink.Bad
@@ -211,7 +210,7 @@ func InForce(summary whatif.Summary) []string {
 				values[i] += " (default)"
 			}
 		}
-		lines = append(lines, string(s.Channel)+accountList(s.Accounts, plain)+": "+strings.Join(values, ", "))
+		lines = append(lines, s.Channel.String()+accountList(s.Accounts, plain)+": "+strings.Join(values, ", "))
 	}
 	if limit := summary.SDKCap; limit != nil {
 		lines = append(lines, fmt.Sprintf("SDK wait cap: %s (%s)", limit.Value(), limit.Origin))

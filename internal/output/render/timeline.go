@@ -110,7 +110,7 @@ func Outcome(t *sim.Timeline, ink paint.Palette) string {
 }
 
 func title(s *whatif.Simulation) string {
-	return subjectLine(cmp.Or(sim.Channel(s.Provider), s.Channel), s.Operation, s.Account)
+	return subjectLine(cmp.Or(sim.Channel(s.Provider), s.Channel), s.Operation, s.Account.String())
 }
 
 func subjectLine(channel sim.Channel, operation, account string) string {
@@ -195,7 +195,7 @@ func chainSettings(chain *effective.Chain, configName string) []string {
 	}
 	for _, knob := range chain.Settings {
 		if knob.Source != effective.ByDefault {
-			settings = append(settings, at(knob.Name()+" "+human.Number(*knob.Value), knob.Origin))
+			settings = append(settings, at(knob.Key.Name()+" "+human.Number(*knob.Value), knob.Origin))
 		}
 	}
 	line := strings.Join(models, ", then ")

@@ -12,6 +12,7 @@ import (
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
@@ -34,7 +35,7 @@ func simulate(t *testing.T, in effective.Inputs) *whatif.Simulation {
 // A turn that fails, and goes on through a profile change, cooldowns and a skipped model.
 var lanes = effective.Inputs{
 	Release: "2026.9.6", Channel: sim.Anthropic, Operation: "turn", Script: "529x2 401x2 429:retry-after=20",
-	Fallbacks: []string{"anthropic/haiku", "openai/<b>gpt</b>|x", "openai/spare"}, AuthProfiles: new(2),
+	Settings: settings.Of(settings.Fallbacks, "anthropic/haiku", "openai/<b>gpt</b>|x", "openai/spare").With(settings.AuthProfiles, "2"),
 }
 
 func TestATimelineFitsTheTerminal(t *testing.T) {

@@ -9,26 +9,20 @@ import (
 
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
+	"github.com/retrylint/retrylint/internal/tune"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
 
-// Tuning writes the settings that meet a goal, or why none do, and then what the whole story adds.
-func Tuning(w io.Writer, t *whatif.Tuning, ink paint.Palette) {
-	fmt.Fprintln(w, Wrap(ink.Strong.On(subjectLine(t.Channel, t.Operation, t.Account))+" on "+t.OpenClaw.String(), ink))
+// Tuning writes the settings that meet a goal, or why none do.
+func Tuning(w io.Writer, t *tune.Tuning, ink paint.Palette) {
+	fmt.Fprintln(w, Wrap(ink.Strong.On(subjectLine(sim.Channel(t.Channel), t.Operation, t.Account.String()))+" on "+t.OpenClaw.String(), ink))
 	fmt.Fprintln(w, Wrap(ink.Faint.On(configName(t.Config)+"; goal: deliver through "+wishes(t.Survive)+t.Goal.Limits()), ink))
 	tuningBody(w, t, ink)
-	if t.Then != nil {
-		heading := StoryName(t.Then.Operation) + " (--operation " + t.Then.Operation + ")"
-		if len(t.Changes) > 0 {
-			heading += ", once that is set"
-		}
-		fmt.Fprintf(w, "\n%s\n", divider(heading, ink))
-		tuningBody(w, t.Then, ink)
-	}
 }
 
 func wishes(survive []string) string {
@@ -38,14 +32,14 @@ func wishes(survive []string) string {
 	texts := make([]string, len(survive))
 	for i, text := range survive {
 		texts[i] = safetext.Escape(text)
-		if whatif.IsDuration(text) {
+		if tune.IsDuration(text) {
 			texts[i] = "every common outage of " + texts[i]
 		}
 	}
 	return strings.Join(texts, ", and through ")
 }
 
-func tuningBody(w io.Writer, t *whatif.Tuning, ink paint.Palette) {
+func tuningBody(w io.Writer, t *tune.Tuning, ink paint.Palette) {
 	say := func(colour paint.Ink, text string) { fmt.Fprintln(w, Wrap(colour.On(text), ink)) }
 	warnings(w, t.Warnings, ink)
 	if len(t.Goals) == 1 {
@@ -82,18 +76,18 @@ func tuningBody(w io.Writer, t *whatif.Tuning, ink paint.Palette) {
 	}
 }
 
-func trials(w io.Writer, t *whatif.Tuning, ink paint.Palette) {
-	trial := func(label string, trial whatif.Trial, value func(whatif.Change) []byte) {
-		var settings []string
-		if t.Channel.IsChat() {
-			settings = config.Describe(trial.Policy)
+func trials(w io.Writer, t *tune.Tuning, ink paint.Palette) {
+	trial := func(label string, trial tune.Trial, value func(whatif.Change) []byte) {
+		var values []string
+		if sim.Channel(t.Channel).HasBlock() {
+			values = config.Describe(trial.Policy)
 		}
-		for _, c := range slices.DeleteFunc(slices.Clone(t.Changes), func(c whatif.Change) bool { return c.Place == whatif.InBlock }) {
-			settings = append(settings, c.Key+" "+cmp.Or(string(value(c)), "not set"))
+		for _, c := range slices.DeleteFunc(slices.Clone(t.Changes), func(c whatif.Change) bool { return c.Setting.Place == settings.InBlock }) {
+			values = append(values, c.Setting.Key+" "+cmp.Or(string(value(c)), "not set"))
 		}
 		lines := []string{Outlook(t.Operation, trial.Bounds) + "."}
-		if len(settings) > 0 {
-			lines = slices.Insert(lines, 0, strings.Join(settings, ", "))
+		if len(values) > 0 {
+			lines = slices.Insert(lines, 0, strings.Join(values, ", "))
 		}
 		lead := ink.Strong.On(label) + " "
 		fmt.Fprintln(w)
@@ -112,15 +106,15 @@ func trials(w io.Writer, t *whatif.Tuning, ink paint.Palette) {
 }
 
 // proposal has a line for the block, if it changes, and one for each other setting that does.
-func proposal(t *whatif.Tuning) (lines []string) {
-	if t.After != nil && t.Channel.IsChat() && t.After.Policy != t.Before.Policy {
+func proposal(t *tune.Tuning) (lines []string) {
+	if t.After != nil && sim.Channel(t.Channel).HasBlock() && t.After.Policy != t.Before.Policy {
 		lines = append(lines, config.FormatBlock(t.After.Policy))
 	}
 	for _, c := range t.Changes {
-		line := c.Key + ": " + string(c.To)
-		switch c.Place {
-		case whatif.InBlock:
-		case whatif.InSettings:
+		line := c.Setting.Key + ": " + string(c.To)
+		switch c.Setting.Place {
+		case settings.InBlock:
+		case settings.InSettings:
 			lines = append(lines, line+" (in the agent's settings.json)")
 		default:
 			lines = append(lines, line)
@@ -129,7 +123,7 @@ func proposal(t *whatif.Tuning) (lines []string) {
 	return lines
 }
 
-func goalTable(t *whatif.Tuning, ink paint.Palette) Table {
+func goalTable(t *tune.Tuning, ink paint.Palette) Table {
 	table := Table{{"script", "now", "after"}}
 	for _, g := range t.Goals {
 		after := ""
@@ -172,7 +166,7 @@ func within(ms int64) string {
 }
 
 // shortfalls says what is left of several goals.
-func shortfalls(t *whatif.Tuning) (lines []string) {
+func shortfalls(t *tune.Tuning) (lines []string) {
 	scriptsWith := func(advice string) (scripts []string) {
 		for _, g := range t.Goals {
 			if g.Reason != "" && g.Advice == advice {
@@ -193,7 +187,7 @@ func shortfalls(t *whatif.Tuning) (lines []string) {
 	if len(lines) == 0 || len(lines) == 1 && len(hopeless) == 1 && t.After == nil {
 		lines = append(lines, sentence(t.Reason))
 	}
-	met := slices.DeleteFunc(slices.Clone(t.Goals), func(g whatif.GoalResult) bool { return g.After == nil })
+	met := slices.DeleteFunc(slices.Clone(t.Goals), func(g tune.GoalResult) bool { return g.After == nil })
 	if len(met) == 0 {
 		return lines
 	}

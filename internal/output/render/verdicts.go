@@ -3,11 +3,11 @@ package render
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/retrylint/retrylint/internal/expect"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
 const verdictIndent = "     "
@@ -33,7 +33,7 @@ func writeVerdict(w io.Writer, v expect.Verdict, ink paint.Palette) {
 		fmt.Fprintln(w, ink.Bad.On("FAIL"), v.Name, ink.Faint.On("("+v.Place+")"))
 		say(WhyFailed(v))
 	}
-	say(ink.Faint.On(fmt.Sprintf("%s; %s%s", v.OpenClaw, configName(v.Config), accountList(strings.Fields(v.Account), plain))))
+	say(ink.Faint.On(fmt.Sprintf("%s; %s%s", v.OpenClaw, configName(v.Config), accountList([]safetext.Name{v.Account}, plain))))
 	say(ink.Faint.On(Outlook(v.Operation, v.Bounds) + "."))
 	for _, warning := range v.Warnings {
 		say(ink.Caution.On("warning:") + " " + warning.Text)

@@ -1,4 +1,4 @@
-package whatif
+package compare
 
 import (
 	"slices"
@@ -73,7 +73,8 @@ const (
 	NoFix     FixKind = "none"
 )
 
-func accept(c *config.Config, target release.Target) Acceptance {
+// Accept says what a target makes of the whole config.
+func Accept(c *config.Config, target release.Target) Acceptance {
 	a := Acceptance{Refusals: []Refusal{}, LostTuning: []Loss{}}
 	refusals := lint.Errors(c, target, lint.Options{RetryOnly: target.IsDocumented()})
 	for _, f := range refusals {

@@ -5,80 +5,21 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
-	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim"
 )
 
-// mostAttempts bounds the search. A policy that needs more is no cure.
+// mostAttempts bounds the search. A policy that needs more is no remedy.
 const mostAttempts = 500
 
-// searchSend looks for a block and, only if none will do, at Telegram's other settings too.
-func (k *Case) searchSend(q *quest) (found *Case, whyNot string) {
-	modes := []string{k.Inputs().Streaming}
-	if k.streams() {
-		modes = append(modes, effective.StreamingOff)
-	}
-	for i, seconds := range k.timeoutLadder(q) {
-		for _, mode := range modes {
-			variant := k.with(func(in *effective.Inputs) { in.Streaming, in.TimeoutSeconds = mode, seconds })
-			found, reason := variant.searchBlock(q)
-			if found != nil {
-				return found, ""
-			}
-			if i == 0 {
-				whyNot = reason
-			}
-		}
-	}
-	return nil, whyNot
-}
-
-// timeoutLadder starts with the override as it is. Other values count only if a request stalls.
-func (k *Case) timeoutLadder(q *quest) []int64 {
-	ladder := []int64{k.Inputs().TimeoutSeconds}
-	if k.readsTimeout() && q.stalls(k.Simulator) {
-		ladder = append(ladder, 60, 30, 15, 120, 5, patientTimeoutSeconds)
-	}
-	return ladder
-}
-
-// deadlineAdvice is for a send that its deadline ends. No script can prove that a longer
-// one helps, as a scripted timeout never answers, while a real one may only be slow.
-func (k *Case) deadlineAdvice(script string) string {
-	scenario := k.Scenario()
-	scenario.Script = script
-	if !k.isCutByDeadline(scenario) {
-		return ""
-	}
-	return "if Telegram is only slow, as with a large upload, a longer channels.telegram.timeoutSeconds, such as " +
-		strconv.FormatInt(max(120, 2*scenario.TimeoutSeconds), 10) + ", gives it time to answer"
-}
-
-// isCutByDeadline reports whether a scenario fails after a stall that a higher timeoutSeconds would lengthen.
-func (k *Case) isCutByDeadline(s sim.Scenario) bool {
-	if !k.readsTimeout() {
-		return false
-	}
-	before := quickest(must(sim.New(s)))
-	s.TimeoutSeconds = patientTimeoutSeconds
-	after := quickest(must(sim.New(s)))
-	return before.Outcome != sim.Delivered && after.ElapsedMs-after.LastRequestMs > before.ElapsedMs-before.LastRequestMs
-}
-
-func (k *Case) searchBlock(q *quest) (found *Case, whyNot string) {
-	switch {
-	case q.isMet(q.on(k.Simulator)):
-		return k, ""
-	case !k.IsTunable():
-		return nil, k.Target().Name() + " has no retry setting: its timings are built in"
-	}
+// amongBlocks returns the case under the nearest retry block that meets the goal, or says why none does.
+func (q *Search) amongBlocks(k *Case) (found *Case, whyNot string) {
 	var longestMs int64
 	for _, s := range q.on(k.Simulator) {
 		outageMs, whyNot := k.obstacle(s, q.Goal)
@@ -87,20 +28,25 @@ func (k *Case) searchBlock(q *quest) (found *Case, whyNot string) {
 		}
 		longestMs = max(longestMs, outageMs)
 	}
-	best, ok := k.nearestPolicy(q, longestMs)
-	if !ok {
-		return nil, fmt.Sprintf("no policy was found, of up to %d attempts, that delivers%s whatever the jitter", mostAttempts, q.Limits())
-	}
-	return k.with(func(in *effective.Inputs) {
-		for _, key := range config.Keys {
-			if value := config.Setting(best, key); value != config.Setting(k.Scenario().Policy, key) {
-				in.Overrides[key] = value
-			}
+	if best, ok := k.nearestPolicy(q, longestMs); ok {
+		if found, err := k.With(k.blockValues(best)); err == nil {
+			return found, ""
 		}
-	}), ""
+	}
+	return nil, fmt.Sprintf("no policy was found, of up to %d attempts, that always delivers%s", mostAttempts, q.Limits())
 }
 
-// obstacle plays a script under a very patient policy, which shows how long its outages last, or that no block can do.
+// blockValues returns the values in which p differs from the case's block.
+func (k *Case) blockValues(p retry.Policy) (values settings.Values) {
+	for _, s := range settings.Block {
+		if value := human.Number(config.Setting(p, s.Name())); value != k.Value(s) {
+			values = values.With(s, value)
+		}
+	}
+	return values
+}
+
+// obstacle returns how long a script's outages last, or why no block can get through it. It plays it under a very patient policy.
 func (k *Case) obstacle(s *sim.Simulator, goal Goal) (outageMs int64, whyNot string) {
 	patient := retry.Policy{Attempts: mostAttempts, MinDelayMs: 1000, MaxDelayMs: retry.DelayLimitMs}
 	t, err := s.WithPolicy(patient).Run(sim.Pin(0))
@@ -110,7 +56,7 @@ func (k *Case) obstacle(s *sim.Simulator, goal Goal) (outageMs int64, whyNot str
 	if last := t.Requests[len(t.Requests)-1]; t.Outcome != sim.Delivered && t.AttemptsUsed < mostAttempts {
 		failed := t.Requests[lastFailure(t.Requests)]
 		futile := "no setting helps"
-		if k.readsTimeout() && failed.StallMs > 0 {
+		if k.Heeds(settings.TelegramTimeout) && failed.StallMs > 0 {
 			futile = "no retry block helps"
 		}
 		return 0, fmt.Sprintf("under %s, %s is never retried on a %s, so %s (%s)",
@@ -127,9 +73,9 @@ func (k *Case) obstacle(s *sim.Simulator, goal Goal) (outageMs int64, whyNot str
 	return outageMs, ""
 }
 
-// nearestPolicy tries a ladder of delays. For each, the lowest draw shows how many
-// attempts it needs; the candidates are then proved by their bounds, nearest first.
-func (k *Case) nearestPolicy(q *quest, outageMs int64) (found retry.Policy, ok bool) {
+// nearestPolicy returns the policy nearest to the case's that meets the goal. For each step of a ladder of delays,
+// the lowest draw shows how many attempts it needs; the candidates are then proved by their bounds, nearest first.
+func (k *Case) nearestPolicy(q *Search, outageMs int64) (found retry.Policy, ok bool) {
 	current, scripts := k.Simulator.Policy(), q.on(k.Simulator)
 	under := func(p retry.Policy) []*sim.Simulator {
 		tuned := make([]*sim.Simulator, len(scripts))
@@ -161,11 +107,11 @@ func (k *Case) nearestPolicy(q *quest, outageMs int64) (found retry.Policy, ok b
 	return found, ok
 }
 
-// attemptsNeeded is for the lowest draw. It is not ok if that misses the goal.
-func (q *quest) attemptsNeeded(scripts []*sim.Simulator) (attempts int, ok bool) {
+// attemptsNeeded returns the attempts that the lowest draw takes. It is not ok if that run misses the goal.
+func (q *Search) attemptsNeeded(scripts []*sim.Simulator) (attempts int, ok bool) {
 	for _, s := range scripts {
 		r := quickest(s)
-		q.budget -= r.RequestCount
+		q.Budget -= r.RequestCount
 		if !q.metByRun(r) {
 			return 0, false
 		}
@@ -191,7 +137,7 @@ func lastFailure(requests []sim.Request) int {
 
 // delayLadder returns round settings around current, and those that divide the outage evenly.
 func delayLadder(current retry.Policy, outageMs float64, goal Goal) []retry.Policy {
-	delays := append(roundDelays(max(100_000, outageMs)), current.MinDelayMs, current.MaxDelayMs)
+	delays := append(settings.RoundDelays(max(100_000, outageMs)), current.MinDelayMs, current.MaxDelayMs)
 	for _, waits := range []int{1, 2, 3, 4, current.Attempts - 1, goal.MaxRequests - 1} {
 		if waits > 0 && outageMs > 0 {
 			delays = append(delays, math.Ceil(outageMs/float64(waits)))

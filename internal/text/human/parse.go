@@ -1,15 +1,12 @@
-package effective
+package human
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/js"
-	"github.com/retrylint/retrylint/internal/openclaw/config"
-	"github.com/retrylint/retrylint/internal/text/human"
 )
 
 // ParseCount reads a whole number, in decimal even after a leading zero. Commas or
@@ -45,10 +42,10 @@ func Thousands(n uint64) string {
 	return fmt.Sprintf("%s,%03d", Thousands(n/1000), n%1000)
 }
 
-// ParseDelay is [human.ParseMs], and also reads bare milliseconds with their thousands set off.
+// ParseDelay is [ParseMs], and also reads bare milliseconds with their thousands set off.
 // Before a unit a comma could be a decimal one, so there it is refused.
 func ParseDelay(text string) (int64, error) {
-	return human.ParseMs(withoutThousands(strings.TrimSpace(text)))
+	return ParseMs(withoutThousands(strings.TrimSpace(text)))
 }
 
 // ParseShare reads a number from 0 to 1.
@@ -56,27 +53,4 @@ func ParseShare(text string) (share float64, ok bool) {
 	text = strings.TrimSpace(text)
 	share, err := strconv.ParseFloat(text, 64)
 	return share, err == nil && share >= 0 && share <= 1 && !strings.ContainsAny(text, "xX_")
-}
-
-// ParseSetting reads a value for one of the block's keys. Delays may have a unit.
-func ParseSetting(key, text string) (float64, error) {
-	switch key {
-	case config.Attempts:
-		n, err := ParseCount(text, 1, js.MaxSafeInteger)
-		if err != nil {
-			return 0, fmt.Errorf("attempts is a whole number from 1 to %d, the first try included", int64(js.MaxSafeInteger))
-		}
-		return float64(n), nil
-	case config.Jitter:
-		share, ok := ParseShare(text)
-		if !ok {
-			return 0, errors.New("jitter is a share from 0 to 1: 0.1 is 10%")
-		}
-		return share, nil
-	}
-	ms, err := ParseDelay(text)
-	if ms > js.MaxSafeInteger {
-		return 0, fmt.Errorf("a delay is at most %d ms", int64(js.MaxSafeInteger))
-	}
-	return float64(ms), err
 }

@@ -1,0 +1,237 @@
+// Package tune answers "what should I set?": it turns a user's goal into scripts, searches for the
+// mildest settings that get through them, and says what else those settings would do.
+package tune
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/js"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
+	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/internal/text/safetext"
+	"github.com/retrylint/retrylint/internal/whatif"
+	"github.com/retrylint/retrylint/retry"
+	"github.com/retrylint/retrylint/sim"
+)
+
+// Trial is a policy and how it fares.
+type Trial struct {
+	Policy retry.Policy `json:"policy"`
+	Bounds sim.Bounds   `json:"bounds"`
+}
+
+// GoalResult is how one script fares.
+type GoalResult struct {
+	Script string     `json:"script"`
+	Before sim.Bounds `json:"before"`
+	// After is null unless the proposal meets the goal on this script.
+	After *sim.Bounds `json:"after"`
+	// Reason is set if no setting meets the goal on this script, even alone. Advice is a change to make by hand.
+	Reason string `json:"reason,omitempty"`
+	Advice string `json:"advice,omitempty"`
+
+	// isCommon says that the script is one of the common kinds of outage, which the user did not name.
+	isCommon bool
+}
+
+// Tuning is the answer to "what should I set?".
+type Tuning struct {
+	whatif.Subject
+	Channel   string        `json:"channel"`
+	Account   safetext.Name `json:"account,omitzero"`
+	Agent     safetext.Name `json:"agent,omitzero"`
+	Operation string        `json:"operation"`
+	// Script is the first of Goals that is met, or else the first. Before and After are its trials.
+	Script string      `json:"script"`
+	Goal   whatif.Goal `json:"goal"`
+	Before Trial       `json:"before"`
+	// After is null if no settings will do, and Reason then says why.
+	After  *Trial `json:"after"`
+	Reason string `json:"reason,omitempty"`
+	// Cautions are the risks of After, and the linter's warnings about it.
+	Cautions  []string           `json:"cautions,omitempty"`
+	Elsewhere []whatif.Departure `json:"elsewhere,omitempty"`
+
+	// Met says that every one of Goals is. After may be set without it, for the common kinds of outage that can be survived.
+	Met     bool            `json:"met"`
+	Goals   []GoalResult    `json:"goals"`
+	Changes []whatif.Change `json:"changes"`
+	Caveats []string        `json:"caveats,omitempty"`
+
+	// Survive is what was asked for, and Proposal the case under the changes. It is nil if After is.
+	Survive  []string     `json:"-"`
+	Proposal *whatif.Case `json:"-"`
+}
+
+// For finds the settings closest to those in force that meet the goal on each script of survive. A duration stands for
+// every common kind of outage of that length. With none, the outages are long ones of a turn's primary alone.
+//
+// On a real release the goal is that of the whole reply or turn, unless the user named a single send.
+func For(k *whatif.Case, goal whatif.Goal, survive ...string) (*Tuning, error) {
+	if k.IsFirstPart() && (k.Inputs().Operation == "" || !k.Channel().IsChat()) {
+		if whole, err := k.Whole(); err == nil { // where it is not known, the caveats say that the rest is left out
+			k = whole
+		}
+	}
+	if goal.FallbackWithinMs > 0 && k.Chain() == nil {
+		return nil, errors.New("only a whole turn has a fallback: use the operation run, on a model provider")
+	}
+	t := &Tuning{
+		Subject: k.Subject(), Channel: k.Name(), Account: k.Account(), Agent: k.Agent(), Operation: k.Scenario().Operation,
+		Goal: goal, Goals: goalsOf(k, survive), Changes: []whatif.Change{}, Survive: survive,
+	}
+	for i := range t.Goals {
+		g := &t.Goals[i]
+		scripted, err := k.WithScript(g.Script)
+		if err == nil {
+			g.Before, err = scripted.Simulator.Bounds()
+		}
+		if err != nil {
+			return nil, err
+		}
+		t.Warn(scripted.Notices())
+	}
+	if remedy := t.search(k); remedy != nil {
+		t.Met, t.Proposal, t.Changes = true, remedy.Case, remedy.Changes()
+	}
+	t.replay(cmp.Or(t.Proposal, k))
+	shown := t.Goals[max(0, slices.IndexFunc(t.Goals, func(g GoalResult) bool { return g.After != nil }))]
+	t.Script, t.Before = shown.Script, Trial{k.Simulator.Policy(), shown.Before}
+	if t.Proposal != nil {
+		t.After, t.Cautions = &Trial{t.Proposal.Simulator.Policy(), *shown.After}, t.cautions(k)
+		if scripted, err := t.Proposal.WithScript(t.Script); err == nil {
+			t.Elsewhere = scripted.Elsewhere()
+		}
+	}
+	return t, nil
+}
+
+func goalsOf(k *whatif.Case, survive []string) (goals []GoalResult) {
+	add := func(script string, isCommon bool) {
+		if !slices.ContainsFunc(goals, func(g GoalResult) bool { return g.Script == script }) {
+			goals = append(goals, GoalResult{Script: script, isCommon: isCommon})
+		}
+	}
+	outages := fault.Catalogue(fault.ModelOutage)
+	if k.Channel().IsChat() {
+		outages = fault.Catalogue(fault.ChatOutage)
+	}
+	for _, text := range survive {
+		if !IsDuration(text) {
+			add(text, false)
+		}
+	}
+	for _, text := range slices.DeleteFunc(slices.Clone(survive), func(text string) bool { return !IsDuration(text) }) {
+		for _, f := range outages {
+			add(f.String()+"@"+strings.Join(strings.Fields(text), ""), true)
+		}
+	}
+	if len(survive) > 0 {
+		return goals
+	}
+	if len(k.Fallbacks()) == 0 { // one is enough to show that a fallback is missing
+		outages = []fault.Common{{Step: fault.Overload}}
+	}
+	for _, f := range outages {
+		add(PrimaryOutage(k, f.Step), true)
+	}
+	return goals
+}
+
+// IsDuration reports whether a goal is a length of time, and not a script. A bare number is a status.
+func IsDuration(text string) bool {
+	_, err := human.ParseMs(text)
+	return err == nil && !js.IsDigits(strings.TrimSpace(text))
+}
+
+// PrimaryOutage returns a script in which a fault lasts on the primary's provider or, if the chain has no other, on the primary.
+func PrimaryOutage(k *whatif.Case, f fault.Step) string {
+	const hourMs, manyTimes = 3_600_000, 100
+	if chain := k.Chain(); chain != nil {
+		primary := chain.Models[0]
+		f.On = primary.Name
+		if slices.ContainsFunc(chain.Models, func(m effective.Model) bool { return m.Provider != primary.Provider }) {
+			f.On = primary.Provider
+		}
+	}
+	if f.Lasting(hourMs).CountsDown() { // as an outage, it would carry a hint of the whole hour
+		return f.Repeated(manyTimes).String()
+	}
+	return f.Lasting(hourMs).String()
+}
+
+// search returns the remedy that meets every goal, less the common outages that nothing helps with.
+// It notes why in each goal that cannot be met and, if it returns nil, in t.
+func (t *Tuning) search(k *whatif.Case) *whatif.Remedy {
+	var scripts []string
+	var alone *whatif.Remedy
+	for i := range t.Goals {
+		g := &t.Goals[i]
+		q := whatif.Search{Goal: t.Goal, Scripts: []string{g.Script}, Budget: whatif.FullBudget / min(4, len(t.Goals))}
+		if found, whyNot := k.Search(q); found != nil {
+			scripts, alone = append(scripts, g.Script), found
+		} else {
+			g.Reason, g.Advice = whyNot, adviceByHand(k, q)
+		}
+	}
+	if i := slices.IndexFunc(t.Goals, func(g GoalResult) bool { return g.Reason != "" && (!g.isCommon || len(scripts) == 0) }); i >= 0 {
+		t.Reason = t.Goals[i].Reason
+		if advice := t.Goals[i].Advice; advice != "" {
+			t.Reason += "; " + advice
+		}
+		return nil
+	}
+	if len(scripts) == 1 {
+		return alone
+	}
+	together, _ := k.Search(whatif.Search{Goal: t.Goal, Scripts: scripts, Budget: whatif.FullBudget})
+	if together == nil {
+		t.Reason = "each of " + human.List(scripts) + " can be got through, but no settings were found that do for all of them"
+	}
+	return together
+}
+
+// adviceByHand names a change that only the user can make, or returns "".
+func adviceByHand(k *whatif.Case, q whatif.Search) string {
+	if remedy := k.SearchByHand(q); remedy != nil {
+		advice := remedy.String() + " would meet the goal"
+		switch {
+		case remedy.Value(settings.ProviderTimeout) != k.Value(settings.ProviderTimeout):
+			advice += ", but would also cut off any answer that takes longer to begin"
+		case len(remedy.Fallbacks()) > len(k.Fallbacks()):
+			advice += " (try it with --fallback)"
+		}
+		return advice
+	}
+	if scripted, err := k.WithScript(q.Scripts[0]); err == nil && scripted.IsCutByDeadline() {
+		return "if Telegram is only slow, as with a large upload, a longer channels.telegram.timeoutSeconds, such as " +
+			strconv.FormatInt(max(120, 2*k.Scenario().TimeoutSeconds), 10) + ", gives it time to answer"
+	}
+	return ""
+}
+
+// replay simulates each script on the final settings, for its bounds and caveats.
+func (t *Tuning) replay(k *whatif.Case) {
+	for i := range t.Goals {
+		g := &t.Goals[i]
+		t.Met = t.Met && g.Reason == ""
+		scripted, err := k.WithScript(g.Script)
+		if err != nil {
+			continue
+		}
+		if t.Proposal != nil && g.Reason == "" {
+			after, _ := scripted.Simulator.Bounds() // the search has just proved them
+			g.After = &after
+		}
+		if s, err := scripted.SimulateAlone(); err == nil {
+			t.Warn(slices.DeleteFunc(s.Warnings, func(n effective.Notice) bool { return n.Kind != effective.NotSimulated }))
+			t.Caveats = append(t.Caveats, slices.DeleteFunc(s.Caveats, func(c string) bool { return slices.Contains(t.Caveats, c) })...)
+		}
+	}
+}
