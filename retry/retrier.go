@@ -2,6 +2,7 @@ package retry
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"time"
 )
@@ -17,7 +18,7 @@ type Retrier struct {
 	Attempts int
 	// Classify judges each error. If it is nil, every error is retried.
 	Classify func(error) Verdict
-	// Delay gives each wait. If it is nil, there is none.
+	// Delay gives each wait. If it is nil, the wait is the server's hint, or else none.
 	Delay DelayFunc
 	// AtMostOnce repeats a request only after errors that prove it unprocessed.
 	AtMostOnce bool
@@ -119,10 +120,13 @@ func (r *Retrier) delay(attempt int, hint Hint) time.Duration {
 		draw = rand.Float64
 	}
 	u := draw()
-	if r.Delay == nil {
-		return 0
+	switch {
+	case r.Delay != nil:
+		return wholeMilliseconds(r.Delay(attempt, hint, u))
+	case hint.Given && hint.Ms > 0:
+		return wholeMilliseconds(math.Ceil(hint.Ms))
 	}
-	return wholeMilliseconds(r.Delay(attempt, hint, u))
+	return 0
 }
 
 func (r *Retrier) report(event *Event) {

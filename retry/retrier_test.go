@@ -42,7 +42,8 @@ func TestDecisions(t *testing.T) {
 		{"runs out", retry.Verdict{Retry: true}, false, 3, []retry.Decision{retry.Retrying, retry.Retrying, retry.Exhausted}, retry.ErrExhausted},
 		{"permanent", retry.Verdict{}, false, 1, []retry.Decision{retry.Permanent}, retry.ErrPermanent},
 		{"at most once, ambiguous", retry.Verdict{Retry: true}, true, 1, []retry.Decision{retry.Unsafe}, retry.ErrUnsafe},
-		{"at most once, unprocessed", retry.Verdict{Retry: true, Unprocessed: true}, true, 1, []retry.Decision{retry.Retrying, retry.Succeeded}, nil},
+		{"at most once, unprocessed", retry.Verdict{Retry: true, Unprocessed: true}, true, 1, []retry.Decision{retry.Retrying, retry.Succeeded},
+			nil},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			var got []retry.Decision

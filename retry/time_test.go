@@ -27,8 +27,10 @@ func TestNoWaitBeginsThatWouldOutlastTheTime(t *testing.T) {
 		{name: "deadline", deadline: 25 * time.Second, attempts: 3, elapsed: 20 * time.Second},
 		{name: "a wait that ends on the deadline", deadline: 20 * time.Second, attempts: 2, elapsed: 10 * time.Second},
 		{name: "limit", limit: 20 * time.Second, deadline: time.Hour, attempts: 3, elapsed: 20 * time.Second},
-		{name: "attempts count too", limit: 20 * time.Second, deadline: time.Hour, attemptTakes: 3 * time.Second, attempts: 2, elapsed: 16 * time.Second},
-		{name: "another clock has the limit, but no deadline", limit: 35 * time.Second, deadline: time.Second, clock: instantClock{}, attempts: 4},
+		{name: "attempts count too", limit: 20 * time.Second, deadline: time.Hour, attemptTakes: 3 * time.Second, attempts: 2,
+			elapsed: 16 * time.Second},
+		{name: "another clock has the limit, but no deadline", limit: 35 * time.Second, deadline: time.Second, clock: instantClock{},
+			attempts: 4},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -38,7 +38,9 @@ func TestDefaultsAndRangesAreTheEngines(t *testing.T) {
 				}
 				return pick(n)
 			}
-			return retry.Policy{Attempts: int(value("attempts")), MinDelayMs: value("minDelayMs"), MaxDelayMs: value("maxDelayMs"), Jitter: value("jitter")}
+			return retry.Policy{
+				Attempts: int(value("attempts")), MinDelayMs: value("minDelayMs"), MaxDelayMs: value("maxDelayMs"), Jitter: value("jitter"),
+			}
 		}
 		if got := policy(func(n node) float64 { return n.Default }); got != want {
 			t.Errorf("%s: defaults %+v, want %+v", block, got, want)

@@ -5,6 +5,7 @@ package discord
 import (
 	"encoding/json"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/retrylint/retrylint/retry"
@@ -31,13 +32,33 @@ func Recommended() retry.Retrier { return preset.New(DefaultPolicy(), Classify) 
 
 // NewTransport returns a transport that makes each REST request under r,
 // through base. A nil base means [http.DefaultTransport].
+//
+// r's AtMostOnce applies only to POST and PATCH. Its Gate does not hold a
+// request to an interaction or a webhook by its token, as Discord does not count
+// those against the bot's global limit, and an interaction must be answered in 3 s.
 func NewTransport(r retry.Retrier, base http.RoundTripper) *httpretry.Transport {
-	return &httpretry.Transport{Retrier: r, Base: base, Check: checkNow}
+	return &httpretry.Transport{Retrier: r, Base: base, Check: checkNow, Repeatable: isRepeatable, Ungated: hasOwnToken}
 }
 
-// Send makes one REST request under r. See [httpretry.Send].
+// Send makes one REST request under r, by the rules of [NewTransport]. See [httpretry.Send].
 func Send(r retry.Retrier, client *http.Client, req *http.Request) (*http.Response, error) {
-	return httpretry.Send(r, client, req, checkNow)
+	return NewTransport(r, nil).Send(client, req)
+}
+
+// isRepeatable goes by the method alone, as Discord knows no idempotency key.
+func isRepeatable(req *http.Request) bool {
+	return httpretry.Idempotent(&http.Request{Method: req.Method})
+}
+
+// hasOwnToken reports whether req goes to /interactions/ID/TOKEN or /webhooks/ID/TOKEN, or below.
+func hasOwnToken(req *http.Request) bool {
+	for _, resource := range [...]string{"/interactions/", "/webhooks/"} {
+		_, rest, _ := strings.Cut(req.URL.Path, resource)
+		if _, token, _ := strings.Cut(rest, "/"); token != "" {
+			return true
+		}
+	}
+	return false
 }
 
 func checkNow(resp *http.Response) error { return CheckResponse(resp, time.Now()) }

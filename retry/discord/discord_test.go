@@ -30,7 +30,7 @@ func TestHintSources(t *testing.T) {
 		{`{}`, "Inf", retry.Hint{}},
 		{`{}`, "", retry.Hint{}},
 	} {
-		resp := &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {tc.header}}, Body: io.NopCloser(strings.NewReader(tc.body))}
+		resp := rateLimited(tc.header, tc.body)
 		if got := discord.Classify(discord.CheckResponse(resp, now)); got.Hint != tc.want || !got.Retry {
 			t.Errorf("%s with header %q: got %+v, want %+v", tc.body, tc.header, got, tc.want)
 		}
@@ -47,7 +47,7 @@ func TestOnlyAGlobalLimitHoldsOtherSenders(t *testing.T) {
 			r, start := discord.Recommended(), time.Now()
 			r.Attempts = 1
 			_ = r.Do(t.Context(), func(context.Context) error {
-				resp := &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"3600"}}, Body: io.NopCloser(strings.NewReader(body))}
+				resp := rateLimited("3600", body)
 				return discord.CheckResponse(resp, start)
 			})
 			if err := r.Do(t.Context(), func(context.Context) error { return nil }); err != nil || time.Since(start) != held {
@@ -68,7 +68,6 @@ func ExampleNewTransport() {
 
 	transport := discord.NewTransport(discord.Recommended(), nil)
 	// Reading twice does no harm, so a GET is retried even after a 5xx.
-	transport.Repeatable = func(req *http.Request) bool { return req.Method == http.MethodGet }
 	resp, err := (&http.Client{Transport: transport}).Get(api.URL + "/users/@me")
 	if err != nil {
 		fmt.Println(err)
@@ -101,4 +100,49 @@ func ExampleSend() {
 	}
 	defer resp.Body.Close()
 	// Output: retry: attempt 1: HTTP 502: upstream failed (not repeated, as the server may have acted)
+}
+
+func TestAGlobalLimitHoldsNoInteraction(t *testing.T) {
+	for path, want := range map[string]time.Duration{
+		"/api/v10/interactions/1/token/callback":       0,
+		"/api/v10/webhooks/1/token":                    0,
+		"/api/v10/webhooks/1/token/messages/@original": 0,
+		"/api/v10/webhooks/1":                          time.Minute,
+		"/api/v10/channels/1/messages":                 time.Minute,
+	} {
+		for _, throughSend := range []bool{false, true} {
+			synctest.Test(t, func(t *testing.T) {
+				r, api := discord.Recommended(), globalLimit{}
+				r.Attempts = 1
+				post := func(path string) {
+					req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://127.0.0.1"+path, nil)
+					send := discord.NewTransport(r, api).RoundTrip
+					if throughSend {
+						send = func(req *http.Request) (*http.Response, error) {
+							return discord.Send(r, &http.Client{Transport: api}, req)
+						}
+					}
+					if resp, err := send(req); err == nil {
+						_ = resp.Body.Close()
+					}
+				}
+				post("/api/v10/channels/2/messages")
+				start := time.Now()
+				if post(path); time.Since(start) != want {
+					t.Errorf("%s was held for %v, want %v", path, time.Since(start), want)
+				}
+			})
+		}
+	}
+}
+
+type globalLimit struct{}
+
+func (globalLimit) RoundTrip(*http.Request) (*http.Response, error) {
+	return rateLimited("60", `{"retry_after":60,"global":true}`), nil
+}
+
+func rateLimited(retryAfter, body string) *http.Response {
+	header := http.Header{"Retry-After": {retryAfter}}
+	return &http.Response{StatusCode: http.StatusTooManyRequests, Header: header, Body: io.NopCloser(strings.NewReader(body))}
 }

@@ -16,7 +16,7 @@ func withoutReplay(req *http.Request) *http.Request {
 		once.GetBody = nil
 		return once
 	}
-	if !looksIdempotent(req) {
+	if !netHTTPReplays(req) {
 		return req
 	}
 	guard := new(replayGuard)
@@ -27,8 +27,8 @@ func withoutReplay(req *http.Request) *http.Request {
 	}))
 }
 
-// looksIdempotent is the rule that [http.Transport] documents.
-func looksIdempotent(req *http.Request) bool {
+// netHTTPReplays reports whether [http.Transport] would send req again by itself, going by the rule that it documents.
+func netHTTPReplays(req *http.Request) bool {
 	switch req.Method {
 	case "", http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace:
 		return true

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/retrylint/retrylint/retry"
+	"github.com/retrylint/retrylint/retry/internal/retryafter"
 )
 
 // Send makes req under r, and returns the first response that check accepts.
@@ -15,8 +17,16 @@ import (
 // Every attempt carries the whole request body. One that has no GetBody is
 // read into memory first. Errors leave out the URL, because Telegram's and a
 // Discord webhook's hold a token. A nil client means [http.DefaultClient]. The
-// client's Timeout applies to each attempt.
+// client's Timeout applies to each attempt. r's AtMostOnce does not apply to a
+// request that is [Idempotent].
 func Send(r retry.Retrier, client *http.Client, req *http.Request, check func(*http.Response) error) (*http.Response, error) {
+	return (&Transport{Retrier: r, Check: check}).Send(client, req)
+}
+
+// Send is the function [Send] with t's Retrier, Check, Repeatable and Ungated.
+// The client's own transport takes the place of Base.
+func (t *Transport) Send(client *http.Client, req *http.Request) (*http.Response, error) {
+	r := t.retrierFor(req, retryEveryError)
 	requests, err := newSource(req)
 	if err != nil {
 		return nil, err
@@ -36,12 +46,23 @@ func Send(r retry.Retrier, client *http.Client, req *http.Request, check func(*h
 		if err != nil {
 			return nil, hops.fault(err)
 		}
-		err = check(resp)
+		err = t.check(req, resp)
 		if err != nil && hops.progress() == redirected {
 			return nil, &tracedError{err, redirected}
 		}
 		return resp, err
 	})
+}
+
+// retryEveryError is what a retrier does without a Classify, but for keeping the server's hint.
+func retryEveryError(err error) retry.Verdict {
+	v := retry.Verdict{Retry: true}
+	if failure, ok := errors.AsType[*StatusError](err); ok {
+		if v.Hint, v.Local = failure.Hint, failure.Local; !v.Hint.Given {
+			v.Hint = retryafter.Hint(failure.Header, time.Now())
+		}
+	}
+	return v
 }
 
 var errBadLocation = errors.New("redirected to a Location that is no URL")

@@ -21,6 +21,7 @@ type StatusError struct {
 	// Body holds up to 1 MiB.
 	Body []byte
 	// Message is the service's own description of the fault, if it gave one.
+	// [Send] and [Transport] hide in it what it echoes of the URL.
 	Message string
 	// Hint is the wait that the service asked for, if any.
 	Hint retry.Hint

@@ -3,6 +3,7 @@ package httpretry
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -30,20 +31,52 @@ type Transport struct {
 	// is [ReadFailure], with Retry-After as the hint. It is not shown redirects
 	// or protocol switches.
 	Check func(*http.Response) error
-	// Repeatable, if set, picks the requests that may safely arrive twice.
-	// The retrier's AtMostOnce does not apply to them.
+	// Repeatable picks the requests that may safely arrive twice. The retrier's
+	// AtMostOnce does not apply to them. The default is [Idempotent].
 	Repeatable func(*http.Request) bool
+	// Ungated, if set, picks the requests that the retrier's Gate does not hold,
+	// and whose hints do not close it.
+	Ungated func(*http.Request) bool
+}
+
+// Idempotent reports whether HTTP allows req to be repeated: its method is
+// idempotent (RFC 9110, section 9.2.2), or it has an idempotency key.
+func Idempotent(req *http.Request) bool {
+	return req.Method == http.MethodPut || req.Method == http.MethodDelete || netHTTPReplays(req)
+}
+
+// retrierFor returns t's retrier as it applies to req.
+func (t *Transport) retrierFor(req *http.Request, defaultClassify func(error) retry.Verdict) retry.Retrier {
+	r, repeatable := t.Retrier, t.Repeatable
+	if r.Classify == nil {
+		r.Classify = defaultClassify
+	}
+	if repeatable == nil {
+		repeatable = Idempotent
+	}
+	r.AtMostOnce = r.AtMostOnce && !repeatable(req)
+	if t.Ungated != nil && t.Ungated(req) {
+		r.Gate = nil
+	}
+	return r
+}
+
+// check returns the error for a failed response to req, without what the server has echoed of req's URL.
+func (t *Transport) check(req *http.Request, resp *http.Response) error {
+	check := t.Check
+	if check == nil {
+		check = checkAnyService
+	}
+	err := check(resp)
+	if failure, ok := errors.AsType[*StatusError](err); ok && failure.Message != "" {
+		failure.Message = withoutURL(failure.Message, req.URL)
+	}
+	return err
 }
 
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	r := t.Retrier
-	if r.Classify == nil {
-		r.Classify = classifyAnyService
-	}
-	if t.Repeatable != nil && t.Repeatable(req) {
-		r.AtMostOnce = false
-	}
+	r := t.retrierFor(req, classifyAnyService)
 	requests, err := newSource(req)
 	if err != nil {
 		return nil, err
@@ -94,10 +127,7 @@ func (e *exchange) attempt(t *Transport, req *http.Request) error {
 		return nil
 	}
 	resp.Body = &e.body
-	if t.Check == nil {
-		return checkAnyService(resp)
-	}
-	return t.Check(resp)
+	return t.check(req, resp)
 }
 
 func (e *exchange) discard() {

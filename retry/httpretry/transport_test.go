@@ -90,7 +90,8 @@ func TestTransportFailsWithoutAResponse(t *testing.T) {
 	for want, statuses := range map[error][]int{retry.ErrExhausted: {503, 0}, context.Canceled: {429}} {
 		ctx, cancel := context.WithCancel(t.Context())
 		api := &service{statuses: statuses}
-		r := retry.Retrier{Attempts: 2, OnEvent: func(e retry.Event) {
+		atOnce := func(int, retry.Hint, float64) float64 { return 0 }
+		r := retry.Retrier{Attempts: 2, Delay: atOnce, OnEvent: func(e retry.Event) {
 			if e.Verdict.Unprocessed {
 				cancel()
 			}
@@ -124,6 +125,52 @@ func TestAClientSeesItsTransportsTimeout(t *testing.T) {
 		err := closed(client.Do(request(t, http.MethodGet, "http://127.0.0.1", nil)))
 		if os.IsTimeout(err) != want {
 			t.Errorf("%v: a timeout is %v", err, !want)
+		}
+	}
+}
+
+func TestABareRetrierObeysRetryAfter(t *testing.T) {
+	for name, send := range map[string]func(*service, *http.Request) (*http.Response, error){
+		"Send": func(api *service, req *http.Request) (*http.Response, error) {
+			return httpretry.Send(retry.Retrier{Attempts: 3}, &http.Client{Transport: api}, req, check)
+		},
+		"Transport": func(api *service, req *http.Request) (*http.Response, error) {
+			return (&httpretry.Transport{Retrier: retry.Retrier{Attempts: 3}, Base: api}).RoundTrip(req)
+		},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			err := closed(send(&service{statuses: []int{0, 429, 200}}, request(t, http.MethodPost, "http://127.0.0.1", strings.NewReader("hi"))))
+			if err != nil || time.Since(start) != time.Minute {
+				t.Errorf("%s took %v; error %v", name, time.Since(start), err)
+			}
+		})
+	}
+}
+
+func TestAMessageThatEchoesTheURLGivesNoTokenAway(t *testing.T) {
+	const long = "SECRET0123456789-abcdef_0123456789"
+	for _, tc := range []struct{ target, echo, want string }{
+		{"/bot1:SECRET/sendMessage", "Cannot POST /bot1:SECRET/sendMessage", "Cannot POST ***"},
+		{"/bot1:SECRET/sendMessage", "no route for %2Fbot1%3ASECRET%2FsendMessage", "no route for %2Fbot1%3A***%2FsendMessage"},
+		{"/api/webhooks/1/SECRET", "/api/webhooks/1/SECRET is gone", "*** is gone"},
+		{"/api/webhooks/1/" + long, "bad token " + long, "bad token ***"},
+		{"/?key=" + long, "no / for key=" + long, "no / for key=***"},
+		{"/bot1:SECRET/sendMessage", "Bad Request: chat not found", "Bad Request: chat not found"},
+	} {
+		echoing := func(resp *http.Response) error {
+			failure := httpretry.ReadFailure(resp)
+			failure.Message = string(failure.Body)
+			return failure
+		}
+		var heard []string
+		r := retry.Retrier{OnEvent: func(e retry.Event) { heard = append(heard, e.Err.Error()) }}
+		api := &service{statuses: []int{404, 404}, body: tc.echo}
+		req := request(t, http.MethodPost, "http://127.0.0.1"+tc.target, strings.NewReader("hi"))
+		err := closed(httpretry.Send(r, &http.Client{Transport: api}, req, echoing))
+		_ = closed((&httpretry.Transport{Retrier: r, Base: api, Check: echoing}).RoundTrip(req))
+		if want := "HTTP 404: " + tc.want; strings.Contains(err.Error(), "SECRET") || !slices.Equal(heard, []string{want, want}) {
+			t.Errorf("%s: error %v; events %q", tc.echo, err, heard)
 		}
 	}
 }

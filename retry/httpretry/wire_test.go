@@ -30,7 +30,7 @@ func atMostOnce() retry.Retrier {
 	}}
 }
 
-// entry makes a request under atMostOnce, and returns only the error.
+// entry makes a request under atMostOnce, whatever its method, and returns only the error.
 type entry func(base http.RoundTripper, req *http.Request) error
 
 func closed(resp *http.Response, err error) error {
@@ -42,14 +42,15 @@ func closed(resp *http.Response, err error) error {
 
 func eachEntry(t *testing.T, test func(*testing.T, entry)) {
 	t.Helper()
+	never := func(*http.Request) bool { return false }
 	t.Run("Send", func(t *testing.T) {
 		test(t, func(base http.RoundTripper, req *http.Request) error {
-			return closed(httpretry.Send(atMostOnce(), &http.Client{Transport: base}, req, check))
+			return closed((&httpretry.Transport{Retrier: atMostOnce(), Check: check, Repeatable: never}).Send(&http.Client{Transport: base}, req))
 		})
 	})
 	t.Run("Transport", func(t *testing.T) {
 		test(t, func(base http.RoundTripper, req *http.Request) error {
-			return closed((&httpretry.Transport{Retrier: atMostOnce(), Base: base}).RoundTrip(req))
+			return closed((&httpretry.Transport{Retrier: atMostOnce(), Base: base, Repeatable: never}).RoundTrip(req))
 		})
 	})
 }
@@ -229,7 +230,9 @@ func TestFaultsAreJudgedByHowFarTheRequestGot(t *testing.T) {
 		"close within the status":  {answering("HTTP/1.1 2"), &http.Transport{}, retry.ErrUnsafe},
 		"close within a header":    {answering("HTTP/1.1 200 OK\r\nContent-Ty"), &http.Transport{}, retry.ErrUnsafe},
 		"an echo":                  {answering("POST " + secretPath + " HTTP/1.1\r\n\r\n"), &http.Transport{}, retry.ErrUnsafe},
-		"an unreadable Location":   {answering("HTTP/1.1 302 Found\r\nLocation: " + secretPath + "\x01\r\n\r\n"), &http.Transport{}, retry.ErrUnsafe},
+		"an unreadable Location": {
+			answering("HTTP/1.1 302 Found\r\nLocation: " + secretPath + "\x01\r\n\r\n"), &http.Transport{}, retry.ErrUnsafe,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachEntry(t, func(t *testing.T, send entry) { //nolint:thelper // it is the test

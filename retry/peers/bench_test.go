@@ -130,7 +130,8 @@ func BenchmarkTransport(b *testing.B) {
 			return &retryablehttp.RoundTripper{Client: client}
 		}),
 		posting("failsafe", func(base http.RoundTripper) http.RoundTripper {
-			return failsafehttp.NewRoundTripper(base, failsafehttp.NewRetryPolicyBuilder().WithMaxAttempts(unlimited).Build()) //nolint:bodyclose // a policy, not a response
+			policy := failsafehttp.NewRetryPolicyBuilder().WithMaxAttempts(unlimited).Build() //nolint:bodyclose // a policy, not a response
+			return failsafehttp.NewRoundTripper(base, policy)
 		}),
 	})
 }

@@ -78,3 +78,6 @@ func (t Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	t.Cap.Apply(resp, time.Now())
 	return resp, nil
 }
+
+// CloseIdleConnections passes on [http.Client.CloseIdleConnections].
+func (t Transport) CloseIdleConnections() { (&http.Client{Transport: t.Base}).CloseIdleConnections() }

@@ -124,3 +124,18 @@ func ExampleTransport() {
 	defer resp.Body.Close()
 	// Output: 1 request: retry: attempt 1: HTTP 429 (not retryable)
 }
+
+type idleCounter struct {
+	http.RoundTripper
+	closes int
+}
+
+func (c *idleCounter) CloseIdleConnections() { c.closes++ }
+
+func TestAClientCanCloseIdleConnectionsThroughTheTransport(t *testing.T) {
+	base := new(idleCounter)
+	(&http.Client{Transport: stainless.Transport{Base: base}}).CloseIdleConnections()
+	if base.closes != 1 {
+		t.Errorf("the base was told %d times", base.closes)
+	}
+}

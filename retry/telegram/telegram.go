@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"path"
 	"strings"
 	"time"
 
@@ -34,13 +35,28 @@ func Recommended() retry.Retrier { return preset.New(DefaultPolicy(), classifyRe
 
 // NewTransport returns a transport that makes each Bot API request under r,
 // through base. A nil base means [http.DefaultTransport].
+//
+// r's AtMostOnce does not apply to a download, or to a method whose name begins
+// with get. The name decides, since a GET can send a message too.
 func NewTransport(r retry.Retrier, base http.RoundTripper) *httpretry.Transport {
-	return &httpretry.Transport{Retrier: r, Base: base, Check: CheckResponse}
+	return &httpretry.Transport{Retrier: r, Base: base, Check: CheckResponse, Repeatable: onlyReads}
 }
 
-// Send makes one Bot API request under r. See [httpretry.Send].
+// Send makes one Bot API request under r, by the rules of [NewTransport]. See [httpretry.Send].
 func Send(r retry.Retrier, client *http.Client, req *http.Request) (*http.Response, error) {
-	return httpretry.Send(r, client, req, CheckResponse)
+	return NewTransport(r, nil).Send(client, req)
+}
+
+// onlyReads reports whether req calls a get method, as in /botTOKEN/getMe, or is a GET or HEAD that calls no method.
+func onlyReads(req *http.Request) bool {
+	const get = "get"
+	method := path.Base(req.URL.Path)
+	// A proxy that adds the token may take a bare /sendMessage.
+	callsMethod := strings.Contains(req.URL.Path, "/bot") || method != strings.ToLower(method)
+	if !callsMethod || strings.Contains(req.URL.Path, "/file/bot") {
+		return req.Method == "" || req.Method == http.MethodGet || req.Method == http.MethodHead
+	}
+	return len(method) > len(get) && strings.EqualFold(method[:len(get)], get)
 }
 
 // CheckResponse returns nil for a success. Otherwise it consumes the body and

@@ -23,8 +23,12 @@ func TestClassifyResponses(t *testing.T) {
 		body   string
 		want   retry.Verdict
 	}{
-		{429, `{"parameters":{"retry_after":2.5}}`, retry.Verdict{Retry: true, Unprocessed: true, Hint: retry.HintMs(2500), Reason: "rate limited"}},
-		{429, `{"parameters":{"retry_after":"soon"}}`, retry.Verdict{Retry: true, Unprocessed: true, Hint: retry.HintMs(9000), Reason: "rate limited"}},
+		{429, `{"parameters":{"retry_after":2.5}}`, retry.Verdict{
+			Retry: true, Unprocessed: true, Hint: retry.HintMs(2500), Reason: "rate limited",
+		}},
+		{429, `{"parameters":{"retry_after":"soon"}}`, retry.Verdict{
+			Retry: true, Unprocessed: true, Hint: retry.HintMs(9000), Reason: "rate limited",
+		}},
 		{429, `<html>`, retry.Verdict{Retry: true, Unprocessed: true, Hint: retry.HintMs(9000), Reason: "rate limited"}},
 		{503, `<html>`, retry.Verdict{Retry: true, Reason: "service unavailable"}},
 		{408, ``, retry.Verdict{Retry: true, Reason: "request timeout"}},
@@ -50,7 +54,9 @@ func (a *api) RoundTrip(*http.Request) (*http.Response, error) {
 	if a.requests > 1 {
 		return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
 	}
-	return &http.Response{StatusCode: a.status, Header: http.Header{"Retry-After": {a.retryAfter}}, Body: io.NopCloser(strings.NewReader(a.body))}, nil
+	return &http.Response{
+		StatusCode: a.status, Header: http.Header{"Retry-After": {a.retryAfter}}, Body: io.NopCloser(strings.NewReader(a.body)),
+	}, nil
 }
 
 func TestRecommendedBesideDocumented(t *testing.T) {
