@@ -29,44 +29,80 @@ func numberAt(n *syntax.Node) Number {
 	return Number{Value: value, At: n.Span}
 }
 
-// SettingsPaths returns where OpenClaw looks for an agent's settings.json: its
-// own, and then the workspace's, which wins. The config's folder stands for
-// OpenClaw's state directory, so a config that is not a file has none.
+// SettingsPaths returns where OpenClaw looks for an agent's settings.json: its own, and then
+// the workspace's, which wins. A config that is not a file has none.
 func (c *Config) SettingsPaths(agent Agent) []string {
 	if len(c.Files) == 0 || c.Files[0].Path == "" {
 		return nil
 	}
+	f := c.folders()
 	agentDir := cmp.Or(c.text(agent.Entry.Get("agentDir")), filepath.Join("agents", agent.ID, "agent"))
-	paths := []string{filepath.Join(c.statePath(agentDir), "settings.json")}
+	paths := []string{filepath.Join(f.resolve(agentDir), "settings.json")}
 	if c.text(c.agentDefault("embeddedAgent", "projectSettingsPolicy")) == "ignore" {
 		return paths
 	}
-	return append(paths, filepath.Join(c.statePath(c.workspace(agent)), ".openclaw", "settings.json"))
-}
-
-func (c *Config) workspace(agent Agent) string {
-	own, shared := c.text(agent.Entry.Get("workspace")), c.text(c.agentDefault("workspace"))
-	switch {
-	case own != "":
-		return own
-	case agent.IsDefault:
-		return cmp.Or(shared, "workspace")
+	workspace, shared := c.text(agent.Entry.Get("workspace")), c.text(c.agentDefault("workspace"))
+	switch owner, hasOwner := c.DefaultAgent(); {
+	case workspace != "":
+	case hasOwner && owner.ID == agent.ID:
+		workspace = cmp.Or(shared, f.workspace)
 	case shared != "":
-		return filepath.Join(shared, agent.ID)
+		workspace = filepath.Join(shared, agent.ID)
+	default:
+		workspace = "workspace-" + agent.ID
 	}
-	return "workspace-" + agent.ID
+	return append(paths, filepath.Join(f.resolve(workspace), ".openclaw", "settings.json"))
 }
 
-// statePath resolves a folder that the config names. One below ~/.openclaw is beside the config, wherever that has been copied to.
-func (c *Config) statePath(dir string) string {
-	dir = strings.TrimPrefix(filepath.ToSlash(dir), "~/.openclaw/")
-	if home := c.loader.Env.home(); home != "" {
-		dir = expandTilde(dir, home)
+// folders says where OpenClaw keeps what belongs to a config.
+type folders struct {
+	state, workspace, home string
+	// isCopy says that this environment's OpenClaw would load another config.
+	isCopy bool
+}
+
+// folders takes the state directory from the environment for the config that OpenClaw would load there,
+// which OPENCLAW_CONFIG_PATH may put anywhere. Any other config is taken for a copy of a whole state directory.
+func (c *Config) folders() folders {
+	env, own := c.loader.Env, c.Files[0].Path
+	f := folders{state: filepath.Dir(own), workspace: "workspace", home: env.home(), isCopy: true}
+	if env.atStart == nil {
+		return f
+	}
+	if loaded, _ := env.Discover(); c.loader.Real(loaded) != c.loader.Real(own) {
+		return f
+	}
+	s := env.loaded()
+	f.isCopy, f.state = false, s.path(stateDirVariable)
+	if f.state == "" {
+		f.state, f.workspace = s.profileDir(""), filepath.Join(s.profileDir(s.get("OPENCLAW_PROFILE")), "workspace")
+		if legacy := filepath.Join(f.home, ".clawdbot"); !c.exists(f.state) && c.exists(legacy) {
+			f.state = legacy
+		}
+	}
+	if dir := s.get("OPENCLAW_WORKSPACE_DIR"); dir != "" {
+		f.workspace = absolute(dir)
+	}
+	return f
+}
+
+func (c *Config) exists(path string) bool {
+	_, err := c.loader.Stat(path)
+	return err == nil
+}
+
+// resolve returns the path of a folder that the config names. In a copy, one below ~/.openclaw is beside the config.
+func (f folders) resolve(dir string) string {
+	if f.isCopy {
+		dir = strings.TrimPrefix(filepath.ToSlash(dir), "~/.openclaw/")
+	}
+	if f.home != "" {
+		dir = expandTilde(dir, f.home)
 	}
 	if filepath.IsAbs(dir) {
 		return dir
 	}
-	return filepath.Join(filepath.Dir(c.Files[0].Path), dir)
+	return filepath.Join(f.state, dir)
 }
 
 // SettingsError is a settings.json that is not a JSON object. OpenClaw passes over such a file without a word.
