@@ -52,7 +52,7 @@ func newScene(c *config.Config, in effective.Inputs) (*scene, error) {
 	}
 	s := &scene{Case: k, timeline: timeline, Requests: timeline.Requests, rows: render.Rows(timeline), chain: k.Chain()}
 	for _, notice := range k.Notices() {
-		if notice.Kind != effective.MaximumRaised { // the linter says that better
+		if notice.Topic != effective.MaximumRaised { // the linter says that better
 			s.warnings = append(s.warnings, notice.Text)
 		}
 	}

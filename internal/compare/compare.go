@@ -64,7 +64,7 @@ func SameRequest(a, b sim.Request) bool {
 func newComparison(before, after []*whatif.Case) *Comparison {
 	to := whatif.SubjectOf(after)
 	c := &Comparison{Subject: whatif.SubjectOf(before), To: to.OpenClaw, Acceptance: Accept(after[0].Config(), after[0].Target())}
-	c.Warn(to.Warnings)
+	c.Warnings.Add(to.Warnings...)
 	return c
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
@@ -17,40 +18,32 @@ import (
 	"github.com/retrylint/retrylint/sim"
 )
 
-// NoticeKind is what a [Notice] is about.
-type NoticeKind int
-
-// The kinds.
+// The topics of notices, each of which says that one of the user's settings does not apply as written.
 const (
-	UnknownAccount NoticeKind = iota + 1
-	RetiredBlock              // the target refuses the config's block
-	RetiredTimeout            // the target refuses the config's timeoutSeconds
-	UnusedOverride            // a what-if value has nothing to act on
-	MaximumRaised             // the overrides put the minimum above the maximum
-	MisreadCap                // the target does not understand the SDK cap
-	SuspectScript             // the script does not do what was evidently meant
-	UnreadSetting             // the target does not read a setting that a file gives
-	StandIn                   // a provider is simulated by the API that it speaks
-	OtherPrimary              // the provider asked for is not that of the agent's primary
-	NotSimulated              // the config has something that can change the result, and is left out
+	UnknownAccount item.Topic = "unknown-account"
+	RetiredBlock   item.Topic = "retired-block"   // the target refuses the config's block
+	RetiredTimeout item.Topic = "retired-timeout" // the target refuses the config's timeoutSeconds
+	UnusedOverride item.Topic = "unused-override" // a what-if value has nothing to act on
+	MaximumRaised  item.Topic = "maximum-raised"  // the overrides put the minimum above the maximum
+	MisreadCap     item.Topic = "misread-cap"     // the target does not understand the SDK cap
+	SuspectScript  item.Topic = "suspect-script"  // the script does not do what was evidently meant
+	UnreadSetting  item.Topic = "unread-setting"  // the target does not read a setting that a file gives
+	StandIn        item.Topic = "stand-in"        // a provider is simulated by the API that it speaks
+	OtherPrimary   item.Topic = "other-primary"   // the provider asked for is not that of the agent's primary
+	NotSimulated   item.Topic = "not-simulated"   // the config has something that can change the result, and is left out
 )
 
-// Notice says that one of the user's settings does not apply as written.
-type Notice struct {
-	Kind NoticeKind
-	// Text is safe to print.
-	Text string
+// Notice returns a warning about the inputs. Its text must be safe to print.
+func Notice(topic item.Topic, text string) item.Item {
+	return item.Item{Kind: item.Uncovered, Severity: item.Warning, Topic: topic, Text: text}
 }
 
-// MarshalText makes a notice a plain string in JSON.
-func (n Notice) MarshalText() ([]byte, error) { return []byte(n.Text), nil }
-
 // Notices returns what the user should know about the inputs.
-func (s *Setup) Notices() []Notice { return slices.Clone(s.notices) }
+func (s *Setup) Notices() item.List { return slices.Clone(s.notices) }
 
 // AccountError is not nil if the account that was asked for is not in the config.
 func (s *Setup) AccountError() error {
-	if !slices.ContainsFunc(s.notices, func(n Notice) bool { return n.Kind == UnknownAccount }) {
+	if !s.notices.Has(UnknownAccount) {
 		return nil
 	}
 	return errors.New(s.noSuchAccount())
@@ -66,11 +59,7 @@ func (s *Setup) noSuchAccount() string {
 	return fmt.Sprintf("%s has no account %s: %s", s.Channel(), safetext.Quoted(s.inputs.Account), suggest.Advice(s.account.Real(), shown))
 }
 
-func (s *Setup) note(kind NoticeKind, text string) {
-	if notice := (Notice{kind, text}); !slices.Contains(s.notices, notice) {
-		s.notices = append(s.notices, notice)
-	}
-}
+func (s *Setup) note(topic item.Topic, text string) { s.notices.Add(Notice(topic, text)) }
 
 func (s *Setup) noteChat() {
 	if id := s.account.Real(); s.inputs.Account != "" && id != config.DefaultAccountID && s.accounts.Entry(id) == nil {

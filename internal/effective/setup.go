@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
@@ -24,7 +25,7 @@ type Setup struct {
 	config   *config.Config
 	target   release.Target
 	scenario sim.Scenario
-	notices  []Notice
+	notices  item.List
 
 	// These are for a chat channel.
 	accounts               *config.Accounts

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
@@ -29,21 +30,21 @@ func TestNoticesHaveKinds(t *testing.T) {
 	}
 	for _, tc := range []struct {
 		in   effective.Inputs
-		want []effective.NoticeKind
+		want []item.Topic
 	}{
 		{effective.Inputs{}, nil},
-		{effective.Inputs{Account: "c", Settings: settings.Of(settings.SDKCap, "5")}, []effective.NoticeKind{effective.UnknownAccount, effective.UnusedOverride}},
-		{effective.Inputs{Release: "latest"}, []effective.NoticeKind{effective.RetiredBlock, effective.RetiredTimeout}},
-		{effective.Inputs{Settings: settings.Of(settings.MaxDelay, "1")}, []effective.NoticeKind{effective.MaximumRaised}},
-		{effective.Inputs{Channel: sim.OpenAI, Settings: settings.Of(settings.SDKCap, "5m")}, []effective.NoticeKind{effective.MisreadCap}},
+		{effective.Inputs{Account: "c", Settings: settings.Of(settings.SDKCap, "5")}, []item.Topic{effective.UnknownAccount, effective.UnusedOverride}},
+		{effective.Inputs{Release: "latest"}, []item.Topic{effective.RetiredBlock, effective.RetiredTimeout}},
+		{effective.Inputs{Settings: settings.Of(settings.MaxDelay, "1")}, []item.Topic{effective.MaximumRaised}},
+		{effective.Inputs{Channel: sim.OpenAI, Settings: settings.Of(settings.SDKCap, "5m")}, []item.Topic{effective.MisreadCap}},
 	} {
 		s, err := effective.Resolve(c, tc.in)
 		if err != nil {
 			t.Fatal(err)
 		}
-		var got []effective.NoticeKind
+		var got []item.Topic
 		for _, notice := range s.Notices() {
-			got = append(got, notice.Kind)
+			got = append(got, notice.Topic)
 		}
 		if !slices.Equal(got, tc.want) {
 			t.Errorf("%+v: got %v", tc.in, s.Notices())

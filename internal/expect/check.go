@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/whatif"
@@ -121,7 +122,7 @@ func (t Test) otherEnding(judged sim.Bounds) *Story {
 }
 
 // untested warns of a script that does not put the config to the test.
-func (t Test) untested() []effective.Notice {
+func (t Test) untested() item.List {
 	var text string
 	switch unreached := t.Case.Simulator.Unreached(); {
 	case strings.Trim(t.Case.Scenario().Script, ", \t\r\n") == "":
@@ -133,5 +134,5 @@ func (t Test) untested() []effective.Notice {
 	default:
 		text = fmt.Sprintf("no run gets as far as %s, so the last %d faults are not tested", unreached[0], len(unreached))
 	}
-	return []effective.Notice{{Kind: effective.SuspectScript, Text: text}}
+	return item.List{effective.Notice(effective.SuspectScript, text)}
 }

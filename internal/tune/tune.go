@@ -11,6 +11,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
@@ -95,7 +96,7 @@ func For(k *whatif.Case, goal whatif.Goal, survive ...string) (*Tuning, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.Warn(scripted.Notices())
+		t.Warnings.Add(scripted.Notices()...)
 	}
 	if remedy := t.search(k); remedy != nil {
 		t.Met, t.Proposal, t.Changes = true, remedy.Case, remedy.Changes()
@@ -230,7 +231,7 @@ func (t *Tuning) replay(k *whatif.Case) {
 			g.After = &after
 		}
 		if s, err := scripted.SimulateAlone(); err == nil {
-			t.Warn(slices.DeleteFunc(s.Warnings, func(n effective.Notice) bool { return n.Kind != effective.NotSimulated }))
+			t.Warnings.Add(slices.DeleteFunc(s.Warnings, func(n item.Item) bool { return n.Topic != effective.NotSimulated })...)
 			t.Caveats = append(t.Caveats, slices.DeleteFunc(s.Caveats, func(c string) bool { return slices.Contains(t.Caveats, c) })...)
 		}
 	}

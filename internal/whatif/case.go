@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
@@ -47,10 +48,10 @@ func Resolve(c *config.Config, in effective.Inputs) (*Case, error) {
 }
 
 // Notices returns the setup's notices, and the simulator's about the script.
-func (k *Case) Notices() []effective.Notice {
+func (k *Case) Notices() item.List {
 	notices := k.Setup.Notices()
 	for _, warning := range k.Simulator.ScriptWarnings() {
-		notices = append(notices, effective.Notice{Kind: effective.SuspectScript, Text: warning})
+		notices = append(notices, effective.Notice(effective.SuspectScript, warning))
 	}
 	return notices
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
@@ -16,17 +17,8 @@ import (
 type Subject struct {
 	OpenClaw release.Claim `json:"openclaw"`
 	// Config is the file's name, or "" for the built-in defaults.
-	Config   string             `json:"config"`
-	Warnings []effective.Notice `json:"warnings,omitempty"`
-}
-
-// Warn adds the warnings that s lacks.
-func (s *Subject) Warn(warnings []effective.Notice) {
-	for _, warning := range warnings {
-		if !slices.Contains(s.Warnings, warning) {
-			s.Warnings = append(s.Warnings, warning)
-		}
-	}
+	Config   string    `json:"config"`
+	Warnings item.List `json:"warnings,omitempty"`
 }
 
 // Subject returns the case's subject.
@@ -78,7 +70,7 @@ func (k *Case) Simulate() (*Simulation, error) {
 		s.ThenUnknown = safetext.Escape(err.Error())
 	}
 	if s.Then != nil {
-		s.Then.Warnings = slices.DeleteFunc(s.Then.Warnings, func(n effective.Notice) bool { return slices.Contains(s.Warnings, n) })
+		s.Then.Warnings = slices.DeleteFunc(s.Then.Warnings, func(n item.Item) bool { return slices.Contains(s.Warnings, n) })
 	}
 	return s, nil
 }
@@ -123,15 +115,15 @@ func (k *Case) SimulateAlone() (*Simulation, error) {
 		return nil, err
 	}
 	if s.Chain != nil {
-		s.Warn(s.beyondTheRun())
+		s.Warnings.Add(s.beyondTheRun()...)
 	}
 	return s, nil
 }
 
 // beyondTheRun notices the settings that this run reaches, and that the simulator does not know.
-func (s *Simulation) beyondTheRun() (notices []effective.Notice) {
+func (s *Simulation) beyondTheRun() (notices item.List) {
 	add := func(format string, args ...any) {
-		notices = append(notices, effective.Notice{Kind: effective.NotSimulated, Text: fmt.Sprintf(format, args...)})
+		notices = append(notices, effective.Notice(effective.NotSimulated, fmt.Sprintf(format, args...)))
 	}
 	if deadline := s.Chain.Deadline; deadline != nil && float64(s.Bounds.LatestMs) > 1000*deadline.Value {
 		add("%s is %s (%s), and may end the turn sooner than is shown", deadline.Key, human.Number(deadline.Value), deadline.Origin)

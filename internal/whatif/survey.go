@@ -162,7 +162,7 @@ func SubjectOf(cases []*Case) Subject {
 		if claim.Version == held.Version && claim.Evidence == release.Inferred && held.Evidence != release.Inferred {
 			subject.OpenClaw = claim
 		}
-		subject.Warn(k.Notices())
+		subject.Warnings.Add(k.Notices()...)
 	}
 	return subject
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/output/paint"
@@ -117,7 +118,7 @@ func writeStanding(w io.Writer, target release.Target) {
 	}
 }
 
-func writeWarnings(w io.Writer, warnings []effective.Notice) {
+func writeWarnings(w io.Writer, warnings item.List) {
 	for _, warning := range warnings {
 		fmt.Fprintf(w, "**Warning:** %s.\n\n", render.Prose(warning.Text))
 	}

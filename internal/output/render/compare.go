@@ -51,7 +51,7 @@ func (v ComparisonView) write(p page, c *compare.Comparison) {
 		fmt.Fprintf(p.w, "From %s\nto   %s\n%s\n", p.ink.Strong.On(c.OpenClaw.String()), p.ink.Strong.On(c.To.String()), p.ink.Faint.On(configName(c.Config)))
 	}
 	for _, notice := range c.Warnings {
-		if notice.Kind != effective.RetiredBlock && notice.Kind != effective.RetiredTimeout { // the keys say as much
+		if notice.Topic != effective.RetiredBlock && notice.Topic != effective.RetiredTimeout { // the keys say as much
 			p.line(p.ink.Caution.On("warning:") + " " + p.prose(notice.Text))
 		}
 	}

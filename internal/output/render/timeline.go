@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/output/paint"
@@ -205,7 +206,7 @@ func chainSettings(chain *effective.Chain, configName string) []string {
 	return append([]string{line}, settings...)
 }
 
-func warnings(w io.Writer, notices []effective.Notice, ink paint.Palette) {
+func warnings(w io.Writer, notices item.List, ink paint.Palette) {
 	for _, notice := range notices {
 		fmt.Fprintln(w, Wrap(ink.Caution.On("warning:")+" "+notice.Text, ink))
 	}
