@@ -11,7 +11,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { OK, enterHome, findExport, parseScript, readBundles, recordEach, requireExport, start } from "./common.mjs";
 import { FAULTS, faultError } from "./faults.mjs";
-import { SUCCESS } from "./recovery-bodies.mjs";
+import { STREAMS } from "./recovery-streams.mjs";
 
 /** @import { Case, Env, Step, Want } from "./common.mjs" */
 
@@ -119,7 +119,7 @@ function takeStep(run) {
   return run.steps.shift() ?? OK;
 }
 
-/** @type {Record<string, keyof typeof SUCCESS>} */
+/** @type {Record<string, keyof typeof STREAMS>} */
 const APIS = { anthropic: "anthropic-messages", openai: "openai-responses" };
 /** @type {Record<number, string>} */
 const ERROR_TYPES = {
@@ -157,7 +157,10 @@ function answer(req, res) {
   if (step === "timeout") return expireNearestDeadline(run);
   // One connection per request, so that the next step can be a connect fault.
   res.setHeader("connection", "close");
-  if (step === "ok") return res.writeHead(200, { "content-type": "text/event-stream" }).end(SUCCESS[APIS[run.channel]]);
+  if (step === "ok") {
+    const stream = STREAMS[APIS[run.channel]];
+    return res.writeHead(200, { "content-type": stream.type }).end(stream.start + stream.text("pong") + stream.end("pong"));
+  }
   if (!/^\d{3}$/.test(step)) throw new Error(`cannot serve step ${step}`);
   for (const [name, value] of Object.entries(options)) {
     const offset = /^date([+-]\d+)$/.exec(value);
