@@ -41,7 +41,9 @@ func TestWhatACompletionWrites(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", tc.text, got, tc.want)
 		}
 	}
-	for _, text := range []string{"{ // ¦\n}", "{ /* ¦ */ }", "{ /* ¦", "{ //¦", "{ nothing: { ¦", "{ gateway: { port: ¦", "{ bindings: [¦", "{}¦"} {
+	for _, text := range []string{
+		"{ // ¦\n}", "{ /* ¦ */ }", "{ /* ¦", "{ //¦", "{ nothing: { ¦", "{ gateway: { port: ¦", "{ bindings: [¦", "{}¦",
+	} {
 		if got := e.completions(mainFile, text); len(got) > 0 {
 			t.Errorf("%q: got %q", text, got)
 		}

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -55,9 +56,14 @@ func (w *workspace) diagnostics() map[string][]diagnostic {
 	}
 	for _, d := range w.documents {
 		for _, r := range d.reviews {
-			if r.err != nil {
-				add(d.uri, diagnostic{Severity: severityError, Source: serverName, Message: "not checked: " + safetext.Escape(r.err.Error())})
+			if r.err == nil {
+				continue
 			}
+			unchecked := diagnostic{Severity: severityError, Source: serverName, Message: "not checked: " + safetext.Escape(r.err.Error())}
+			if errors.Is(r.err, errNoDirectory) {
+				unchecked.Severity = severityInformation
+			}
+			add(d.uri, unchecked)
 		}
 	}
 	return all
@@ -65,7 +71,9 @@ func (w *workspace) diagnostics() map[string][]diagnostic {
 
 // diagnostic has only the finding's own words, and never a part of the source.
 func (v view) diagnostic(r *review, f lint.Finding) diagnostic {
-	d := diagnostic{Range: v.between(f.Span.Start, f.Span.End), Code: f.Rule, Source: serverName, Message: strings.TrimSpace(f.Message + "\n" + f.Help)}
+	d := diagnostic{
+		Range: v.between(f.Span.Start, f.Span.End), Code: f.Rule, Source: serverName, Message: strings.TrimSpace(f.Message + "\n" + f.Help),
+	}
 	if r.Config.Root != nil && r.Target.Source == release.FromDefault {
 		d.Message += "\n" + r.Target.Claim(release.Config).String()
 	}

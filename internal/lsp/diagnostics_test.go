@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -53,6 +52,18 @@ func TestOnlyConfigsAreChecked(t *testing.T) {
 	}
 }
 
+func TestABufferThatIsNoFileIsNotBlamedForItsIncludes(t *testing.T) {
+	e := ready(t, map[string]string{"gateway.json5": "{}"})
+	for _, name := range []string{"git:" + filepath.ToSlash(e.dir) + "/openclaw.json?%7B%22ref%22%3A%22HEAD%22%7D", "untitled:1"} {
+		e.write(name, stamped("2026.9.6", "gateway: { $include: 'gateway.json5' }"))
+		if got := e.shown[name]; len(got) != 1 || got[0].Severity != severityInformation || !strings.Contains(got[0].Message, "not checked") {
+			t.Errorf("%s: %+v", name, got)
+		}
+		e.write(name, stamped("2026.9.6", "gateway: { port: true }"))
+		e.wantErrors(name, "wrong-type true")
+	}
+}
+
 func TestAPassedLimitIsSaid(t *testing.T) {
 	e := ready(t, nil)
 	cursor := e.write(mainFile, strings.Repeat("[", 2000)+"¦")
@@ -65,7 +76,9 @@ func TestAPassedLimitIsSaid(t *testing.T) {
 func TestAnIncludedFileIsCheckedThroughItsConfig(t *testing.T) {
 	const part = "parts/retry.json5"
 	parent := stamped("2026.7.1", "channels: { $include: 'parts/chats.json5' }")
-	e := ready(t, map[string]string{mainFile: parent, "parts/chats.json5": "\ufeff{ telegram: { enabled: 1, retry: { $include: 'retry.json5' } } }"})
+	e := ready(t, map[string]string{
+		mainFile: parent, "parts/chats.json5": "\ufeff{ telegram: { enabled: 1, retry: { $include: 'retry.json5' } } }",
+	})
 	e.write(part, "{ attempts: 0 }") // not on the disk yet
 	e.wantErrors(part, "out-of-range 0")
 	e.wantErrors("parts/chats.json5", "wrong-type 1")
@@ -114,10 +127,10 @@ func TestQuickFixesMakeTheEditsOfCheckFix(t *testing.T) {
 			o := Options{Check: check.Options{Release: cmp.Or(rule.ExampleOn, "2026.7.1")}}
 			text := "\ufeff/* 😀 */" + strings.NewReplacer("{ ", "{"+end+"  ", " }", end+"}", "\n", end).Replace(rule.Example)
 			e := start(t, o, map[string]string{mainFile: text})
-			e.ask("initialize", `{}`)
+			e.ask("initialize", modernEditor)
 			e.write(mainFile, text)
 			offered := map[string]bool{}
-			everywhere := `{"textDocument":{"uri":"` + e.uri(mainFile) + `"},"range":{"end":{"line":` + strconv.Itoa(len(lineEnd.Split(text, -1))) + `}}}`
+			everywhere := `{"textDocument":{"uri":"` + e.uri(mainFile) + `"},"range":{"end":{"line":9999}}}`
 			for _, action := range decoded[[]codeAction](t, e.ask("textDocument/codeAction", everywhere)) {
 				offered[applied(text, action.Edit.Changes[e.uri(mainFile)]...)] = true
 			}

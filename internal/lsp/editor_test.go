@@ -68,9 +68,11 @@ func start(tb testing.TB, o Options, files map[string]string) *editor {
 func ready(tb testing.TB, files map[string]string) *editor {
 	tb.Helper()
 	e := start(tb, Options{}, files)
-	e.ask("initialize", `{}`)
+	e.ask("initialize", modernEditor)
 	return e
 }
+
+const modernEditor = `{"capabilities":{"textDocument":{"codeAction":{"codeActionLiteralSupport":{"codeActionKind":{"valueSet":[]}}}}}}`
 
 func frame(body string) string { return fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(body), body) }
 
@@ -130,7 +132,7 @@ func (e *editor) ask(method, params string) json.RawMessage {
 }
 
 func (e *editor) uri(name string) string {
-	if strings.HasPrefix(name, "untitled:") {
+	if strings.HasPrefix(name, "untitled:") || strings.HasPrefix(name, "git:") {
 		return name
 	}
 	return uri.File(filepath.Join(e.dir, name)).String()

@@ -2,9 +2,12 @@ package lsp
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
+
+	"go.lsp.dev/jsonrpc2"
 
 	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/lint"
@@ -53,6 +56,31 @@ func (s *server) quickFixes(p documentParams) ([]codeAction, error) {
 		}
 	}
 	return append(safe, unsafe...), nil
+}
+
+// fixCommands is quickFixes for an editor that has no codeActionLiteralSupport.
+func (s *server) fixCommands(p documentParams) ([]command, error) {
+	actions, err := s.quickFixes(p)
+	commands := []command{}
+	for _, action := range actions {
+		if s.takesCommands {
+			commands = append(commands, command{action.Title, fixCommand, []workspaceEdit{action.Edit}})
+		}
+	}
+	return commands, err
+}
+
+// execute asks the editor to make the edit of a command. Its result is null.
+func (s *server) execute(c command) (*struct{}, error) {
+	if !s.takesCommands || c.Command != fixCommand || len(c.Arguments) != 1 {
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, "the command is not one that textDocument/codeAction gave")
+	}
+	params, err := json.Marshal(applyEditParams{c.Arguments[0]})
+	if err == nil {
+		s.asked++
+		s.send(jsonrpc2.NewCall(jsonrpc2.NewNumberID(s.asked), "workspace/applyEdit", params))
+	}
+	return nil, err
 }
 
 func (w *workspace) action(r *review, f lint.Finding) codeAction {

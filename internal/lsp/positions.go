@@ -87,30 +87,24 @@ func (l *lines) between(start, end int) textRange {
 	return textRange{l.position(start), l.position(end)}
 }
 
-// offset takes a column past the end of its line for the end, as the protocol asks.
-func (l *lines) offset(p position) (int, error) {
+// offset takes a column past the end of its line, or a line past the last, for that end, as the protocol asks.
+func (l *lines) offset(p position) int {
 	if uint64(p.Line) >= uint64(len(l.starts)) {
-		return 0, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "line %d is past the last, which is %d", p.Line, len(l.starts)-1)
+		return len(l.text)
 	}
 	start, end := l.starts[p.Line], l.end(int(p.Line))
 	var units uint32
 	for i, r := range l.text[start:end] {
 		units += l.unit.width(r)
 		if units > p.Character {
-			return start + i, nil
+			return start + i
 		}
 	}
-	return end, nil
+	return end
 }
 
-// offsets lets a range end on the line after the last, as editors write a selection of whole lines.
 func (l *lines) offsets(r textRange) (start, end int, err error) {
-	start, err = l.offset(r.Start)
-	if err != nil || r.End == (position{Line: uint32(len(l.starts))}) {
-		return start, len(l.text), err
-	}
-	end, err = l.offset(r.End)
-	if err == nil && end < start {
+	if start, end = l.offset(r.Start), l.offset(r.End); end < start {
 		err = jsonrpc2.NewError(jsonrpc2.InvalidParams, "the range ends before it starts")
 	}
 	return start, end, err

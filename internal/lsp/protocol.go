@@ -26,7 +26,13 @@ type initializeParams struct {
 			Hover struct {
 				ContentFormat []markupKind `json:"contentFormat"`
 			} `json:"hover"`
+			CodeAction struct {
+				LiteralSupport *struct{} `json:"codeActionLiteralSupport"`
+			} `json:"codeAction"`
 		} `json:"textDocument"`
+		Workspace struct {
+			ApplyEdit bool `json:"applyEdit"`
+		} `json:"workspace"`
 	} `json:"capabilities"`
 }
 
@@ -50,9 +56,10 @@ type capabilities struct {
 	CompletionProvider struct {
 		TriggerCharacters []string `json:"triggerCharacters"`
 	} `json:"completionProvider"`
-	CodeActionProvider struct {
-		CodeActionKinds []string `json:"codeActionKinds"`
-	} `json:"codeActionProvider"`
+	CodeActionProvider     bool `json:"codeActionProvider"`
+	ExecuteCommandProvider struct {
+		Commands []string `json:"commands"`
+	} `json:"executeCommandProvider,omitzero"`
 	HoverProvider bool `json:"hoverProvider"`
 }
 
@@ -89,13 +96,26 @@ type publishParams struct {
 }
 
 type codeAction struct {
-	Title       string       `json:"title"`
-	Kind        string       `json:"kind"`
-	Diagnostics []diagnostic `json:"diagnostics"`
-	IsPreferred bool         `json:"isPreferred"`
-	Edit        struct {
-		Changes map[string][]textEdit `json:"changes"`
-	} `json:"edit"`
+	Title       string        `json:"title"`
+	Kind        string        `json:"kind"`
+	Diagnostics []diagnostic  `json:"diagnostics"`
+	IsPreferred bool          `json:"isPreferred"`
+	Edit        workspaceEdit `json:"edit"`
+}
+
+type workspaceEdit struct {
+	Changes map[string][]textEdit `json:"changes"`
+}
+
+// command is a fix for an editor that takes no codeAction, and what that editor sends back to have it made.
+type command struct {
+	Title     string          `json:"title"`
+	Command   string          `json:"command"`
+	Arguments []workspaceEdit `json:"arguments"`
+}
+
+type applyEditParams struct {
+	Edit workspaceEdit `json:"edit"`
 }
 
 type completionItem struct {
@@ -129,6 +149,7 @@ type logParams struct {
 const (
 	syncWholeText = 1
 	quickFix      = "quickfix"
+	fixCommand    = "retrylint.fix"
 
 	severityError       = 1 // also the type of a logged error
 	severityWarning     = 2

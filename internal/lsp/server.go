@@ -22,7 +22,6 @@ const serverName = "retrylint"
 
 // Options say how to judge the editor's files.
 type Options struct {
-	// Check always has Whole set by the server.
 	Check check.Options
 	// Config is a config of any name and place. If empty, it is the one that OpenClaw would load.
 	Config string
@@ -50,6 +49,9 @@ type server struct {
 	stage     stage
 	markup    markupKind
 	published map[string][]diagnostic // by URI
+
+	takesActions, takesCommands bool  // how the editor can be given a fix
+	asked, answered             int64 // counts of our own requests
 }
 
 // Serve answers an editor until it sends exit, or its stream ends.
@@ -83,8 +85,12 @@ func Serve(in io.Reader, out io.Writer, o Options) error {
 				// A notification cannot be answered.
 				notify(s, "window/logMessage", logParams{severityError, m.Method() + ": " + err.Error()})
 			}
-		default: // the server asks nothing, so this answers nothing
-			s.send(jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the message has no method")))
+		default:
+			if s.answered == s.asked {
+				s.send(jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the message has no method")))
+			} else {
+				s.answered++ // the editor tells its user if it could not make an edit
+			}
 		}
 	}
 	return s.outErr
@@ -137,7 +143,12 @@ func (s *server) answer(m jsonrpc2.RequestMessage) ([]byte, error) {
 		s.stage = shutDown
 		return []byte("null"), nil
 	case "textDocument/codeAction":
-		return call(s.quickFixes, m)
+		if s.takesActions {
+			return call(s.quickFixes, m)
+		}
+		return call(s.fixCommands, m)
+	case "workspace/executeCommand":
+		return call(s.execute, m)
 	case "textDocument/completion":
 		return call(s.complete, m)
 	case "textDocument/hover":
@@ -215,7 +226,11 @@ func (s *server) initialize(p initializeParams) (initializeResult, error) {
 	// With whole texts, the next change makes up for a message that was refused.
 	can.TextDocumentSync.OpenClose, can.TextDocumentSync.Change, can.TextDocumentSync.Save = true, syncWholeText, true
 	can.CompletionProvider.TriggerCharacters = []string{`"`, "'"}
-	can.CodeActionProvider.CodeActionKinds = []string{quickFix}
+	s.takesActions = p.Capabilities.TextDocument.CodeAction.LiteralSupport != nil
+	if s.takesCommands = !s.takesActions && p.Capabilities.Workspace.ApplyEdit; s.takesCommands {
+		can.ExecuteCommandProvider.Commands = []string{fixCommand}
+	}
+	can.CodeActionProvider = s.takesActions || s.takesCommands
 	return initializeResult{can, serverInfo{serverName, s.options.Version}}, nil
 }
 

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -57,14 +58,13 @@ func TestAMalformedMessageGetsOneErrorAndChangesNothing(t *testing.T) {
 		"a list of them":     {request("textDocument/hover", `[1]`), params},
 		"a wrong type":       {request("textDocument/hover", about(`"position":{"line":"1"}`)), params},
 		"a negative line":    {request("textDocument/hover", about(`"position":{"line":-1}`)), params},
-		"past the last line": {request("textDocument/completion", about(`"position":{"line":1}`)), params},
 		"no position":        {request("textDocument/completion", about(`"x":1`)), params},
 		"no range":           {request("textDocument/codeAction", about(`"x":1`)), params},
 		"a reversed range":   {request("textDocument/codeAction", about(`"range":{"start":{"character":3},"end":{"character":1}}`)), params},
 		"an unopened file":   {request("textDocument/hover", `{"textDocument":{"uri":"file:///none"},"position":{}}`), params},
 		"open without text":  {notification("textDocument/didOpen", about(`"x":1`)), logged},
 		"open without a URI": {notification("textDocument/didOpen", `{"textDocument":{"text":""}}`), logged},
-		"half a change":      {notification("textDocument/didChange", about(`"contentChanges":[{"text":""},{"text":"","range":{"start":{"line":5}}}]`)), logged},
+		"half a change":      {notification("textDocument/didChange", about(`"contentChanges":[{"text":""},{}]`)), logged},
 	} {
 		if got := errorCodes(e.exchange(tc.raw)); !slices.Equal(got, []int{tc.code}) {
 			t.Errorf("%s: got the errors %v, want %d", name, got, tc.code)
@@ -138,4 +138,48 @@ func TestARangedChange(t *testing.T) {
 		{"range":{"start":{"line":1,"character":23},"end":{"line":1,"character":999}},"text":"true }"}]}`, e.uri(mainFile))))
 	e.texts[mainFile] = "{\r/*😀*/gateway: { port: true }\r\n}"
 	e.wantErrors(mainFile, "wrong-type true")
+}
+
+func TestAPositionPastTheLastLineIsTheEnd(t *testing.T) {
+	e := ready(t, nil)
+	e.write(mainFile, withBlock("minDelayMs: '2s'"))
+	about := func(rest string) string { return fmt.Sprintf(`{"textDocument":{"uri":%q},%s}`, e.uri(mainFile), rest) }
+	const toTheEnd = `"end":{"line":2147483647,"character":2147483647}`
+	if actions := decoded[[]codeAction](t, e.ask("textDocument/codeAction", about(`"range":{`+toTheEnd+`}`))); len(actions) != 1 {
+		t.Errorf("got %+v", actions)
+	}
+	e.ask("textDocument/hover", about(`"position":{"line":9}`))
+	e.exchange(notification("textDocument/didChange", about(`"contentChanges":[{"range":{"start":{"line":9},`+toTheEnd+`},"text":"?"}]`)))
+	e.texts[mainFile] += "?"
+	e.wantErrors(mainFile, "syntax ?")
+}
+
+func TestAnEditorWithoutCodeActionLiteralsGetsCommands(t *testing.T) {
+	e, text := start(t, Options{}, nil), withBlock("minDelayMs: '2s'")
+	can := decoded[initializeResult](t, e.ask("initialize", `{"capabilities":{"workspace":{"applyEdit":true}}}`)).Capabilities
+	offered := decoded[[]json.RawMessage](t, e.ask("textDocument/codeAction", e.write(mainFile, text)))
+	if !can.CodeActionProvider || len(offered) != 1 || strings.Contains(string(offered[0]), `"edit"`) ||
+		!slices.Contains(can.ExecuteCommandProvider.Commands, decoded[command](t, offered[0]).Command) {
+		t.Fatalf("%+v offers %s", can, offered)
+	}
+	answers := e.exchange(request("workspace/executeCommand", string(offered[0])))
+	if len(answers) != 2 || answers[0].Method != "workspace/applyEdit" || string(answers[1].Result) != "null" {
+		t.Fatalf("got %+v", answers)
+	}
+	edits := decoded[applyEditParams](t, answers[0].Params).Edit.Changes[e.uri(mainFile)]
+	if got := applied(text, edits...); got != withBlock("minDelayMs: 2000") {
+		t.Error(got)
+	}
+	if more := e.exchange(frame(fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{"applied":true}}`, answers[0].ID))); len(more) > 0 {
+		t.Errorf("the editor's answer was answered: %+v", more)
+	}
+}
+
+func TestAnEditorThatCanMakeNoFixIsOfferedNone(t *testing.T) {
+	e := start(t, Options{}, nil)
+	can := decoded[initializeResult](t, e.ask("initialize", `{}`)).Capabilities
+	if got := e.ask("textDocument/codeAction", e.write(mainFile, withBlock("minDelayMs: '2s'"))); can.CodeActionProvider ||
+		string(got) != "[]" {
+		t.Errorf("%+v offers %s", can, got)
+	}
 }

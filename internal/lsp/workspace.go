@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,11 +50,17 @@ func (o origin) check(loader config.Loader, how check.Options) (check.Result, er
 		return check.File(loader, o.path, how)
 	}
 	c, err := loader.Load(o.buffer.file())
-	if err != nil {
+	switch {
+	case err != nil:
 		return check.Result{}, err
+	case len(c.Files) > 1 || len(c.IncludeFaults) > 0:
+		return check.Result{}, errNoDirectory
 	}
 	return check.Config(c, how)
 }
+
+// errNoDirectory is no fault of the config: the buffer is unsaved, say, or an old version under a git: URI.
+var errNoDirectory = errors.New("this buffer is not a file on the disk, so its $include cannot be followed")
 
 // review is the check of one config.
 type review struct {
@@ -89,8 +96,7 @@ func (w *workspace) cursor(p documentParams) (*document, int, error) {
 	if p.Position == nil {
 		return nil, 0, missing("position")
 	}
-	offset, err := d.offset(*p.Position)
-	return d, offset, err
+	return d, d.offset(*p.Position), nil
 }
 
 func (w *workspace) open(p documentParams) error {
