@@ -4,10 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/retrylint/retrylint/internal/check"
+	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
@@ -66,7 +70,27 @@ func (a *app) withIncluders(o *checkOptions, includers *check.Includers, paths [
 	return configs
 }
 
+// mayBeConfig is for --affected, which is also given prose and templates. Those may name channels, but do not parse.
 func mayBeConfig(loader config.Loader, path string) bool {
 	f, err := loader.ReadFile(path)
-	return errors.Is(err, fs.ErrNotExist) || err == nil && check.LooksLikeConfig(f)
+	if err != nil || !check.LooksLikeConfig(f) {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	_, fault := syntax.Parse(f)
+	return fault == nil || slices.Contains([]string{".json", ".json5", ".jsonc"}, filepath.Ext(path))
+}
+
+// withStagedFiles returns args with ./ before each existing file after --affected whose name looks like a flag.
+// pre-commit puts the staged files after the user's own flags, and no -- between them.
+func withStagedFiles(args []string) []string {
+	args = append([]string{}, args...) // to cobra, nil would mean os.Args
+	for i := slices.Index(args, "--affected") + 1; i > 0 && i < len(args); i++ {
+		if args[i] == standardInput || !strings.HasPrefix(args[i], "-") {
+			continue
+		}
+		if _, err := os.Lstat(args[i]); err == nil {
+			args[i] = "./" + args[i]
+		}
+	}
+	return args
 }

@@ -48,7 +48,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		a.ink.Columns, _, _ = term.GetSize(f.Fd())
 	}
 	root := a.rootCommand()
-	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
+	root.SetArgs(withStagedFiles(args))
 	if err := root.Execute(); errors.Is(err, errFindings) {
 		a.status = max(a.status, statusFindings)
 	} else if err != nil {
