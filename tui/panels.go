@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -61,7 +62,7 @@ func (m *model) requestPanel(width int) []string {
 	if r.Target != "" {
 		title += " from " + safetext.Escape(r.Target)
 	}
-	lines := []string{m.rule(title, width), " " + render.MarkedWhy(r, m.ink)}
+	lines := []string{m.rule(title, width), " " + render.MarkedWhy(r).Painted(m.ink)}
 	arithmetic := slices.Clone(r.Arithmetic)
 	if r.WaitMinMs < r.WaitMaxMs {
 		arithmetic = append(arithmetic, "any draw: "+human.Range(r.WaitMinMs, r.WaitMaxMs))
@@ -95,7 +96,7 @@ func (m *model) distributionPanel(width, height int) []string {
 	}
 	sample := m.shown.analysis.sample
 	var full bytes.Buffer
-	render.Sample(&full, sample, m.ink)
+	render.Sample(page.Terminal(&full, m.ink), sample)
 	if rows := strings.Split(indent(strings.TrimSpace(full.String())), "\n"); len(rows) < height {
 		return append(lines, rows...)
 	}

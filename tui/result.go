@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -26,7 +27,7 @@ func (m *model) resultPanel(height int) []string {
 	if m.problem != nil {
 		title = "result of the last valid input: " + safetext.Escape(s.Inputs().Script)
 	}
-	lines := []string{m.rule(title, m.width), " " + render.Outcome(s.timeline, m.ink), ""}
+	lines := []string{m.rule(title, m.width), " " + render.Outcome(s.timeline).Painted(m.ink), ""}
 	if s.analysis != nil && s.analysis.bounds != nil {
 		lines[2] = " " + render.Outlook(s.timeline.Operation, *s.analysis.bounds) + "."
 	}
@@ -63,7 +64,7 @@ func (m *model) remarks() (lines []string) {
 func wrapWhileRoom(lines []string, width, height int) (wrapped []string) {
 	spare := height - len(lines)
 	for _, line := range lines {
-		parts := strings.Split(render.WrapWords(line, width-3), "\n")
+		parts := strings.Split(page.Wrap(line, width-3), "\n")
 		extra := len(parts) - 1
 		if ansi.StringWidth(line) <= width || extra > spare {
 			wrapped = append(wrapped, line)

@@ -62,7 +62,7 @@ func noCommandQueries(t *testing.T, binary string) {
 
 func exploreLeavesTheBlock(t *testing.T, binary string) {
 	t.Helper()
-	output := onSilentTerminal(t, binary, nil, "Whatever the jitter", "+q", "explore", "503")
+	output := onSilentTerminal(t, binary, nil, "However the timing falls", "+q", "explore", "503")
 	for _, want := range []string{"retry: { attempts: 4,", "retrylint simulate --no-config --openclaw documented --attempts 4 503\n"} {
 		if !strings.Contains(output, want) {
 			t.Errorf("%q is missing from %q", want, output)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/output/report"
 	"github.com/retrylint/retrylint/internal/text/human"
@@ -60,11 +61,11 @@ func (a *app) simulateCommand() *cobra.Command {
 			case "json":
 				return report.Encode(a.out, s)
 			case "markdown":
-				render.TimelineMarkdown(a.out, s)
+				render.Timeline(page.Markdown(a.out), s)
 			case "svg":
-				render.TimelineSVG(a.out, s)
+				render.TimelineSVG(a.out, "", s)
 			default:
-				render.Timeline(a.out, s, a.ink)
+				render.Timeline(page.Terminal(a.out, a.ink), s)
 			}
 			return nil
 		},

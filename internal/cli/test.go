@@ -12,6 +12,7 @@ import (
 	"github.com/retrylint/retrylint/internal/expect"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/output/report"
@@ -65,7 +66,7 @@ files are ignored, so that everyone gets the same result. A test that tests noth
 			err := present(a, o.format, run, nil, func(w io.Writer, run testRun, ink paint.Palette) {
 				report.Findings(w, run.Findings, ink)
 				if len(run.Tests) > 0 {
-					render.Verdicts(w, run.Tests, ink)
+					render.Verdicts(page.Terminal(w, ink), run.Tests)
 				}
 			})
 			fails := func(v expect.Verdict) bool { return !v.Passed || strict && len(v.Warnings) > 0 }

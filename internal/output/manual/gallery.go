@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/whatif"
 )
@@ -29,10 +30,10 @@ type Gallery struct {
 func (g *Gallery) timeline(w io.Writer, name string, s *whatif.Simulation) {
 	if g.Dir != "" {
 		var svg strings.Builder
-		render.TimelineSVG(&svg, portable(s))
+		render.TimelineSVG(&svg, name, portable(s))
 		fmt.Fprintf(w, "![%s](%s)\n\n", render.Prose(name), g.link(g.add(name, PictureMark+svg.String())))
 	}
-	render.RequestsMarkdown(w, portable(s))
+	render.Requests(page.Markdown(w), portable(s))
 	fmt.Fprintln(w)
 }
 

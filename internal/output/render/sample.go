@@ -2,12 +2,11 @@ package render
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"strconv"
 	"strings"
 
-	"github.com/retrylint/retrylint/internal/output/paint"
+	pg "github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -41,17 +40,19 @@ func SampleSummary(s *sim.Sample) []string {
 }
 
 // Sample writes a sample's summary, and a histogram of its times.
-func Sample(w io.Writer, s *sim.Sample, ink paint.Palette) {
+func Sample(p pg.Page, s *sim.Sample) {
 	const width = 30
-	fmt.Fprintln(w, strings.Join(SampleSummary(s), "\n  "))
+	for i, line := range SampleSummary(s) {
+		p.Indented(2*min(i, 1)).Say(pg.Plain, line)
+	}
 	tallest := 0
 	for _, bin := range s.ElapsedMs.Histogram {
 		tallest = max(tallest, bin.Runs)
 	}
-	table := Table{{"time", "", "runs"}}
+	table := pg.NewTable("time", "", "runs")
 	for _, bin := range s.ElapsedMs.Histogram {
 		cells := int(math.Ceil(width * float64(bin.Runs) / float64(tallest)))
-		table.Add(human.Range(bin.From, bin.To), ink.Accent.On(strings.Repeat("█", cells)), share(bin.Runs, s.Runs))
+		table.Add(pg.Plain.On(human.Range(bin.From, bin.To)), pg.Accent.On(strings.Repeat("█", cells)), pg.Plain.On(share(bin.Runs, s.Runs)))
 	}
-	table.Text(w, "  ", ink)
+	p.Indented(2).Table(table)
 }

@@ -100,12 +100,9 @@ func runEnding(r sim.Result, byFallback bool) string {
 
 // Outlook puts the bounds of an operation in a sentence.
 func Outlook(operation string, b sim.Bounds) string {
-	lead := "Whatever the jitter"
-	switch {
-	case b.Sampled:
-		lead = "Over sampled seeds only"
-	case operation == channel.Reply:
-		lead = "Whatever the jitter and the queue's phase"
+	lead := "However the timing falls"
+	if b.Sampled {
+		lead = "In the runs that were sampled"
 	}
 	requests := human.Count(b.MaxRequests, "request")
 	if b.MinRequests != b.MaxRequests {

@@ -1,14 +1,17 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
+	pg "github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/whatif"
@@ -45,53 +48,55 @@ func (c *canvas) box(left, right, top, height float64, colour string, opacity fl
 	}
 }
 
-func (c *canvas) paragraph(colour, text string) {
+// paragraph writes text in the colour of its first words.
+func (c *canvas) paragraph(text pg.Text) {
 	const columns = 124
-	for line := range strings.Lines(ansi.Wrap(text, columns, "")) {
+	colours := map[pg.Style]string{pg.Faint: svgFaint, pg.Good: svgGood, pg.Bad: svgBad, pg.Caution: svgCaution}
+	for line := range strings.Lines(ansi.Wrap(text.String(), columns, "")) {
 		c.y += svgLine
-		c.text(svgMargin, c.y, colour, strings.TrimSuffix(line, "\n"))
+		c.text(svgMargin, c.y, cmp.Or(colours[text[0].Style], svgInk), strings.TrimSuffix(line, "\n"))
 	}
 }
 
-// TimelineSVG writes a simulation as a self-contained waterfall.
-func TimelineSVG(w io.Writer, s *whatif.Simulation) {
-	c := &canvas{y: 10}
-	heading := title(s) + " on " + s.OpenClaw.String()
-	c.paragraph(svgInk, heading)
-	c.paragraph(svgFaint, conditions(s))
-	c.story(s)
-	last := s
+// TimelineSVG writes a simulation as a self-contained waterfall, under a name if it has one.
+func TimelineSVG(w io.Writer, name string, s *whatif.Simulation) {
+	c, last := &canvas{y: 10}, cmp.Or(s.Then, s)
+	heading := cmp.Or(name, s.Script)
+	c.paragraph(pg.Strong.On(heading))
+	c.paragraph(pg.Faint.On(title(s) + " on " + s.OpenClaw.String()))
+	c.waterfall(s.Timeline)
 	if s.Then != nil {
-		last = s.Then
+		c.paragraph(pg.Plain.On(firstPartEnd(s)))
+		c.notes(s, conditions(s))
 		c.y += svgLine
 		c.box(svgMargin, svgWidth-svgMargin, c.y, 1, svgEdge, 1)
 		c.y += svgLine / 2
-		c.paragraph(svgInk, storyHeading(s))
-		c.paragraph(svgFaint, storySettings(last))
-		c.story(last)
+		c.paragraph(pg.Strong.On(wholeHeading(s)))
+		c.waterfall(last.Timeline)
+	}
+	c.paragraph(Outcome(last.Timeline))
+	c.paragraph(pg.Plain.On(otherEnds(last)))
+	if s.Then != nil {
+		c.notes(last, wholeSettings(last))
+	} else {
+		c.notes(s, conditions(s))
 	}
 
 	height := c.y + svgMargin
 	fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" role="img" width="%g" height="%.0f" viewBox="0 0 %[1]g %.0[2]f" `+
 		`font-family="ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace" font-size="12">`+"\n", svgWidth, height)
-	fmt.Fprintf(w, "<title>%s</title>\n", html.EscapeString(heading+": "+Verdict(last.Timeline)))
+	fmt.Fprintf(w, "<title>%s</title>\n", html.EscapeString(safetext.Escape(heading)+": "+Verdict(last.Timeline)))
 	fmt.Fprintf(w, `<rect x="0.5" y="0.5" width="%g" height="%.0f" rx="8" fill="%s" stroke="%s"/>`+"\n", svgWidth-1, height-1, svgPaper, svgEdge)
 	fmt.Fprint(w, c.String(), "</svg>\n")
 }
 
-func (c *canvas) story(s *whatif.Simulation) {
-	c.waterfall(s.Timeline)
-	colours := map[sim.Outcome]string{sim.Delivered: svgGood, sim.Parked: svgCaution, sim.Failed: svgBad}
-	c.paragraph(colours[s.Outcome], sentence(Verdict(s.Timeline)))
-	c.paragraph(svgInk, Outlook(s.Operation, s.Bounds)+".")
+func (c *canvas) notes(s *whatif.Simulation, settings string) {
 	if s.Sample != nil {
-		c.paragraph(svgInk, strings.Join(SampleSummary(s.Sample), "\n"))
+		c.paragraph(pg.Plain.On(strings.Join(SampleSummary(s.Sample), "; ")))
 	}
+	c.paragraph(pg.Faint.On(settings))
 	for _, note := range footnotes(s) {
-		c.paragraph(svgFaint, note)
-	}
-	if len(s.Elsewhere) > 0 {
-		c.paragraph(svgCaution, departures(s.Elsewhere)+firstOnly(s))
+		c.paragraph(note)
 	}
 }
 
@@ -102,8 +107,15 @@ func (c *canvas) waterfall(t *sim.Timeline) {
 	}
 	c.scale = NewScale(svgAxisWidth, false, t.Requests, t.Events)
 	c.y += svgRow - 10
-	c.axis(t, height)
+	c.axis(height)
+	model := ""
 	for _, row := range rows {
+		model = cmp.Or(row.Model, model)
+		for _, o := range t.Outages {
+			if o.On == "" || slices.Contains(o.Models, model) {
+				c.box(c.x(o.StartMs), c.x(o.EndMs), c.y, rowHeight(row), svgBad, 0.13)
+			}
+		}
 		switch row.Kind {
 		case LaneRow:
 			c.lane(row)
@@ -158,11 +170,8 @@ func (c *canvas) event(e *sim.Event) {
 	c.caption(e.StartMs, c.y+34, svgHint, e.Text)
 }
 
-func (c *canvas) axis(t *sim.Timeline, height float64) {
+func (c *canvas) axis(height float64) {
 	top := c.y + 6
-	for _, o := range t.Outages {
-		c.box(c.x(o.StartMs), c.x(o.EndMs), top, height, svgBad, 0.13)
-	}
 	c.text(svgMargin, c.y, svgFaint, "time (long stretches shrunk)")
 	for _, tick := range c.scale.Ticks(svgChar) {
 		x := svgAxisLeft + tick.Place

@@ -13,6 +13,7 @@ import (
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
@@ -49,7 +50,7 @@ func TestATimelineFitsTheTerminal(t *testing.T) {
 			ink := testkit.Colours()
 			ink.Columns = columns
 			var text strings.Builder
-			render.Timeline(&text, s, ink)
+			render.Timeline(page.Terminal(&text, ink), s)
 			for line := range strings.Lines(text.String()) {
 				if width := ansi.StringWidth(line); width > columns {
 					t.Errorf("%d cells in %d: %s", width, columns, ansi.Strip(line))
@@ -70,8 +71,8 @@ func TestLanesInTextAndMarkdown(t *testing.T) {
 	ink := testkit.Colours()
 	ink.Columns = 80
 	var text, markdown strings.Builder
-	render.Timeline(&text, s, ink)
-	render.TimelineMarkdown(&markdown, s)
+	render.Timeline(page.Terminal(&text, ink), s)
+	render.Timeline(page.Markdown(&markdown), s)
 	testkit.Golden(t, testkit.Path("testdata", "golden", "formats", "lanes-80.txt"), ansi.Strip(text.String()))
 	testkit.Golden(t, testkit.Path("testdata", "golden", "formats", "lanes.md"), markdown.String())
 	if strings.Contains(markdown.String(), "<b>") {
@@ -81,7 +82,7 @@ func TestLanesInTextAndMarkdown(t *testing.T) {
 
 func TestAPictureShowsEachLaneAsText(t *testing.T) {
 	var svg, words strings.Builder
-	render.TimelineSVG(&svg, simulate(t, lanes))
+	render.TimelineSVG(&svg, "a <name>", simulate(t, lanes))
 	for decoder := xml.NewDecoder(strings.NewReader(svg.String())); ; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
@@ -94,9 +95,25 @@ func TestAPictureShowsEachLaneAsText(t *testing.T) {
 			words.Write(text)
 		}
 	}
-	for _, want := range []string{"\nopenai/<b>gpt</b>|x\n", "90 s retry window", "cools down for 30 s", "skipped: every key", "\nnot needed\n"} {
+	for _, want := range []string{
+		"\na <name>\n", "\nopenai/<b>gpt</b>|x\n", "90 s retry window", "cools down for 30 s", "skipped: every key", "\nnot needed\n",
+	} {
 		if !strings.Contains(words.String(), want) {
 			t.Errorf("%q is missing", want)
 		}
+	}
+}
+
+func TestAPictureShadesAnOutageOnlyInItsLanes(t *testing.T) {
+	shaded := func(script string) int {
+		in := lanes
+		in.Operation, in.Script = "run", script
+		var svg strings.Builder
+		render.TimelineSVG(&svg, "", simulate(t, in))
+		return strings.Count(svg.String(), `fill-opacity="0.13"`)
+	}
+	// The primary fails for 3 s in both, so the rows are the same: its lane and requests, then three unused lanes.
+	if all, own := shaded("529@3s"), shaded("529:on=anthropic@3s"); all-own != 2 {
+		t.Errorf("%d rows are shaded, and %d for one provider; the two of openai should not be", all, own)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/sim"
@@ -93,17 +92,25 @@ func (s Scale) Ticks(charWidth float64) []Tick {
 	var ticks []Tick
 	free := 0.0
 	for i, ms := range s.Marks {
-		label := strings.ReplaceAll(human.Rough(ms), " ", "")
-		const tenMinutes = 600_000
-		if ms == 0 {
-			label = "0"
-		} else if ms >= tenMinutes { // late in a long run, rounded labels would all read alike
-			label = fmt.Sprintf("%d:%02d:%02d", ms/3_600_000, ms/60_000%60, ms/1000%60)
-		}
+		label := s.label(ms)
 		if s.places[i] >= free && (len(ticks) == 0 || ticks[len(ticks)-1].Label != label) {
 			ticks = append(ticks, Tick{s.places[i], label})
 			free = s.places[i] + float64(float64(len(label)+2)*charWidth)
 		}
 	}
 	return ticks
+}
+
+// label writes a moment in the one style that suits the whole axis: seconds, m:ss or h:mm:ss.
+func (s Scale) label(ms int64) string {
+	const tenMinutes, hour = 600_000, 3_600_000
+	switch end := s.End(); {
+	case end >= hour:
+		return fmt.Sprintf("%d:%02d:%02d", ms/hour, ms/60_000%60, ms/1000%60)
+	case end >= tenMinutes:
+		return fmt.Sprintf("%d:%02d", ms/60_000, ms/1000%60)
+	case end < 1000:
+		return human.Number(float64(ms)/1000) + "s"
+	}
+	return human.Number(math.Round(float64(ms)/100)/10) + "s"
 }

@@ -2,54 +2,52 @@ package render
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/retrylint/retrylint/internal/expect"
-	"github.com/retrylint/retrylint/internal/output/paint"
+	pg "github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
-	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
-const verdictIndent = "     "
-
 // Verdicts writes a line for each test and, for each that fails, the run that broke it.
-func Verdicts(w io.Writer, verdicts []expect.Verdict, ink paint.Palette) {
+func Verdicts(p pg.Page, verdicts []expect.Verdict) {
 	failed, warned := 0, 0
 	for _, v := range verdicts {
-		writeVerdict(w, v, ink)
+		writeVerdict(p, v)
 		warned += len(v.Warnings)
 		if !v.Passed {
 			failed++
 		}
 	}
-	fmt.Fprintln(w, joinPhrases(fmt.Sprintf("%d passed, %d failed", len(verdicts)-failed, failed), phrase{warned > 0, human.Count(warned, "warning")}))
+	tally := fmt.Sprintf("%d passed, %d failed", len(verdicts)-failed, failed)
+	p.Say(pg.Plain, joinPhrases(tally, phrase{warned > 0, human.Count(warned, "warning")}))
 }
 
-func writeVerdict(w io.Writer, v expect.Verdict, ink paint.Palette) {
-	say := func(text string) { fmt.Fprintln(w, hang(verdictIndent+text, len(verdictIndent), ink)) }
+func writeVerdict(p pg.Page, v expect.Verdict) {
+	const labelWidth = len("FAIL ")
+	below := p.Indented(labelWidth)
 	if v.Passed {
-		fmt.Fprintln(w, ink.Good.On("ok  "), v.Name)
+		p.Labelled(pg.Good.On("ok"), labelWidth, pg.Plain.On(v.Name))
 	} else {
-		fmt.Fprintln(w, ink.Bad.On("FAIL"), v.Name, ink.Faint.On("("+v.Place+")"))
-		say(WhyFailed(v))
+		p.Labelled(pg.Bad.On("FAIL"), labelWidth, pg.Plain.On(v.Name), pg.Faint.On(" ("+v.Place+")"))
+		below.Say(pg.Plain, WhyFailed(v))
 	}
-	say(ink.Faint.On(fmt.Sprintf("%s; %s%s", v.OpenClaw, configName(v.Config), accountList([]safetext.Name{v.Account}, plain))))
-	say(ink.Faint.On(Outlook(v.Operation, v.Bounds) + "."))
+	below.Say(pg.Faint, v.OpenClaw.String()+"; "+configName(v.Config)+fromAccount(v.Account.String()))
+	below.Say(pg.Faint, Outlook(v.Operation, v.Bounds)+".")
 	for _, warning := range v.Warnings {
-		say(ink.Caution.On("warning:") + " " + warning.Text)
+		below.Line(pg.Caution.On("warning:").And(" " + warning.Text))
 	}
 	if v.Then != nil {
-		say(ink.Hint.On("note:") + " " + otherEnding(v.Then))
+		below.Line(pg.Hint.On("note:").And(" " + otherEnding(v.Then)))
 	}
 	if v.Timeline == nil {
 		return
 	}
-	say("A run that breaks it: " + Verdict(v.Timeline) + ".")
-	Requests(w, v.Timeline, verdictIndent+"  ", ink)
+	below.Say(pg.Plain, "A run that breaks it: "+Verdict(v.Timeline)+".")
+	requestRows(below, v.Timeline, Rows(v.Timeline))
 	for _, caveat := range v.Timeline.Caveats {
-		say(ink.Faint.On(caveat))
+		below.Say(pg.Faint, caveat)
 	}
-	fmt.Fprintln(w)
+	p.Gap()
 }
 
 // WhyFailed says in a sentence why a test did not pass.

@@ -1,11 +1,16 @@
 package render
 
 import (
+	"fmt"
+	"io"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/retrylint/retrylint/internal/item"
+	pg "github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/paint"
+	"github.com/retrylint/retrylint/sim"
 )
 
 // Wrap breaks prose at the terminal's width, if there is one.
@@ -17,19 +22,21 @@ func hang(line string, indent int, ink paint.Palette) string {
 	if ink.Columns-indent < narrowest || ansi.StringWidth(line) <= ink.Columns {
 		return line
 	}
-	rest := WrapWords(ansi.TruncateLeft(line, indent, ""), ink.Columns-indent)
+	rest := pg.Wrap(ansi.TruncateLeft(line, indent, ""), ink.Columns-indent)
 	return ansi.Truncate(line, indent, "") + strings.ReplaceAll(rest, "\n", "\n"+strings.Repeat(" ", indent))
 }
 
-// WrapWords breaks only at spaces. The library's own also breaks at hyphens, and a step or a model's name must stay whole.
-func WrapWords(text string, width int) string {
-	var lines []string
-	line := ""
-	for word := range strings.SplitAfterSeq(text, " ") {
-		if strings.TrimSpace(line) != "" && ansi.StringWidth(strings.TrimRight(line+word, " ")) > width {
-			lines, line = append(lines, strings.TrimRight(line, " ")), ""
-		}
-		line += word
-	}
-	return strings.Join(append(lines, line), "\n")
+func sentence(phrase string) string { return pg.Sentence(phrase) }
+
+func outcomeInk(o sim.Outcome, ink paint.Palette) paint.Ink {
+	return map[sim.Outcome]paint.Ink{sim.Delivered: ink.Good, sim.Parked: ink.Caution, sim.Failed: ink.Bad}[o]
 }
+
+func warnings(w io.Writer, notices item.List, ink paint.Palette) {
+	for _, notice := range notices {
+		fmt.Fprintln(w, Wrap(ink.Caution.On("warning:")+" "+notice.Text, ink))
+	}
+}
+
+// WrapWords is [pg.Wrap].
+func WrapWords(text string, width int) string { return pg.Wrap(text, width) }
