@@ -111,13 +111,14 @@ linters:
             - { pkg: github.com/retrylint/retrylint/internal/expect, desc: *upward }
             - { pkg: github.com/retrylint/retrylint/internal/explain, desc: *upward }
         whatif:
-          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/check,internal/expect,internal/explain,internal/tune,internal/compare}/**"]
+          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/check,internal/expect,internal/explain,internal/tune,internal/compare,internal/risk}/**"]
           deny:
             - { pkg: github.com/retrylint/retrylint/internal/whatif, desc: *upward }
             - { pkg: github.com/retrylint/retrylint/internal/tune, desc: *upward }
             - { pkg: github.com/retrylint/retrylint/internal/compare, desc: *upward }
+            - { pkg: github.com/retrylint/retrylint/internal/risk, desc: *upward }
         lint:
-          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/check,internal/expect,internal/explain,internal/tune,internal/compare,internal/whatif}/**"]
+          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/check,internal/expect,internal/explain,internal/tune,internal/compare,internal/risk,internal/whatif}/**"]
           deny:
             - { pkg: github.com/retrylint/retrylint/internal/lint, desc: *upward }
         development:

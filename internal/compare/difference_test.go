@@ -4,11 +4,14 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -75,5 +78,22 @@ func TestAReleaseDoesNotDifferFromItself(t *testing.T) {
 	}
 	if got, err := Faults(c, effective.Inputs{Release: "2026.7.1"}, "2026.7.1", true); err != nil || got.Differs || got.Unchanged == 0 {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestWhatAnUpgradeWouldRefuse(t *testing.T) {
+	for text, want := range map[string]string{
+		`{ channels: { telegram: {} } }`: "",
+		`{ gateway: { prot: 1 } }`:       "may not start: it refuses gateway.prot",
+		`{ meta: { lastTouchedAt: "x" }, channels: { telegram: { retry: { attempts: 9 } } } }`: "would start, but drop channels.telegram.retry",
+	} {
+		c, err := config.Loader{}.Load(&syntax.File{Name: "c.json", Text: text})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := strings.Join(UpgradeItems(c, testkit.Target(t, "2026.7.1")).Texts(), "")
+		if !strings.HasSuffix(got, want) || want == "" && got != "" || UpgradeItems(c, release.Newest()) != nil {
+			t.Errorf("%s: got %q", text, got)
+		}
 	}
 }

@@ -24,6 +24,7 @@ const (
 	OfTurn
 	ChatOutage  // a duration given to `tune` stands for these on a chat channel,
 	ModelOutage // and for these on a model provider
+	Lockout     // the account is at fault, and only another provider helps
 
 	chat  = OfSend | OfReply | ChatOutage
 	model = OfCall | OfTurn | ModelOutage
@@ -51,6 +52,7 @@ var catalogue = []Common{
 	{Named(Timeout), "timeout", chat | model&^OfCall},
 	{Named(ConnectTimeout), "network", chat},
 	{HTTP(401), "key-refused", OfTurn},
+	{HTTP(402), "billing", Lockout},
 }
 
 // Catalogue returns the common faults that have a tag.

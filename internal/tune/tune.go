@@ -140,7 +140,7 @@ func goalsOf(k *whatif.Case, survive []string) (goals []GoalResult) {
 		outages = []fault.Common{{Step: fault.Overload}}
 	}
 	for _, f := range outages {
-		add(PrimaryOutage(k, f.Step), true)
+		add(primaryOutage(k, f.Step), true)
 	}
 	return goals
 }
@@ -151,9 +151,8 @@ func IsDuration(text string) bool {
 	return err == nil && !js.IsDigits(strings.TrimSpace(text))
 }
 
-// PrimaryOutage returns a script in which a fault lasts on the primary's provider or, if the chain has no other, on the primary.
-func PrimaryOutage(k *whatif.Case, f fault.Step) string {
-	const hourMs, manyTimes = 3_600_000, 100
+// primaryOutage returns a script in which a fault lasts on the primary's provider or, if the chain has no other, on the primary.
+func primaryOutage(k *whatif.Case, f fault.Step) string {
 	if chain := k.Chain(); chain != nil {
 		primary := chain.Models[0]
 		f.On = primary.Name
@@ -161,10 +160,7 @@ func PrimaryOutage(k *whatif.Case, f fault.Step) string {
 			f.On = primary.Provider
 		}
 	}
-	if f.Lasting(hourMs).CountsDown() { // as an outage, it would carry a hint of the whole hour
-		return f.Repeated(manyTimes).String()
-	}
-	return f.Lasting(hourMs).String()
+	return whatif.LongOutage(f)
 }
 
 // search returns the remedy that meets every goal, less the common outages that nothing helps with.

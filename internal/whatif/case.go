@@ -110,4 +110,5 @@ func bounds(s *sim.Simulator) sim.Bounds {
 	return b
 }
 
-func alwaysDelivers(b sim.Bounds) bool { return b.CanDeliver && !b.CanFail && !b.CanPark }
+// AlwaysDelivers reports whether every run within the bounds ends in delivery.
+func AlwaysDelivers(b sim.Bounds) bool { return b.CanDeliver && !b.CanFail && !b.CanPark }

@@ -131,6 +131,15 @@ func (k *Case) Key() string {
 	return fmt.Sprintf("%+v%s", k.Scenario(), turn)
 }
 
+// LongOutage returns a script, fit to show, in which a fault goes on for an hour.
+func LongOutage(f fault.Step) string {
+	const hourMs, times = 3_600_000, 100
+	if f.Lasting(hourMs).CountsDown() { // as an outage, it would carry a hint of the whole hour
+		return f.Repeated(times).String()
+	}
+	return f.Lasting(hourMs).String()
+}
+
 // Endless returns a script in which a fault outlasts all that the case does about it.
 func (k *Case) Endless(f fault.Step) string {
 	switch operation := k.Scenario().Operation; {
@@ -153,7 +162,7 @@ func (k *Case) Effect(f fault.Step, probes []Remedy) (Effect, error) {
 	b := bounds(proof)
 	e := Effect{
 		Fault: f.String(), Operation: k.Scenario().Operation, Retried: low.RequestCount > 1, Requests: min(low.RequestCount, manyTimes),
-		SurvivesMs: b.EarliestLastRequestMs, AtLeast: low.Outcome == sim.Delivered && (isCut || alwaysDelivers(b)), SurvivesMore: isCut,
+		SurvivesMs: b.EarliestLastRequestMs, AtLeast: low.Outcome == sim.Delivered && (isCut || AlwaysDelivers(b)), SurvivesMore: isCut,
 		Sampled: b.Sampled, Settings: []string{}, CanFallBack: b.CanFallBack, AlwaysFallsBack: b.AlwaysFallsBack,
 		EarliestFallbackMs: b.EarliestFallbackMs, LatestFallbackMs: b.LatestFallbackMs,
 	}

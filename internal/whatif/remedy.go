@@ -81,6 +81,11 @@ type lever struct {
 	tries []string
 }
 
+// ends returns the lowest and the highest of the lever's values.
+func (l lever) ends() []string {
+	return slices.Compact([]string{slices.MinFunc(l.tries, byMagnitude), slices.MaxFunc(l.tries, byMagnitude)})
+}
+
 // levers returns all that an operator could change about the case, but for the retry block, which has a search of its own.
 func (k *Case) levers() (levers []lever) {
 	for _, s := range settings.All {
@@ -143,7 +148,7 @@ func (k *Case) Probes() []Remedy {
 			continue
 		}
 		name := cmp.Or(l.Called, l.Name())
-		for _, value := range slices.Compact([]string{slices.MinFunc(l.tries, byMagnitude), slices.MaxFunc(l.tries, byMagnitude)}) {
+		for _, value := range l.ends() {
 			add(name, settings.Of(l.Setting, value), false)
 		}
 		if l.Setting == settings.Streaming && k.IsTunable() {

@@ -49,7 +49,7 @@ func (g Goal) metByRun(r sim.Result) bool {
 }
 
 func (g Goal) metBy(b sim.Bounds) bool {
-	return !b.Sampled && alwaysDelivers(b) && g.allows(b.LatestMs, b.MaxRequests, b.AlwaysFallsBack, b.LatestFallbackMs)
+	return !b.Sampled && AlwaysDelivers(b) && g.allows(b.LatestMs, b.MaxRequests, b.AlwaysFallsBack, b.LatestFallbackMs)
 }
 
 // FullBudget keeps a search under a second.
@@ -69,7 +69,12 @@ type Search struct {
 // The remedy has no changes if the goal is met already.
 func (k *Case) Search(q Search) (found *Remedy, whyNot string) {
 	levers := slices.DeleteFunc(q.leversOf(k), func(l lever) bool { return !l.IsWritable() })
-	tuned, whyNot := q.among(k, levers)
+	// Most searches end sooner without the levers that do nothing alone. Some of those do act once another has moved.
+	acting := slices.DeleteFunc(slices.Clone(levers), func(l lever) bool { return !q.isMovedBy(k, l) })
+	tuned, whyNot := q.among(k, acting)
+	if tuned == nil && len(acting) < len(levers) {
+		tuned, whyNot = q.among(k, levers)
+	}
 	if tuned != nil {
 		return &Remedy{Case: tuned, from: k}, ""
 	}
@@ -128,6 +133,16 @@ func (q *Search) leversOf(k *Case) []lever {
 	})
 }
 
+// isMovedBy reports whether a lever, at either end, changes how one of the scripts goes.
+func (q *Search) isMovedBy(k *Case, l lever) bool {
+	return slices.ContainsFunc(l.ends(), func(value string) bool {
+		variant, err := k.With(settings.Of(l.Setting, value))
+		return err == nil && !slices.EqualFunc(q.on(k.Simulator), q.on(variant.Simulator), func(a, b *sim.Simulator) bool {
+			return SameEnd(quickest(a), quickest(b))
+		})
+	})
+}
+
 // among tries every combination of the levers' values, nearest first, and with each the best retry block.
 // whyNot is set if there is a block to search.
 func (q *Search) among(k *Case, levers []lever) (found *Case, whyNot string) {
@@ -138,6 +153,8 @@ func (q *Search) among(k *Case, levers []lever) (found *Case, whyNot string) {
 		if q.isSpent() {
 			break
 		}
+		const costOfVariant = 50 // about as long as that many requests take
+		q.Budget -= costOfVariant
 		variant, err := k.With(c.values(levers))
 		switch {
 		case err != nil:

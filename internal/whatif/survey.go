@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
@@ -165,6 +166,20 @@ func SubjectOf(cases []*Case) Subject {
 		subject.Warnings.Add(k.Notices()...)
 	}
 	return subject
+}
+
+// ConfiguredChats returns the [Senders] of the chat channels that a config has.
+func ConfiguredChats(c *config.Config, in effective.Inputs) (groups []Group, err error) {
+	for _, id := range channel.Chats() {
+		if in.Channel = id; c.Root.Get("channels", string(id)) != nil {
+			more, err := Senders(c, in)
+			if err != nil {
+				return nil, err
+			}
+			groups = append(groups, slices.DeleteFunc(more, func(g Group) bool { return !g.IsConfigured() })...)
+		}
+	}
+	return groups, nil
 }
 
 // Summary is the settings of the chat channels that a config has, without their faults.

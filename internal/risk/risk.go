@@ -1,0 +1,119 @@
+// Package risk finds the weak points of a config's agents and channels, each with a figure and a remedy that the simulator has proved.
+package risk
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/item"
+	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/internal/text/safetext"
+	"github.com/retrylint/retrylint/internal/whatif"
+)
+
+// The topics of weak points, the worst first.
+const (
+	TurnFails    item.Topic = "turn-fails"    // an outage of one provider leaves every message unanswered
+	ReplyLost    item.Topic = "reply-lost"    // a short outage loses a reply, and a setting would save it
+	LateFallback item.Topic = "late-fallback" // a fallback answers, but only after a long wait
+	Unavoidable  item.Topic = "unavoidable"   // no setting changes it
+)
+
+var worstFirst = []item.Topic{TurnFails, ReplyLost, LateFallback, Unavoidable}
+
+// Point is a weak point.
+type Point struct {
+	item.Item
+	// Channel is the chat channel or the model provider that fails, and Causes are the kinds of fault, as `explain` names them.
+	Channel string
+	Causes  []string
+	// Case plays the fault on the settings in force.
+	Case *whatif.Case
+}
+
+// searchBudget keeps the search for each remedy to a few milliseconds. `tune` looks further.
+const searchBudget = whatif.FullBudget / 50
+
+// Of returns the weak points of every agent and configured channel, worst first. The inputs name the release.
+// Each command gets flags, which are those that the user needs to name the same config and release.
+func Of(c *config.Config, in effective.Inputs, flags ...string) ([]Point, error) {
+	var groups []whatif.Group
+	turns, missing := whatif.Turns(c, in)
+	for _, g := range turns { // agents can have the same models in different words
+		if i := slices.IndexFunc(groups, func(earlier whatif.Group) bool { return earlier.Key() == g.Key() }); i >= 0 {
+			groups[i].Agents = append(groups[i].Agents, g.Agents...)
+		} else {
+			groups = append(groups, g)
+		}
+	}
+	chats, err := whatif.ConfiguredChats(c, in)
+	groups = append(groups, chats...)
+
+	found := make([][]Point, len(groups))
+	var work sync.WaitGroup
+	for i, g := range groups {
+		work.Go(func() {
+			if g.Channel().IsChat() {
+				found[i] = ofReplies(subject{g, flags})
+			} else {
+				found[i] = ofTurns(subject{g, flags})
+			}
+		})
+	}
+	work.Wait()
+	points := slices.Concat(found...)
+	slices.SortStableFunc(points, func(a, b Point) int { return slices.Index(worstFirst, a.Topic) - slices.Index(worstFirst, b.Topic) })
+	return points, cmp.Or(err, missing)
+}
+
+// subject is the agents or the accounts that a weak point is about.
+type subject struct {
+	whatif.Group
+	flags []string
+}
+
+// point returns a weak point that a script shows. Those that no setting can change, and mere delays, are notes.
+func (s subject) point(topic item.Topic, text, script string, faults []fault.Common) Point {
+	p := Point{Channel: s.Name()}
+	p.Item = item.Item{Kind: item.Risk, Severity: item.Warning, Topic: topic, Text: text, Evidence: s.Claim().Evidence}
+	if topic == Unavoidable || topic == LateFallback {
+		p.Severity = item.Note
+	}
+	for _, f := range faults {
+		if !slices.Contains(p.Causes, f.Cause) {
+			p.Causes = append(p.Causes, f.Cause)
+		}
+	}
+	p.Case, _ = s.WithScript(script) // it has been played already
+	return p
+}
+
+// command returns a command line about the subject's first agent or account.
+func (s subject) command(name string, arguments ...string) string {
+	words := append([]string{name}, s.flags...)
+	switch in := s.Inputs(); {
+	case !s.Channel().IsChat() && in.Agent != "":
+		words = append(words, "--agent", s.Agent().String())
+	case s.Channel().IsChat():
+		words = append(words, "--channel", s.Name())
+		if len(s.Accounts) > 0 && s.DefaultAccount.Real() == "" {
+			words = append(words, "--account", s.Account().String())
+		}
+	}
+	return safetext.Command(append(words, arguments...)...)
+}
+
+// whose returns " of agent a" or " of accounts a and b", or "" where the config has no others to tell them from.
+func whose(noun string, names []safetext.Name, inAll int) string {
+	switch len(names) {
+	case inAll:
+		return ""
+	case 1:
+		return " of " + noun + " " + names[0].String()
+	}
+	return " of " + noun + "s " + human.List(safetext.Shown(names))
+}

@@ -1,0 +1,121 @@
+package risk
+
+import (
+	"slices"
+
+	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
+	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/internal/whatif"
+	"github.com/retrylint/retrylint/sim"
+)
+
+const (
+	noticedMs = 20_000  // a person in a chat notices this long a wait,
+	givenUpMs = 900_000 // and by this long takes the bot for dead
+)
+
+// ofTurns plays each common fault on the primary's provider, for good.
+func ofTurns(s subject) []Point {
+	provider := s.Chain().Models[0].Provider
+	script := func(f fault.Step) string {
+		f.On = provider
+		return whatif.LongOutage(f)
+	}
+	turns := "every turn" + whose("agent", s.Agents, len(s.Config().Agents()))
+	overload := script(fault.Overload)
+	b, err := boundsOf(s.Case, overload)
+	if err != nil {
+		return nil
+	}
+	var failing, late, stuck []fault.Common
+	for _, f := range fault.Catalogue(fault.OfTurn | fault.Lockout) {
+		switch r, ok := firstRun(s.Case, script(f.Step)); {
+		case !ok:
+		case b.CanFail && r.Outcome != sim.Delivered:
+			failing = append(failing, f)
+		case r.ElapsedMs > givenUpMs && f.Kind == fault.Timeout:
+			stuck = append(stuck, f)
+		case r.FallbackMs > noticedMs && f.Kind != fault.Timeout && !f.HasHint():
+			late = append(late, f)
+		}
+	}
+
+	var points []Point
+	switch {
+	case b.CanFail:
+		p := s.point(TurnFails, "an outage at "+s.Name()+" fails "+turns+" "+after(b.EarliestMs, b.LatestMs), overload, failing)
+		if backed, found := s.WithFallback(); found && always(backed.Case, overload) {
+			p.Repair = "add " + backed.String()
+			p.Command = s.command("simulate", append(whatif.Flags(backed.Inputs().Settings), overload)...)
+		}
+		points = append(points, p)
+	case b.LatestFallbackMs > noticedMs:
+		text := "in an outage at " + s.Name() + ", " + turns + " waits " + human.BriefRange(b.EarliestFallbackMs, b.LatestFallbackMs) +
+			" for its fallback"
+		points = append(points, s.soonerFallback(s.point(LateFallback, text, overload, late)))
+	}
+	if len(stuck) > 0 {
+		silence := script(stuck[0].Step)
+		text := "if " + s.Name() + " goes silent, " + turns + " hangs for over " + human.Spoken(givenUpMs)
+		points = append(points, s.deadline(s.point(TurnFails, text, silence, stuck)))
+	}
+	return points
+}
+
+// soonerFallback gives a point the settings that ask the fallback promptly, or marks it as unavoidable.
+func (s subject) soonerFallback(p Point) Point {
+	script, goal := p.Case.Inputs().Script, whatif.PromptFallback
+	remedy, _ := s.Search(whatif.Search{Goal: goal, Scripts: []string{script}, Budget: searchBudget})
+	if remedy == nil {
+		return p
+	}
+	within := human.Exact(goal.FallbackWithinMs)
+	p.Repair = "with " + remedy.String() + " it is asked within " + within + ", but short outages then switch models too"
+	p.Command = s.command("tune", "--survive", script, "--fallback-within", human.Number(float64(goal.FallbackWithinMs/1000))+"s", "--write")
+	return p
+}
+
+// deadline gives a point the provider's timeout that ends its silence in time.
+func (s subject) deadline(p Point) Point {
+	script := p.Case.Inputs().Script
+	q := whatif.Search{Goal: whatif.Goal{WithinMs: givenUpMs / 3}, Scripts: []string{script}, Budget: searchBudget}
+	if remedy := s.SearchByHand(q); remedy != nil {
+		verb := "add "
+		if slices.Contains(remedy.Inputs().Settings.Chosen(), settings.ProviderTimeout) {
+			verb = "set "
+		}
+		p.Repair, p.Command = verb+remedy.String(), s.command("simulate", append(whatif.Flags(remedy.Inputs().Settings), script)...)
+	}
+	return p
+}
+
+func after(earliestMs, latestMs int64) string {
+	if latestMs == 0 {
+		return "at once"
+	}
+	return "after " + human.BriefRange(earliestMs, latestMs)
+}
+
+func boundsOf(k *whatif.Case, script string) (sim.Bounds, error) {
+	s, err := k.Simulator.WithScript(script)
+	if err != nil {
+		return sim.Bounds{}, err
+	}
+	return s.Bounds()
+}
+
+// always reports whether a script is proved to end in delivery.
+func always(k *whatif.Case, script string) bool {
+	b, err := boundsOf(k, script)
+	return err == nil && !b.Sampled && whatif.AlwaysDelivers(b)
+}
+
+// firstRun plays a script with the lowest draws, which costs far less than its bounds.
+func firstRun(k *whatif.Case, script string) (r sim.Result, ok bool) {
+	s, err := k.Simulator.WithScript(script)
+	if err == nil {
+		r, err = s.Result(sim.Pin(0))
+	}
+	return r, err == nil
+}
