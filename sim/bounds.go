@@ -23,6 +23,9 @@ type Bounds struct {
 
 	// CanPark is for a reply, which may then be neither delivered nor failed.
 	CanPark bool `json:"can_park,omitempty"`
+	// CanLosePart and CanLoseAll say what the reader of a reply that is not delivered can be left with.
+	CanLosePart bool `json:"can_lose_part,omitempty"`
+	CanLoseAll  bool `json:"can_lose_all,omitempty"`
 
 	// The rest is for a run. The times are those of the first request to a fallback, where there is one.
 	CanFallBack        bool  `json:"can_fall_back,omitempty"`
@@ -50,6 +53,7 @@ func (b *Bounds) add(w *world) {
 		b.AlwaysFallsBack = false
 	}
 	b.CanFail = b.CanFail || r.Outcome == Failed
+	b.CanLosePart, b.CanLoseAll = b.CanLosePart || r.Seen == SeenPartial, b.CanLoseAll || r.Seen == SeenNothing
 	b.CanPark = b.CanPark || r.Outcome == Parked
 	b.EarliestMs, b.LatestMs = min(b.EarliestMs, earliestMs), max(b.LatestMs, r.ElapsedMs)
 	b.MinRequests, b.MaxRequests = min(b.MinRequests, r.RequestCount), max(b.MaxRequests, r.RequestCount)
@@ -60,7 +64,11 @@ func (b *Bounds) add(w *world) {
 // earliestLastRequestMs also counts back from the last answer, as what followed it may have ruled out the soonest times.
 func (w *world) earliestLastRequestMs() int64 {
 	answeredMs, _ := w.clock.Lead(clock.Total, clock.Answer)
-	return max(w.result.LastRequestMs, answeredMs-w.longestStallMs)
+	ms := max(w.result.LastRequestMs, answeredMs-w.longestStallMs)
+	if w.movesScript() {
+		return w.outlastedMs(ms)
+	}
+	return ms
 }
 
 func (b *Bounds) addAnswer(model string) {
@@ -93,7 +101,7 @@ func (e *effort) spend(r Result) (left bool) {
 // own. The extreme draws would not do: in an outage, a slightly short wait can
 // cost a whole further attempt, and so end latest.
 func (s *Simulator) Bounds() (Bounds, error) {
-	var b Bounds
+	b := Bounds{Sampled: s.skipsStarts && s.movesScript()}
 	budget := searchEffort
 	if s.explore(nil, &budget, func(w *world) bool { b.add(w); return true }) {
 		return b, nil

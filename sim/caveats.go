@@ -39,7 +39,11 @@ func (s *Simulator) sendCaveats(t *Timeline) []string {
 		}
 	}
 	released, failed := !s.target.IsDocumented(), t.Outcome == Failed
-	sends := slices.ContainsFunc(s.operations, wire.Operation.IsSend)
+	operations := make([]wire.Operation, len(s.operations))
+	for i, step := range s.operations {
+		operations[i] = step.Operation
+	}
+	sends := slices.ContainsFunc(operations, wire.Operation.IsSend)
 
 	// On a release whose whole story is known, that story follows a failed message or turn.
 	operation := wire.Operation(t.Operation)
@@ -49,17 +53,17 @@ func (s *Simulator) sendCaveats(t *Timeline) []string {
 		"Not simulated: a real release has a delivery queue, which replays some failed sends. Name one to see what becomes of a reply.")
 	queueKnown := s.target.Queue() != nil
 	add(failed && sends && queueKnown && operation != wire.Message,
-		"Not simulated: the delivery queue replays some failed sends. The operation reply shows which, for a text.")
+		"Not simulated: the delivery queue replays some failed sends. The operation reply shows which.")
 	add(failed && sends && released && !queueKnown,
 		"Not simulated: the delivery queue may replay the whole send at the next gateway start, parts already delivered included.")
 
-	return append(notes, s.chatCaveats(t, s.operations)...)
+	return append(notes, s.chatCaveats(t, operations)...)
 }
 
 func (s *Simulator) chatCaveats(t *Timeline, operations []wire.Operation) []string {
 	if s.chat == nil {
 		return nil
 	}
-	run := channels.Run{Operations: operations, Script: s.steps, Delivered: t.Outcome == Delivered, Requests: t.RequestCount, Sends: t.Sends}
+	run := channels.Run{Operations: operations, Script: s.steps, Delivered: t.Outcome == Delivered, Sends: t.Sends}
 	return s.chat.Caveats(run)
 }

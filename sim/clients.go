@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/retry/stainless"
@@ -17,21 +16,24 @@ import (
 )
 
 // assemble builds all that plays the scenario, and the stopwatches that it needs.
-func (s *Simulator) assemble() {
+func (s *Simulator) assemble() (err error) {
 	s.watches, s.chat = clock.Watches{}, channels.Of(s.scenario.Channel, s.chatSettings())
 	if s.scenario.Operation == wholeTurn {
 		s.story = s.turn.on(s.target, s.scenario.SDKCap).Story(&s.watches)
-		return
+		return nil
 	}
 	if s.scenario.Operation == wholeReply {
-		reply := s.chat.Reply(&s.watches)
-		s.client, s.story = reply.Client, reply.Story(&s.watches)
+		if s.reply, err = s.chat.Reply(&s.watches); err != nil {
+			return err
+		}
+		s.client, s.story = s.reply.Client, s.reply.Story(&s.watches)
 	} else {
 		client := s.newClient()
 		s.client = client
 		s.story = wire.Story{Policy: client.Policy, Play: func(ctx context.Context, w wire.Stage) error { return client.Start(w)(ctx) }}
 	}
 	s.story.Checks = map[release.API]wire.Check{s.api: s.client.Check}
+	return nil
 }
 
 // newClient picks what runs: package retry as it is for the documented policy,
@@ -44,7 +46,7 @@ func (s *Simulator) newClient() wire.Client {
 	if s.target.IsDocumented() {
 		return documentedModelCall(limit)
 	}
-	return layers.ModelCall(s.target.Traits, s.scenario.Channel == OpenAI, s.operations[0], limit).Client()
+	return layers.ModelCall(s.target.Traits, s.scenario.Channel == OpenAI, s.operations[0].Operation, limit).Client()
 }
 
 func (s *Simulator) service() server.Service {
@@ -56,9 +58,12 @@ func (s *Simulator) service() server.Service {
 
 func (s *Simulator) chatSettings() channels.Settings {
 	c := s.scenario
+	if c.Operation != wholeReply {
+		c.Shape = Shape{}
+	}
 	return channels.Settings{
 		Target: s.target, Policy: s.channelPolicy(), TimeoutSeconds: c.TimeoutSeconds, VerbatimDNS: c.VerbatimDNS,
-		Webhook: c.Webhook, Streaming: c.Streaming, InFlow: channel.IsFlow(c.Operation),
+		Webhook: c.Webhook, Streaming: c.Streaming, Blocks: c.BlockStreaming, Shape: c.Shape,
 	}
 }
 

@@ -10,15 +10,18 @@ import (
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
 	"github.com/retrylint/retrylint/sim/internal/journal"
+	"github.com/retrylint/retrylint/sim/internal/outer"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
 // rows derives a timeline's requests from a run's events.
 type rows struct {
 	*Timeline
-	step   journal.Step
-	sender wire.Layer // of the next request
-	open   openRow
+	reply   *outer.Reply // nil for any other operation
+	step    wire.Step
+	sender  wire.Layer // of the next request
+	resumes wire.Layer // the sender that a preview's request has come between
+	open    openRow
 }
 
 // openRow is the latest request, and what has happened since. Before the first it has no reply.
@@ -31,8 +34,8 @@ type openRow struct {
 	abridged bool       // the arithmetic has been cut short
 }
 
-func (t *Timeline) derive(events []journal.Event) {
-	r := rows{Timeline: t, step: journal.Step{Number: 1, Operation: wire.Operation(t.Operation)}, sender: wire.Flow}
+func (t *Timeline) derive(events []journal.Event, reply *outer.Reply) {
+	r := rows{Timeline: t, reply: reply, step: wire.Step{Number: 1, Operation: wire.Operation(t.Operation)}, sender: wire.Flow}
 	t.Requests = make([]Request, 0, t.RequestCount)
 	for _, e := range events {
 		r.add(e)
@@ -44,11 +47,7 @@ func (t *Timeline) derive(events []journal.Event) {
 func (r *rows) add(event journal.Event) {
 	switch e := event.(type) {
 	case journal.Step:
-		// A later send of a reply keeps the layer that began it.
-		r.step = e
-		if e.Number > 1 {
-			r.sender = wire.Flow
-		}
+		r.address(e.Step)
 	case journal.Request:
 		r.request(e)
 	case journal.Outage:
@@ -66,9 +65,25 @@ func (r *rows) add(event journal.Event) {
 	}
 }
 
+// address works out who sends a step's first request. The first step of a reply's send keeps the layer that began it.
+func (r *rows) address(step wire.Step) {
+	switch {
+	case step.Preview:
+		r.resumes, r.sender = r.sender, wire.Preview
+	case r.step.Preview:
+		r.sender = r.resumes
+	case step.Number > 1 && step.Number != r.step.Number:
+		r.sender = wire.Flow
+	}
+	r.step = step
+}
+
 func (r *rows) request(e journal.Request) {
 	o := &r.open
 	o.settlePause()
+	if gapMs := e.AtMs - o.AtMs - o.StallMs; r.step.Operation == wire.Delete && gapMs < o.pause.Drawn {
+		o.pause, o.BackoffMs = clock.Fixed(gapMs), min(o.BackoffMs, gapMs) // it comes in mid-backoff
+	}
 	o.WaitMs, o.WaitMinMs, o.WaitMaxMs, o.EarlyRetry = o.pause.Drawn, o.pause.Shortest, o.pause.Longest, e.Early
 	r.close()
 	r.open = openRow{reply: e.Reply, Request: Request{
@@ -79,8 +94,29 @@ func (r *rows) request(e journal.Request) {
 	if o.OK {
 		o.Action = "delivered"
 	}
+	if r.reply != nil {
+		r.describePart(e)
+	}
 	if e.Target != nil {
 		o.Model, o.Profile, o.Target = e.Target.Model, e.Target.Profile, join(e.Target.Model, "@", e.Target.Profile)
+	}
+}
+
+// describePart says what the open request carries of a reply, and what it does to a preview.
+func (r *rows) describePart(e journal.Request) {
+	o, step := &r.open, r.step
+	o.Method, o.Steps, o.Unqueued = r.reply.Methods[step.Operation], step.Steps, e.Unqueued || step.Preview
+	o.Part = new(messageOf(step, r.reply.Words))
+	if step.Preview {
+		o.Send = 0
+	}
+	switch {
+	case step.Operation == wire.Delete && o.OK:
+		o.Action = "preview deleted"
+	case step.Operation == wire.Delete:
+		o.Action = "the preview stays"
+	case o.OK && step.Preview && step.To < r.reply.Words:
+		o.Action = "shown"
 	}
 }
 
@@ -161,9 +197,12 @@ func (o *openRow) hold(e journal.Hold) {
 		return
 	}
 	o.WaitLayer = string(e.Layer)
-	if e.Layer == wire.Throttle {
+	switch e.Layer {
+	case wire.GroupQuota:
+		o.explain("group-quota: a group gets 20 requests a minute, and they are used up")
+	case wire.Throttle:
 		o.explain(fmt.Sprintf("throttle: attempts start %s apart, so the wait is %d ms", human.Exact(e.Ms), floor))
-	} else {
+	default:
 		o.explain(fmt.Sprintf("%s: holds the request for %d ms, whatever the policy", e.Layer, e.Ms))
 	}
 }

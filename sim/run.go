@@ -53,7 +53,10 @@ func (s *Simulator) timeline(draws Draws, drawsPhases bool) (*Timeline, error) {
 	if t.Operation == wholeTurn {
 		t.Models = s.turn.models()
 	}
-	t.derive(w.events)
+	t.derive(w.events, s.reply)
+	if s.reply != nil {
+		t.describeChat(s.reply, w.ledger.Chat)
+	}
 	t.Caveats = s.caveats(t)
 	return t, nil
 }
@@ -62,6 +65,9 @@ func (s *Simulator) timeline(draws Draws, drawsPhases bool) (*Timeline, error) {
 func (s *Simulator) Result(draws Draws) (Result, error) {
 	w := s.newWorld(clock.NewPoint(s.watches), false)
 	defer w.close()
+	if s.movesScript() {
+		return w.worstResult(draws)
+	}
 	err := w.run(draws)
 	return w.result, err
 }

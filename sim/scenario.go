@@ -17,6 +17,7 @@ import (
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/channels"
 	"github.com/retrylint/retrylint/sim/internal/clock"
+	"github.com/retrylint/retrylint/sim/internal/outer"
 	"github.com/retrylint/retrylint/sim/internal/server"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
@@ -28,9 +29,14 @@ type Channel = channel.ID
 const (
 	Telegram  = channel.Telegram
 	Discord   = channel.Discord
+	Slack     = channel.Slack
+	WhatsApp  = channel.WhatsApp
 	Anthropic = channel.Anthropic
 	OpenAI    = channel.OpenAI
 )
+
+// Shape is the kind of reply that a bot gives: long, streamed, with a file, to a group.
+type Shape = channel.Shape
 
 // Channels lists every channel.
 func Channels() []Channel { return channel.All() }
@@ -61,8 +67,15 @@ type Scenario struct {
 	TimeoutSeconds int64
 	// VerbatimDNS says that channels.telegram.network.dnsResultOrder is "verbatim".
 	VerbatimDNS bool
-	// Streaming is channels.telegram.streaming.mode, or "" for the release's default. Only a reply heeds it.
+	// Streaming is the channel's streaming.mode, or "" for the release's default. Only a reply heeds it.
 	Streaming string
+	// BlockStreaming says that the text goes out in blocks, and with no preview.
+	BlockStreaming bool
+	// Shape is for a reply.
+	Shape Shape
+	// FromAnyRequest lets a reply's script begin at any of its requests. Bounds then cover each, a result is
+	// that of the worst, and the time of its last request counts from the script's start to the last that could save it.
+	FromAnyRequest bool
 	// Webhook says that channels.telegram.webhookUrl is set, so that no poll prompts the queue.
 	Webhook bool
 }
@@ -82,10 +95,14 @@ type Simulator struct {
 	scenario   Scenario
 	turn       Turn
 	target     release.Target
-	operations []wire.Operation
+	operations []wire.Step // none for a reply
 	steps      []fault.Step
+	// starts has the numbers of requests that may go before the script, and skipsStarts says that some are left out.
+	starts      []int
+	skipsStarts bool
 
 	chat      channels.Adapter // nil for a model provider
+	reply     *outer.Reply     // nil for any other operation
 	client    wire.Client      // zero for a whole turn, which has one for each provider
 	story     wire.Story
 	watches   clock.Watches
@@ -118,7 +135,14 @@ func prepare(scenario Scenario, turn Turn) (*Simulator, error) {
 	if err := s.checkStory(); err != nil {
 		return nil, err
 	}
-	s.assemble()
+	if err := s.assemble(); err != nil {
+		return nil, err
+	}
+	if scenario.FromAnyRequest && s.reply != nil {
+		if err := s.findStarts(); err != nil {
+			return nil, err
+		}
+	}
 	return s.WithScript(scenario.Script)
 }
 
@@ -130,8 +154,10 @@ func (s *Simulator) checkStory() error {
 		return noStory("a whole " + operation + " is not known from OpenClaw's documentation: name a release")
 	case operation == wholeReply && s.target.Queue() == nil:
 		return noStory("what becomes of a reply after its first send is not known on " + s.target.Name())
+	case operation == wholeReply && !s.scenario.Channel.KnowsReplies(s.target):
+		return noStory("what becomes of a reply on " + s.scenario.Channel.Title() + " is not known on " + s.target.Name())
 	case operation == wholeReply:
-		return nil
+		return s.scenario.Shape.Check()
 	case s.target.Recovery() == nil:
 		return noStory("the rest of a turn after its first call is not known on " + s.target.Name())
 	}
@@ -158,21 +184,24 @@ func (s *Simulator) WithScript(text string) (*Simulator, error) {
 func (s *Simulator) WithPolicy(p retry.Policy) *Simulator {
 	other := *s
 	other.scenario.Policy = p
-	other.assemble()
+	_ = other.assemble() // no policy makes it fail
 	return &other
 }
 
 // Policy returns the settings that the attempt loop really uses. In a run, that is the loop which retries a model.
 func (s *Simulator) Policy() retry.Policy { return s.story.Policy }
 
-func parseOperations(on channel.ID, text string) ([]wire.Operation, error) {
+func parseOperations(on channel.ID, text string) ([]wire.Step, error) {
 	switch {
 	case text == on.Story():
-		return []wire.Operation{wire.Operation(on.DefaultOperation())}, nil
+		return nil, nil
 	case text == wholeReply:
-		return nil, fmt.Errorf("a reply goes to telegram or discord; on %s, the whole story is the operation run", on)
+		return nil, fmt.Errorf("a reply goes to a chat channel; on %s, the whole story is the operation run", on)
 	case text == wholeTurn:
 		return nil, fmt.Errorf("a run is a model's whole turn, on anthropic or openai; on %s, the whole story is the operation reply", on)
+	}
+	if on.DefaultOperation() == wholeReply {
+		return nil, fmt.Errorf("on %s only the operation reply is simulated", on)
 	}
 	names, choices, also := []string{text}, append(on.Operations(), on.Story()), ""
 	if on.IsChat() {
@@ -181,13 +210,16 @@ func parseOperations(on channel.ID, text string) ([]wire.Operation, error) {
 			names, choices, also = strings.Split(steps, ","), on.Operations(), ""
 		}
 	}
-	operations := make([]wire.Operation, len(names))
+	operations := make([]wire.Step, len(names))
 	for i, name := range names {
 		name = strings.TrimSpace(name)
 		if !slices.Contains(on.Operations(), name) {
 			return nil, fmt.Errorf("%s has no operation %q: %s%s", on, name, suggest.Advice(name, choices), also)
 		}
-		operations[i] = wire.Operation(name)
+		operations[i] = wire.Step{Operation: wire.Operation(name), From: i, To: i + 1}
+		if name == channel.Media && channel.IsFlow(text) {
+			operations[i].To = i // it has no caption, as its text follows
+		}
 	}
-	return operations, nil
+	return wire.Numbered(operations...), nil
 }

@@ -71,7 +71,7 @@ func TestStoriesRefuseWhatDoesNotFit(t *testing.T) {
 	for want, s := range map[string]sim.Scenario{
 		"name a release":           {Operation: "reply"},
 		"is not known on":          {Operation: "run", Channel: sim.OpenAI, Release: "2026.1.29"},
-		"a reply goes to telegram": {Operation: "reply", Channel: sim.OpenAI, Release: "latest"},
+		"a reply goes to a chat channel": {Operation: "reply", Channel: sim.OpenAI, Release: "latest"},
 		"a run is a model's":       {Operation: "run", Release: "latest"},
 		"has no operation":         {Operation: "flow:reply,message", Release: "latest"},
 		"use the operation reply":  {Script: "503 restart", Release: "latest"},

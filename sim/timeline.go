@@ -8,7 +8,7 @@ import (
 // Outcome is how a run ends.
 type Outcome string
 
-// The outcomes. A flow is delivered only if every step is.
+// The outcomes. A flow is delivered only if every step is, and a reply only if all of it is in the chat.
 const (
 	Delivered Outcome = "delivered"
 	Failed    Outcome = "failed"
@@ -27,6 +27,12 @@ const (
 	LostBudget = Loss(wire.BudgetSpent)
 	// LostInPreview is a streamed reply that never reaches the queue.
 	LostInPreview = Loss(wire.InPreview)
+	// LostUnqueued follows a send that does not go through the queue.
+	LostUnqueued = Loss(wire.Unqueued)
+	// LostPartSent follows a send of which a part has arrived, which the queue never replays.
+	LostPartSent = Loss(wire.PartSent)
+	// LostUnnoticed is a reply that lacks a part, though OpenClaw takes it for sent.
+	LostUnnoticed Loss = "unnoticed"
 )
 
 // Result is how one run went, without the detail.
@@ -51,6 +57,12 @@ type Result struct {
 	// Loss is set for a reply that failed. MayHaveArrived says that the server may have posted it all the same.
 	Loss           Loss `json:"loss,omitempty"`
 	MayHaveArrived bool `json:"may_have_arrived,omitempty"`
+	// Seen and Missing say what the reader of a reply is left with, and Doubled that some of it is there twice.
+	Seen    Seen    `json:"seen,omitempty"`
+	Missing Missing `json:"missing,omitzero"`
+	Doubled bool    `json:"doubled,omitempty"`
+	// WholeMs is when a reply that is delivered was first whole.
+	WholeMs int64 `json:"-"`
 
 	// AnsweredBy is the model that delivered a run.
 	AnsweredBy string `json:"answered_by,omitempty"`
@@ -69,6 +81,12 @@ type Timeline struct {
 	// Models is a run's chain, the primary first.
 	Models []string `json:"models,omitempty"`
 	Events []Event  `json:"events,omitempty"`
+	// Shape is set for a reply, and Chat has the messages that are left of it, oldest first.
+	Shape *Shape    `json:"reply,omitempty"`
+	Chat  []Message `json:"chat,omitempty"`
+	// WholeAtMs is [Result.WholeMs], for a reply that is delivered. Freeze is set if that stood still for long.
+	WholeAtMs *int64  `json:"whole_ms,omitempty"`
+	Freeze    *Freeze `json:"freeze,omitempty"`
 	Result
 	// Caveats say what was not simulated that could change the conclusion.
 	Caveats []string `json:"caveats,omitempty"`
@@ -76,11 +94,18 @@ type Timeline struct {
 
 // The values of [Request.Layer] and [Request.WaitLayer] that a renderer tells apart.
 const (
-	LayerFlow      = string(wire.Flow)
-	LayerThrottle  = string(wire.Throttle)
-	LayerScheduler = string(wire.Scheduler)
-	LayerPreview   = string(wire.Preview)
-	LayerQueue     = string(wire.Queue)
+	LayerFlow       = string(wire.Flow)
+	LayerThrottle   = string(wire.Throttle)
+	LayerGroupQuota = string(wire.GroupQuota)
+	LayerScheduler  = string(wire.Scheduler)
+	LayerPreview    = string(wire.Preview)
+	LayerQueue      = string(wire.Queue)
+)
+
+// The values of [Request.Operation] that only a preview has.
+const (
+	Edit   = string(wire.Edit)
+	Delete = string(wire.Delete)
 )
 
 // Request is one HTTP request, its answer, and what came of it.
@@ -99,6 +124,11 @@ type Request struct {
 	Step      int    `json:"step"` // of a flow, from 1
 	Operation string `json:"operation"`
 	Send      int    `json:"send,omitempty"` // of a reply, from 1; 0 for a preview
+	// These are for a reply: the API's method, what it carries, the steps in its send, and whether that goes around the queue.
+	Method   string   `json:"method,omitempty"`
+	Part     *Message `json:"part,omitempty"`
+	Steps    int      `json:"-"`
+	Unqueued bool     `json:"unqueued,omitempty"`
 	// Target is where a run's request went: Model, and then "@" and Profile if a stored key was used.
 	Target  string `json:"target,omitempty"`
 	Model   string `json:"-"`
@@ -110,7 +140,7 @@ type Request struct {
 	// StallMs is how long the answer took. It is not part of WaitMs.
 	StallMs int64 `json:"stall_ms"`
 
-	// WaitLayer set the length of the pause: attempt-loop, sdk, throttle, scheduler, preview, queue or recovery.
+	// WaitLayer set the length of the pause: attempt-loop, sdk, throttle, group-quota, scheduler, preview, queue or recovery.
 	WaitLayer string `json:"wait_layer,omitempty"`
 	// BackoffMs is the attempt loop's share of WaitMs.
 	BackoffMs int64 `json:"backoff_ms"`

@@ -22,6 +22,8 @@ type world struct {
 	// drawsPhases leaves the phase of a queue's timer to a draw. By convention it is 0.
 	drawsPhases bool
 	logs        bool
+	// start is how many requests succeed before the script begins.
+	start int
 	// ctx ends when a run passes the request limit.
 	ctx  context.Context
 	stop context.CancelFunc
@@ -46,12 +48,18 @@ type runState struct {
 	endpoint *server.Endpoint
 	to       *wire.Target // nil outside a turn
 	askedMs  int64        // the hint in the last answer from there
-	message  int          // the current step of the operation, from 0
+	flow     []wire.Step  // what Flow runs
+	step     wire.Step    // what requests carry
 	loop     activeLoop
+	// unqueued says that the current send is not the queue's, and wasWhole that the chat has held all of the reply.
+	unqueued, wasWhole bool
+	// startMs is when the script began. skipped says that a flow has gone on without a step, whose last request was at skippedMs.
+	startMs, skippedMs  int64
+	lastFailed, skipped bool
 }
 
 func (s *Simulator) newWorld(c clock.Clock, drawsPhases bool) *world {
-	w := &world{Simulator: s, clock: c, ledger: journal.NewLedger(len(s.operations)), drawsPhases: drawsPhases}
+	w := &world{Simulator: s, clock: c, drawsPhases: drawsPhases}
 	w.ctx, w.stop = context.WithCancel(context.Background())
 	w.hooks = retry.Retrier{Clock: w, Delay: w.delay, OnEvent: w.decided}
 	return w
@@ -66,8 +74,11 @@ func (w *world) run(draws Draws) error {
 	}
 	w.clock.Rewind()
 	w.ledger.Clear()
-	w.runState = runState{draws: draws, endpoint: w.endpoints[w.api]}
+	w.runState = runState{draws: draws, endpoint: w.endpoints[w.api], flow: w.operations}
 	w.cursor = server.Cursor{Steps: w.steps, Clock: w.clock, HintCapMs: w.client.HintCapMs}
+	if w.drawsPhases && w.movesScript() {
+		w.drawStart()
+	}
 	w.conclude(w.story.Play(w.ctx, w))
 	if w.ctx.Err() != nil {
 		return ErrTooManyRequests
@@ -76,25 +87,19 @@ func (w *world) run(draws Draws) error {
 }
 
 func (w *world) conclude(err error) {
-	r, end := &w.result, clock.Origin
-	if w.scenario.Operation == wholeReply {
-		// What a gateway does after a reply's last request delays nothing.
-		end = clock.Answer
+	if w.reply != nil {
+		w.concludeReply(err)
+		return
 	}
-	w.earliest.elapsedMs, r.ElapsedMs = w.clock.Lead(clock.Total, end)
-	loss, lost := errors.AsType[wire.Loss](err)
-	switch {
-	case err == nil:
-		r.Outcome = Delivered
-		if w.to != nil {
-			r.AnsweredBy = w.to.Model
-		}
-	case errors.Is(err, wire.ErrParked):
-		r.Outcome = Parked
-	case lost:
-		r.Outcome, r.Loss, r.MayHaveArrived = Failed, Loss(loss), w.ledger.MayBePosted(w.message)
-	default:
+	r := &w.result
+	w.earliest.elapsedMs, r.ElapsedMs = w.clock.Lead(clock.Total, clock.Origin)
+	if err != nil {
 		r.Outcome, r.Failover = Failed, errors.Is(err, wire.ErrFailover)
+		return
+	}
+	r.Outcome = Delivered
+	if w.to != nil {
+		r.AnsweredBy = w.to.Model
 	}
 }
 
@@ -106,18 +111,27 @@ func (w *world) read(watch clock.Watch) int64 {
 	return ms
 }
 
-func (w *world) Flow(ctx context.Context, step func(context.Context, wire.Operation) error) error {
-	steps := make([]retry.Operation, len(w.operations))
-	for i, op := range w.operations {
+func (w *world) Flow(ctx context.Context, run func(context.Context, wire.Step) error) error {
+	steps := make([]retry.Operation, len(w.flow))
+	for i := range steps {
 		steps[i] = func(ctx context.Context) error {
-			w.message = i
-			if w.logs {
-				w.events = append(w.events, journal.Step{Number: i + 1, Operation: op})
+			w.Address(w.flow[i])
+			err := run(ctx, w.flow[i])
+			if err == nil && w.lastFailed && !w.skipped {
+				w.skipped, w.skippedMs = true, w.result.LastRequestMs
 			}
-			return step(ctx, op)
+			return err
 		}
 	}
 	return retry.Flow(ctx, steps...)
+}
+
+func (w *world) Address(step wire.Step) (before wire.Step) {
+	before, w.step = w.step, step
+	if w.logs {
+		w.events = append(w.events, journal.Step{Step: step})
+	}
+	return before
 }
 
 func (w *world) Direct(t *wire.Target) {
@@ -161,11 +175,17 @@ func (w *world) request() journal.Request {
 		w.stop()
 		return journal.Request{Reply: overLimit}
 	}
-	r := journal.Request{Target: w.to, Send: w.result.Sends}
+	r := journal.Request{Target: w.to, Send: w.result.Sends, Unqueued: w.unqueued}
 	r.Early = w.read(clock.Answer) < w.askedMs
-	r.MayDuplicate = w.operations[w.message].IsSend() && w.ledger.MayDuplicate(w.message, w.client.Nonces)
+	r.MayDuplicate = w.step.Operation.IsSend() && w.ledger.MayDuplicate(w.step, r.Send, w.client.Nonces)
 
-	reply, outage := w.cursor.Answer(w.endpoint, w.to)
+	if w.result.RequestCount <= w.start+1 {
+		w.startMs = w.read(clock.Total)
+	}
+	reply, outage := server.Success, (*fault.Step)(nil)
+	if w.result.RequestCount > w.start {
+		reply, outage = w.cursor.Answer(w.endpoint, w.to)
+	}
 	r.Reply, r.AtMs, r.HintMs = reply, w.read(clock.Total), wire.WholeMs(reply.Verdict.Hint.Ms)
 	if outage != nil && w.logs {
 		w.events = append(w.events, journal.Outage{Step: outage, AtMs: r.AtMs})
@@ -175,10 +195,8 @@ func (w *world) request() journal.Request {
 
 func (w *world) answered(r journal.Request) {
 	w.clock.Reset(clock.Answer)
-	w.askedMs = r.HintMs
-	if !r.Reply.Verdict.Unprocessed {
-		w.ledger.Post(w.message)
-	}
+	w.askedMs, w.lastFailed = r.HintMs, r.Reply.Err != nil
+	w.noteAnswer(r.Reply)
 	w.result.LastRequestMs = r.AtMs
 	w.result.EarlyRetry = w.result.EarlyRetry || r.Early
 	w.result.MayDuplicate = w.result.MayDuplicate || r.MayDuplicate
@@ -188,9 +206,9 @@ func (w *world) answered(r journal.Request) {
 	}
 }
 
-func (w *world) BeginSend(layer wire.Layer) {
+func (w *world) BeginSend(layer wire.Layer, steps []wire.Step, queued bool) {
 	w.result.Sends++
-	w.ledger.BeginPass()
+	w.flow, w.unqueued = steps, !queued
 	w.Then(layer, "")
 }
 

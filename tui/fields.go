@@ -151,10 +151,10 @@ func (m *model) operation() string { return cmp.Or(m.inputs.Operation, m.shown.S
 // operations puts the whole story next to the operation that it goes on from.
 func (m *model) operations() []string {
 	choices := m.shown.Channel().Operations()
-	if isChat(m.shown) {
+	if m.shown.Channel().HasBlock() {
 		choices = append(choices, "flow:media,message", "flow:message,message,message")
 	}
-	if knowsStory(m.shown.Target(), m.shown.Channel()) {
+	if knowsStory(m.shown.Target(), m.shown.Channel()) && !slices.Contains(choices, m.shown.Channel().Story()) {
 		choices = slices.Insert(choices, 1, m.shown.Channel().Story())
 	}
 	return choices
@@ -162,7 +162,7 @@ func (m *model) operations() []string {
 
 func knowsStory(target release.Target, on sim.Channel) bool {
 	if on.IsChat() {
-		return target.Queue() != nil
+		return on.KnowsReplies(target)
 	}
 	return target.Recovery() != nil
 }
@@ -185,7 +185,7 @@ func (m *model) setChannel(to sim.Channel) {
 	if to == from {
 		return
 	}
-	if to.IsChat() != from.IsChat() {
+	if to.DefaultOperation() != from.DefaultOperation() {
 		m.inputs.Operation = ""
 	}
 	m.blocks[from] = m.inputs.Settings.Only(isInBlock)

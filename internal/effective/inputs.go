@@ -39,10 +39,7 @@ func (in Inputs) With(s *settings.Setting, value ...string) Inputs {
 
 // OperationOrDefault is the operation asked for, or else the channel's usual one.
 func (in Inputs) OperationOrDefault() string {
-	if in.Channel != "" && !in.Channel.IsChat() {
-		return cmp.Or(in.Operation, channel.Turn)
-	}
-	return cmp.Or(in.Operation, channel.Message)
+	return cmp.Or(in.Operation, cmp.Or(in.Channel, channel.Telegram).DefaultOperation())
 }
 
 // shapesWhole reports whether anything is chosen that only a whole reply or turn on that channel heeds.

@@ -14,6 +14,9 @@ import (
 
 // impliedOperation returns the whole reply or turn if only that can play the script or heed the choices, and otherwise "".
 func (in Inputs) impliedOperation() string {
+	if in.Channel.DefaultOperation() == channel.Reply {
+		return channel.Reply
+	}
 	if asked, _ := release.Parse(in.Release, release.FromFlag); in.IsSurvey || asked.IsDocumented() && in.Channel != "" {
 		return ""
 	}
@@ -39,7 +42,11 @@ func (in Inputs) targetIn(c *config.Config) (release.Target, error) {
 	switch {
 	case err != nil:
 	case in.Operation == channel.Reply:
-		chosen = target.Answering(chosen, "a whole reply", func(t release.Target) bool { return t.Queue() != nil })
+		id, what := cmp.Or(in.Channel, channel.Telegram), "a whole reply"
+		if !id.HasBlock() {
+			what = "a reply on " + id.Title()
+		}
+		chosen = target.Answering(chosen, what, id.KnowsReplies)
 	case in.Operation == channel.Run:
 		chosen = target.Answering(chosen, "a whole turn", func(t release.Target) bool { return t.Recovery() != nil })
 	case isAboutPolicy:

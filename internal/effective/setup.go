@@ -28,10 +28,10 @@ type Setup struct {
 	notices  item.List
 
 	// These are for a chat channel.
-	accounts               *config.Accounts
-	account                safetext.Name
-	block                  config.Block
-	streamingAt, webhookAt syntax.Span
+	accounts                         *config.Accounts
+	account                          safetext.Name
+	block                            config.Block
+	streamingAt, blocksAt, webhookAt syntax.Span
 
 	// These are for a model provider.
 	agent config.Agent
@@ -89,15 +89,15 @@ func (s *Setup) readAccount() {
 			s.scenario.Policy = config.WithSetting(s.scenario.Policy, setting.Name(), chosen.Number(setting))
 		}
 	}
-	if s.Channel() == sim.Telegram {
+	if settings.TelegramTimeout.On(s.Channel()) {
 		seconds, _ := accounts.Get(name, config.TimeoutKey).AsNumber()
 		s.scenario.TimeoutSeconds = 0
 		if seconds = cmp.Or(chosen.Number(settings.TelegramTimeout), seconds); seconds >= 1 {
 			s.scenario.TimeoutSeconds = int64(min(seconds, js.MaxSafeInteger))
 		}
-		s.readDelivery(accounts, name)
-		s.scenario.VerbatimDNS = accounts.Get(name, "network").Get("dnsResultOrder").AsString() == "verbatim"
 	}
+	s.readDelivery(accounts, name)
+	s.scenario.VerbatimDNS = accounts.Get(name, "network").Get("dnsResultOrder").AsString() == "verbatim"
 }
 
 // On returns the same inputs resolved for another release.
@@ -201,10 +201,12 @@ func (s *Setup) Accounts() *config.Accounts { return s.accounts }
 func (s *Setup) Draws() sim.Draws { return s.inputs.Draws() }
 
 // IsTunable reports whether a retry block can govern the requests.
-func (s *Setup) IsTunable() bool { return s.Channel().IsChat() && !s.target.Has(release.RefusesBlock) }
+func (s *Setup) IsTunable() bool {
+	return s.Channel().HasBlock() && !s.target.Has(release.RefusesBlock)
+}
 
 // Area is the part of OpenClaw that the setup is about.
-func (s *Setup) Area() release.Area { return channel.ID(s.Channel()).Area(s.scenario.Operation) }
+func (s *Setup) Area() release.Area { return s.Channel().Area(s.scenario.Operation) | s.replyArea() }
 
 // Claim states the target, and how sure we are of this channel on it.
 func (s *Setup) Claim() release.Claim { return s.ClaimOf(s.Area()) }

@@ -51,7 +51,7 @@ func newPass(c *config.Config, target release.Target, o Options) *pass {
 		return p
 	}
 	p.directives = readDirectives(c.Files)
-	for _, chat := range channel.Chats() {
+	for _, chat := range channel.WithBlock() {
 		p.accounts[chat] = c.Accounts(chat, target.Traits)
 	}
 	p.upgrade = upgrade.New(c, p.table)

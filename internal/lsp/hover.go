@@ -53,7 +53,7 @@ func asIs(text string) string { return text }
 // blockOf returns the channel of the retry block that a path is in, and the length of the block's own path.
 func blockOf(path []string) (chat channel.ID, depth int, found bool) {
 	switch {
-	case len(path) < 3 || path[0] != "channels" || !slices.Contains(channel.Chats(), channel.ID(path[1])):
+	case len(path) < 3 || path[0] != "channels" || !channel.ID(path[1]).HasBlock():
 	case path[2] == config.BlockKey:
 		return channel.ID(path[1]), 3, true
 	case len(path) >= 5 && path[2] == "accounts" && path[4] == config.BlockKey:

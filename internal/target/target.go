@@ -70,8 +70,8 @@ func Answering(t release.Target, what string, knows func(release.Target) bool) r
 		return t
 	}
 	known := slices.DeleteFunc(release.RecordedIn(release.Config), func(other release.Target) bool { return !knows(other) })
-	if t.IsDocumented() {
-		last := slices.IndexFunc(known, func(other release.Target) bool { return other.Has(release.RefusesBlock) }) - 1
+	last := slices.IndexFunc(known, func(other release.Target) bool { return other.Has(release.RefusesBlock) }) - 1
+	if t.IsDocumented() && last >= 0 {
 		return known[last].StandingIn(t, what+" is not documented, so this is the last release with a retry block")
 	}
 	return known[0].StandingIn(t, what+" is not known on "+t.Version+", so this is the nearest release")

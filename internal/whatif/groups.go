@@ -31,6 +31,9 @@ func Senders(c *config.Config, in effective.Inputs) ([]Group, error) {
 	}
 	var groups []Group
 	for _, id := range channels {
+		if in.Channel == "" && id.IsChat() && !id.HasBlock() && !isOn(c, id) {
+			continue // such a channel is reported only to those who have it
+		}
 		one := in
 		one.Channel, one.Operation, one.IsSurvey = id, "", true
 		if in.Channel == "" {
@@ -39,6 +42,9 @@ func Senders(c *config.Config, in effective.Inputs) ([]Group, error) {
 		setup, err := effective.Resolve(c, one)
 		if err != nil {
 			return nil, err
+		}
+		if in.Channel == "" && id.IsChat() && !id.HasBlock() && setup.Target().IsDocumented() {
+			continue
 		}
 		more, err := groupAccounts(setup)
 		if err != nil {
@@ -77,13 +83,17 @@ func groupAccounts(setup *effective.Setup) ([]Group, error) {
 func (k *Case) IsConfigured() bool {
 	c := k.Config()
 	if k.Channel().IsChat() {
-		section := c.Root.Get("channels", string(k.Channel()))
-		enabled := section.Get("enabled")
-		return section != nil && (enabled == nil || enabled.IsTrue())
+		return isOn(c, k.Channel())
 	}
 	return slices.ContainsFunc(c.Agents(), func(agent config.Agent) bool {
 		return slices.ContainsFunc(c.Chain(agent).Models, func(m config.Model) bool { return m.Provider == string(k.Inputs().Channel) })
 	})
+}
+
+func isOn(c *config.Config, chat channel.ID) bool {
+	section := c.Root.Get("channels", string(chat))
+	enabled := section.Get("enabled")
+	return section != nil && (enabled == nil || enabled.IsTrue())
 }
 
 // InUse returns the senders that a report on the config needs: the chat channels that it has and, if no whole turns

@@ -23,6 +23,7 @@ type inputs struct {
 	Config                                   json.RawMessage
 	Env                                      map[string]string
 	Draw                                     float64
+	Reply                                    *sim.Shape
 }
 
 type recording struct {
@@ -104,7 +105,11 @@ func caseOf(t *testing.T, r inputs) *whatif.Case {
 	}
 	// The recorder's name for a one-shot call through OpenClaw's own library.
 	operation := strings.Replace(r.Operation, "simple", "request", 1)
-	k, err := whatif.Resolve(c, effective.Inputs{Release: r.OpenClaw, Channel: r.Channel, Account: r.Account, Operation: operation, Script: r.Script})
+	in := effective.Inputs{Release: r.OpenClaw, Channel: r.Channel, Account: r.Account, Operation: operation, Script: r.Script}
+	if r.Reply != nil {
+		in = withShape(in, *r.Reply)
+	}
+	k, err := whatif.Resolve(c, in)
 	if err != nil {
 		t.Fatalf("%s on %s: %v", r.ID, r.OpenClaw, err)
 	}
@@ -138,57 +143,4 @@ func TestRecordedReleases(t *testing.T) {
 
 func TestDocumentedPolicy(t *testing.T) {
 	replay(t, testkit.Cases[recording](t, testkit.Path("testdata", "derived", "documented.jsonl")))
-}
-
-// observedReply is what the recorder notes of a whole reply.
-type observedReply struct {
-	Requests     int
-	WaitsMs      []int64 `json:"waits_ms"`
-	Outcome      sim.Outcome
-	MayDuplicate bool  `json:"may_duplicate"`
-	ElapsedMs    int64 `json:"elapsed_ms"`
-	// Sends has the requests of each send through the queue, and Unqueued counts the rest.
-	Sends    []int
-	Unqueued int
-	Reason   sim.Loss
-}
-
-func observeReply(t *sim.Timeline, on release.Target) observedReply {
-	o := observedReply{Requests: len(t.Requests), WaitsMs: []int64{}, Outcome: t.Outcome, MayDuplicate: t.MayDuplicate, ElapsedMs: t.ElapsedMs}
-	o.Sends, o.Reason = make([]int, t.Sends), t.Loss
-	for _, request := range t.Requests {
-		o.WaitsMs = append(o.WaitsMs, request.WaitMs)
-		if request.Send == 0 {
-			o.Unqueued++
-		} else {
-			o.Sends[request.Send-1]++
-		}
-	}
-	if t.Channel == sim.Telegram && !on.Has(release.FinalRepliesUseBlock) {
-		o.Sends, o.Unqueued = []int{}, o.Requests
-	}
-	o.WaitsMs = o.WaitsMs[:len(o.WaitsMs)-1]
-	// The recorder can tell only a spent budget from other losses.
-	if t.Outcome == sim.Failed && t.Loss != sim.LostBudget {
-		o.Reason = sim.LostUnproven
-	}
-	return o
-}
-
-func TestRecordedReplies(t *testing.T) {
-	type recordedReply struct {
-		inputs
-		Want observedReply
-	}
-	for _, r := range testkit.Recorded[recordedReply](t, "delivery") {
-		k := caseOf(t, r.inputs)
-		timeline, err := k.Simulator.Run(sim.Pin(r.Draw))
-		if err != nil {
-			t.Fatalf("%v: %v", r.inputs, err)
-		}
-		got := observeReply(timeline, k.Target())
-		if !reflect.DeepEqual(got, r.Want) {
-			t.Errorf("%v\n got %+v\nwant %+v", r.inputs, got, r.Want)
-		}
-	}
 }

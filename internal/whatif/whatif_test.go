@@ -22,7 +22,7 @@ func resolve(t *testing.T, in effective.Inputs) *whatif.Case {
 
 func TestTheOutageSurvivedIsTheLongest(t *testing.T) {
 	for _, version := range []string{"documented", "2026.5.2", "2026.7.1", "2026.9.6"} {
-		for _, channel := range sim.Channels() {
+		for _, channel := range []sim.Channel{sim.Telegram, sim.Discord, sim.Anthropic, sim.OpenAI} {
 			in := effective.Inputs{Release: version, Channel: channel, Settings: settings.Of(settings.Attempts, "8")}
 			for _, c := range singles(t, in) {
 				fails := func(ms int64) bool {

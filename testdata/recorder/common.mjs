@@ -12,7 +12,7 @@ import { pathToFileURL } from "node:url";
 
 /**
  * The part of an OpenClaw config that the recorders touch.
- * @typedef {{ channels?: Record<string, ChannelConfig> }} Config
+ * @typedef {{ channels?: Record<string, ChannelConfig>, agents?: { defaults?: object } }} Config
  * @typedef {{ accounts?: Record<string, Record<string, unknown>>, [key: string]: unknown }} ChannelConfig
  */
 

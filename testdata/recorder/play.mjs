@@ -9,7 +9,7 @@ import { FAULTS } from "./faults.mjs";
 
 /**
  * One call to fetch. It counts as a request once it has met a step of the script.
- * @typedef {{ method: string, body: string, stalled: boolean }} Call
+ * @typedef {{ method: string, body: string, stalled: boolean, messageId?: string }} Call
  */
 
 /**
@@ -75,7 +75,7 @@ class Play {
     }
     if (!step.ends) {
       step.ends = Date.now() + step.lastsMs;
-      this.outages.push({ from: Date.now(), to: step.ends });
+      if (step.name !== "ok") this.outages.push({ from: Date.now(), to: step.ends });
     }
     if (step.name !== "429" || step.options["retry-after"]) return step;
     return { ...step, options: { retry_after: String(Math.ceil((step.ends - Date.now()) / 1000)), ...step.options } };

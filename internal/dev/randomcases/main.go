@@ -13,6 +13,8 @@ import (
 	"os"
 	"regexp"
 	"strings"
+
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 )
 
 type block struct {
@@ -35,6 +37,7 @@ type randomCase struct {
 	Config    map[string]map[string]channelConfig `json:"config"`
 	Script    string                              `json:"script"`
 	Draw      float64                             `json:"draw"`
+	Reply     *channel.Shape                      `json:"reply,omitempty"`
 }
 
 const (
@@ -56,6 +59,7 @@ func main() {
 	seed := flag.Uint64("seed", 1, "random seed")
 	builtIn := flag.Bool("built-in", false, "leave the config empty, for releases that refuse the block")
 	replies := flag.Bool("reply", false, "print whole replies, for the area delivery")
+	shapes := flag.Bool("shapes", false, "print replies that are long, stream, have a file or go to a group; also on slack and whatsapp")
 	flag.Parse()
 
 	r := rand.New(rand.NewPCG(*seed, 0))
@@ -85,7 +89,9 @@ func main() {
 			Script:    randomScript(r, *channel),
 			Draw:      pick(r, 0, 0.999, float64(r.IntN(1000))/1000, float64(r.IntN(1000))/1000),
 		}
-		if *replies {
+		if *shapes {
+			asShapedReply(r, &c)
+		} else if *replies {
 			asReply(r, &c)
 		}
 		if strings.HasPrefix(c.Operation, "flow:media") {

@@ -51,7 +51,7 @@ func previewRow(t release.Target) []string {
 	p := q.Preview
 	mode, unsent, refused, unanswered := "`"+q.Streaming+"`", resent, resent, "Lost"
 	then := "then sent as a message"
-	if p.ResendsOnlyAtOnce {
+	if p.ClaimsReply {
 		then, refused = "then lost", resent+", unless it follows a retry"
 	}
 	if p.WaitsOutHints {

@@ -18,6 +18,8 @@ type ID string
 const (
 	Telegram  ID = "telegram"
 	Discord   ID = "discord"
+	Slack     ID = "slack"
+	WhatsApp  ID = "whatsapp"
 	Anthropic ID = "anthropic"
 	OpenAI    ID = "openai"
 )
@@ -56,35 +58,56 @@ const FlowPrefix = "flow:"
 func IsFlow(operation string) bool { return strings.HasPrefix(operation, FlowPrefix) }
 
 type row struct {
-	id     ID
-	title  string
-	kind   Kind
+	id    ID
+	title string
+	kind  Kind
+	// policy is nil for a channel with no retry block.
 	policy func() retry.Policy
 	// area is that of the default operation.
 	area       release.Area
 	operations []string
-	story      string
+	// streams says that a config which names no streaming mode gets the release's.
+	streams  bool
+	accounts Accounts
+}
+
+// Accounts is how a chat channel finds its accounts.
+type Accounts struct {
+	// TokenKeys are those that can hold an account's token.
+	TokenKeys []string
+	// Routed says that bindings and tokens have a say in which is the default, and that keys count by their ids.
+	Routed bool
 }
 
 var (
 	sends = []string{Message, Media, Reaction, Poll, Sticker}
-	calls = []string{Turn, Request}
+	// replies is for a channel whose single sends were not recorded.
+	replies = []string{Reply}
+	calls   = []string{Turn, Request}
 
 	table = []row{
-		{Telegram, "Telegram", Chat, telegram.DefaultPolicy, release.Telegram, sends, Reply},
-		{Discord, "Discord", Chat, discord.DefaultPolicy, release.Discord, sends, Reply},
-		{Anthropic, "Anthropic", Model, nil, release.ModelTurns, calls, Run},
-		{OpenAI, "OpenAI", Model, nil, release.ModelTurns, calls, Run},
+		{
+			id: Telegram, title: "Telegram", kind: Chat, policy: telegram.DefaultPolicy, area: release.Telegram, operations: sends,
+			streams: true, accounts: Accounts{TokenKeys: []string{"botToken", "tokenFile"}, Routed: true},
+		},
+		{
+			id: Discord, title: "Discord", kind: Chat, policy: discord.DefaultPolicy, area: release.Discord, operations: sends,
+			accounts: Accounts{TokenKeys: []string{"token"}},
+		},
+		{id: Slack, title: "Slack", kind: Chat, area: release.Slack, operations: replies, accounts: Accounts{TokenKeys: []string{"botToken"}}},
+		{id: WhatsApp, title: "WhatsApp", kind: Chat, area: release.WhatsApp, operations: replies},
+		{id: Anthropic, title: "Anthropic", kind: Model, area: release.ModelTurns, operations: calls},
+		{id: OpenAI, title: "OpenAI", kind: Model, area: release.ModelTurns, operations: calls},
 	}
 )
 
-func (id ID) row() row {
-	for _, r := range table {
-		if r.id == id {
-			return r
+func (id ID) row() *row {
+	for i := range table {
+		if table[i].id == id {
+			return &table[i]
 		}
 	}
-	return row{title: string(id), operations: calls}
+	return &row{title: string(id), operations: calls}
 }
 
 // All lists every channel.
@@ -139,7 +162,18 @@ func (id ID) Operations() []string { return slices.Clone(id.row().operations) }
 func (id ID) DefaultOperation() string { return id.row().operations[0] }
 
 // Story is the operation that tells what becomes of a default one that fails: [Reply] or [Run].
-func (id ID) Story() string { return id.row().story }
+func (id ID) Story() string {
+	if id.IsChat() {
+		return Reply
+	}
+	return Run
+}
+
+// StreamsByDefault reports whether a config that names no streaming mode gets the release's.
+func (id ID) StreamsByDefault() bool { return id.row().streams }
+
+// Accounts returns how the channel finds its accounts.
+func (id ID) Accounts() Accounts { return id.row().accounts }
 
 // Area is the part of OpenClaw whose recordings speak for an operation, or for a flow.
 func (id ID) Area(operation string) release.Area {
@@ -149,7 +183,16 @@ func (id ID) Area(operation string) release.Area {
 	case Run:
 		return release.ModelRuns
 	case Reply:
-		return release.Replies | id.row().area
+		if id.HasBlock() {
+			return release.Replies | id.row().area
+		}
 	}
 	return id.row().area
+}
+
+// KnowsReplies reports whether what becomes of a reply on the channel is known on a release.
+// A channel with no retry block was recorded only under the queue that has a timer.
+func (id ID) KnowsReplies(t release.Target) bool {
+	queue := t.Queue()
+	return queue != nil && (id.HasBlock() || !id.IsChat() || queue.TimerMs > 0)
 }

@@ -35,7 +35,7 @@ func (c *Config) Accounts(chat channel.ID, traits release.Traits) *Accounts {
 	members := a.Entries()
 	for i, m := range members {
 		id := strings.ToLower(strings.TrimSpace(m.Key))
-		if chat == channel.Telegram && traits.Has(release.NormalisedAccountKeys) && id != "" {
+		if chat.Accounts().Routed && traits.Has(release.NormalisedAccountKeys) && id != "" {
 			id = spellID(m.Key)
 			if !traits.Has(release.SkipsUnspellableAccountKeys) {
 				id = NormalID(m.Key)
@@ -135,7 +135,7 @@ func (a *Accounts) IDs() []string {
 func (a *Accounts) listed() []string {
 	var names []string
 	for _, m := range a.Entries() {
-		if m.Key != "" && a.chat == channel.Telegram {
+		if m.Key != "" && a.chat.Accounts().Routed {
 			names = append(names, NormalID(m.Key))
 		} else if m.Key != "" {
 			names = append(names, m.Key)
@@ -153,7 +153,7 @@ func (a *Accounts) listed() []string {
 // Default returns the id of the account that a send naming none uses.
 func (a *Accounts) Default() string {
 	picked := a.pick()
-	needsToken := a.chat == channel.Telegram && !a.traits.Has(release.PicksAccountWithoutToken)
+	needsToken := a.chat.Accounts().Routed && !a.traits.Has(release.PicksAccountWithoutToken)
 	if needsToken && (a.hasChannelToken() || a.entryHasToken(DefaultAccountID) || !a.entryHasToken(picked)) {
 		return DefaultAccountID
 	}
@@ -190,7 +190,7 @@ func (a *Accounts) bindings() []binding {
 	var found []binding
 	for _, b := range a.config.Root.Get("bindings").Items() {
 		account := a.text(b.Get("match", "accountId"))
-		if a.chat == channel.Telegram && strings.EqualFold(a.text(b.Get("match", "channel")), string(a.chat)) && account != "" && account != "*" {
+		if a.chat.Accounts().Routed && strings.EqualFold(a.text(b.Get("match", "channel")), string(a.chat)) && account != "" && account != "*" {
 			found = append(found, binding{a.config.agentID(b.Get("agentId")), NormalID(account)})
 		}
 	}
@@ -208,11 +208,7 @@ func (a *Accounts) entryHasToken(id string) bool {
 }
 
 func (a *Accounts) hasToken(holder *syntax.Node) bool {
-	keys := []string{"token"}
-	if a.chat == channel.Telegram {
-		keys = []string{"botToken", "tokenFile"}
-	}
-	return slices.ContainsFunc(keys, func(key string) bool {
+	return slices.ContainsFunc(a.chat.Accounts().TokenKeys, func(key string) bool {
 		return holder.Get(key).Kind() == syntax.Object || strings.TrimSpace(holder.Get(key).AsString()) != ""
 	})
 }

@@ -21,7 +21,12 @@ type Queue struct {
 
 	// Streaming is Telegram's mode where a config names none.
 	Streaming string
-	Preview   Preview
+	// ModeBeatsBlocks says that a streaming mode in the config keeps agents.defaults.blockStreamingDefault from applying.
+	ModeBeatsBlocks bool
+	Preview         Preview
+	// CutsBlocks says that block streaming sends a text in small blocks, and all of it once more if those that failed never connected.
+	CutsBlocks     bool
+	DiscordPreview DiscordPreview
 }
 
 // Replays says which failed sends a queue repeats.
@@ -38,19 +43,38 @@ const (
 type Preview struct {
 	// Attempts bounds the tries of a preview that is rate-limited or never connects.
 	Attempts int
-	// WaitsOutHints says that a 429's hint delays the next try. Otherwise the first such hint costs a try.
+	// WaitsOutHints says that the tries after the model's end wait for a 429's hint, and that there is one more.
 	WaitsOutHints bool
 	// PlainText says that a preview whose formatting is refused is sent again without.
 	PlainText bool
 	// AlwaysResends says that the reply is sent as a message even if its preview may have arrived.
 	AlwaysResends bool
-	// ResendsOnlyAtOnce says that it is not, once the preview has been tried a second time.
-	ResendsOnlyAtOnce bool
+	// ClaimsReply says that a try after the model's end marks the reply as dispatched (createDirectPendingFinalCustody),
+	// so that the queue will not take it.
+	ClaimsReply bool
+	// PostsPages says that the preview itself posts the later pages of a long text (planTelegramTextDeliveryPages).
+	PostsPages bool
+	// SkipsQueue says that nothing is queued once a preview has been posted (a projection sequence that is not isFresh).
+	SkipsQueue bool
+	// LazyUpdates says that a piece which adds no word counts as an update (updateLazy).
+	LazyUpdates bool
 	// InProgressMode says that the mode progress streams the reply too.
 	InProgressMode bool
 }
 
-// Telegram's streaming modes, but for off.
+// DiscordPreview is how a streamed Discord reply is previewed.
+type DiscordPreview struct {
+	// Coalesces says that text which came during a slow request waits for the throttle too (coalesceInFlight).
+	Coalesces bool
+	// LeastBlock is the characters that the mode block waits for (EmbeddedBlockChunker).
+	LeastBlock int
+	// StaysOnFailure keeps the preview if the reply's first send fails (retainOnError).
+	StaysOnFailure bool
+	// DeletesTwice tries a failed delete once more (cleanupPendingMessages).
+	DeletesTwice bool
+}
+
+// The streaming modes, but for off.
 const (
 	PartialStreaming  = "partial"
 	BlockStreaming    = "block"

@@ -15,10 +15,16 @@ var (
 	Telegram      = newArea("telegram")
 	Discord       = newArea("discord")
 	Replies       = newArea("delivery")
+	ReplyShapes   = newArea("delivery-shapes")
+	Slack         = newArea("delivery-slack")
+	WhatsApp      = newArea("delivery-whatsapp")
 	ModelTurns    = newArea("models")
 	ModelRequests = ModelTurns
 	ModelRuns     = newArea("recovery")
 )
+
+// Unrecorded stands for a path that no release has been recorded on.
+const Unrecorded Area = 1 << 63
 
 var areaNames []string
 

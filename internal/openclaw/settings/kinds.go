@@ -88,6 +88,18 @@ func choice(name string, choices ...string) Kind {
 	}
 }
 
+var toggle = Kind{
+	Form: Switch, Hint: "true or false", Choices: []string{"false", "true"},
+	Parse: func(text string) (string, error) {
+		on, err := strconv.ParseBool(strings.TrimSpace(text))
+		if err != nil {
+			return "", errors.New("write true or false")
+		}
+		return strconv.FormatBool(on), nil
+	},
+	Step: func(value string, _ int) string { return strconv.FormatBool(value != "true") },
+}
+
 // anyText leaves a value to be judged as the config is read.
 func anyText(text string) (string, error) {
 	if text = strings.TrimSpace(text); text == "" {

@@ -74,9 +74,9 @@ var (
 	Jitter   = inBlock("jitter", "jitter", config.Jitter, "random spread, as a share of the wait", share)
 
 	Streaming = &Setting{
-		Flag: "streaming", Label: "streaming", Key: "streaming.mode", Place: InChannel, On: isTelegram, Whole: true,
+		Flag: "streaming", Label: "streaming", Key: "streaming.mode", Place: InChannel, On: channel.ID.HasBlock, Whole: true,
 		Kind:  choice("mode", StreamingOff, release.PartialStreaming, "block", "progress"),
-		About: "Telegram's previews of a reply", Called: "streaming off", Tries: []string{StreamingOff},
+		About: "the previews of a reply", Called: "streaming off", Tries: []string{StreamingOff},
 	}
 	TelegramTimeout = &Setting{
 		Flag: "timeout-seconds", Key: config.TimeoutKey, Place: InChannel, On: isTelegram, Kind: count(1, math.MaxInt32),
@@ -88,6 +88,28 @@ var (
 		Flag: "updates", Place: ByHand, On: isTelegram, Whole: true, Kind: choice("way", Polling, Webhook), Default: Polling,
 		About: "how Telegram's messages come in", Called: "polling, not a webhook", Tries: []string{Polling},
 	}
+)
+
+// The shape of a reply.
+var (
+	Chunks = &Setting{
+		Flag: "chunks", Label: "chunks", TestKey: "chunks", On: channel.ID.IsChat, Whole: true, Kind: count(1, channel.MaxChunks),
+		Default: "1", About: "how many messages the reply's text fills",
+	}
+	StreamsFor = &Setting{
+		Flag: "streams-for", Label: "streams", TestKey: "streamsFor", On: channel.ID.IsChat, Whole: true, Kind: delay(channel.MaxStreamsMs),
+		Default: "0", About: "how long the model takes to write the reply",
+	}
+	WithMedia = &Setting{
+		Flag: "with-media", Label: "file", TestKey: "withMedia", On: channel.ID.IsChat, Whole: true, Kind: toggle,
+		Default: "false", About: "a file goes with the reply",
+	}
+	Group = &Setting{
+		Flag: "group", Label: "group", TestKey: "group", On: channel.ID.IsChat, Whole: true, Kind: toggle,
+		Default: "false", About: "the reply goes to a group",
+	}
+
+	Shape = []*Setting{Chunks, StreamsFor, WithMedia, Group}
 )
 
 // The settings of a model turn.
@@ -145,7 +167,7 @@ var Block = []*Setting{Attempts, MinDelay, MaxDelay, Jitter}
 
 // All is the table, in the order of flags and fields.
 var All = slices.Concat(Block, []*Setting{
-	Streaming, TelegramTimeout, Updates,
+	Streaming, TelegramTimeout, Updates, Chunks, StreamsFor, WithMedia, Group,
 	Entry, Fallbacks, AuthProfiles, ProviderTimeout, MaxRetries, MaxRetryDelay, RateLimitRotations, OverloadRotations, OverloadBackoff,
 	SDKCap, CallsBase, CallsPerProfile, CallsMin, CallsMax, TurnTimeout,
 })

@@ -80,6 +80,9 @@ func chatSection(w io.Writer, s *whatif.Survey, sender whatif.Sender, ink paint.
 	if sender.Reply != nil {
 		storySection(w, sender.Reply, ink)
 	}
+	if !sender.Case.Channel().HasBlock() {
+		return
+	}
 	if !s.Fixed {
 		SettingsTable(sender.Settings, plain).Text(w, sectionIndent, ink)
 		fmt.Fprintln(w)

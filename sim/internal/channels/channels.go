@@ -21,8 +21,8 @@ type Adapter interface {
 	Service() server.Service
 	// Sender returns the client of single operations and flows.
 	Sender(watches *clock.Watches) wire.Client
-	// Reply returns the way that a bot's reply takes.
-	Reply(watches *clock.Watches) outer.Reply
+	// Reply returns the way that a bot's reply takes, or an error for a shape that it cannot have.
+	Reply(watches *clock.Watches) (*outer.Reply, error)
 	// Refuses says why the channel cannot give an answer, or is "".
 	Refuses(a fault.Answer) string
 	// Misreads says how to write a hint that the channel would not see, or is "".
@@ -34,6 +34,8 @@ type Adapter interface {
 var adapters = map[channel.ID]func(Settings) Adapter{
 	channel.Telegram: newTelegram,
 	channel.Discord:  newDiscord,
+	channel.Slack:    func(s Settings) Adapter { return slackAdapter{s} },
+	channel.WhatsApp: func(s Settings) Adapter { return whatsAppAdapter{s} },
 }
 
 // Of returns a chat channel's adapter, or nil for a model provider.
@@ -53,21 +55,31 @@ type Settings struct {
 	VerbatimDNS    bool
 	Webhook        bool
 	Streaming      string
-	InFlow         bool
+	// Blocks says that block streaming is on.
+	Blocks bool
+	Shape  channel.Shape
 }
 
 // Run is what an adapter is told of a run that is over.
 type Run struct {
 	// Operations is nil for a whole reply.
-	Operations      []wire.Operation
-	Script          []fault.Step
-	Delivered       bool
-	Requests, Sends int
+	Operations []wire.Operation
+	Script     []fault.Step
+	Delivered  bool
+	Sends      int
 }
 
 func (r Run) isReply() bool { return r.Operations == nil }
 
 func (r Run) meets(test func(fault.Step) bool) bool { return slices.ContainsFunc(r.Script, test) }
+
+// plainReply is the reply of a channel that has no previews and one method, before it is given any queue.
+func plainReply(client wire.Client, text outer.Text, method string) *outer.Reply {
+	return &outer.Reply{
+		Text: text, Steps: text.Steps(), Client: client, Methods: map[wire.Operation]string{wire.Message: method, wire.Media: method},
+		Start: func(w wire.World) outer.Bot { return outer.Bot{Send: client.Start(w)} },
+	}
+}
 
 // notes is a list of caveats.
 type notes []string

@@ -54,7 +54,7 @@ func (d discordAdapter) Caveats(r Run) []string {
 		r.meets(func(step fault.Step) bool { return step.Status == 0 && step.Kind != fault.Restart })
 	n.add(gainsAttempts && r.isReply() && (!r.Delivered || r.Sends > 1), socketDown+" in each send.")
 	n.add(gainsAttempts && !r.isReply() && !r.Delivered, socketDown+".")
-	n.add(!d.Target.IsDocumented() && d.InFlow && slices.Contains(r.Operations, wire.Media) && d.Has(release.MediaTooLargeFallback) &&
+	n.add(!d.Target.IsDocumented() && len(r.Operations) > 1 && slices.Contains(r.Operations, wire.Media) && d.Has(release.MediaTooLargeFallback) &&
 		r.meets(func(step fault.Step) bool { return step.Status == http.StatusRequestEntityTooLarge }),
 		"Not simulated: after a 413 the text is cut afresh with a notice added, which can take one more request.")
 	return n
@@ -63,7 +63,7 @@ func (d discordAdapter) Caveats(r Run) []string {
 func (d discordAdapter) Sender(*clock.Watches) wire.Client {
 	if d.Target.IsDocumented() {
 		loop := documentedLoop(discord.NewRetrier(d.Policy), d.Policy)
-		start := wire.EachStep(func(ctx context.Context, w wire.World, _ wire.Operation) error {
+		start := wire.EachStep(func(ctx context.Context, w wire.World, _ wire.Step) error {
 			return loop.Sending(w, discordDeadlineMs)(ctx)
 		})
 		return wire.Client{Check: discord.CheckResponse, Start: start, Policy: d.Policy, HintCapMs: d.Policy.MaxDelayMs}
@@ -114,10 +114,14 @@ type scheduler struct {
 	holdMs int64 // counted from the last answer
 }
 
-func (s *scheduler) step(ctx context.Context, op wire.Operation) error {
+func (s *scheduler) step(ctx context.Context, step wire.Step) error {
 	err := s.world.Retry(ctx, s.loop, s.attempt)
-	f, answered := errors.AsType[wire.Failure](err)
-	if answered && f.Status == http.StatusRequestEntityTooLarge && op == wire.Media && s.Has(release.MediaTooLargeFallback) {
+	if err == nil || step.Operation != wire.Media || !s.Has(release.MediaTooLargeFallback) {
+		return err
+	}
+	if f, answered := errors.AsType[wire.Failure](err); answered && f.Status == http.StatusRequestEntityTooLarge {
+		step.Operation = wire.Message
+		s.world.Address(step)
 		s.world.Handoff(wire.Fallback, "the file is dropped, and its caption sent as text")
 		return s.world.Retry(ctx, s.loop, s.attempt)
 	}

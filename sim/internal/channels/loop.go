@@ -1,6 +1,8 @@
 package channels
 
 import (
+	"errors"
+
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/retry"
@@ -37,4 +39,21 @@ func channelLoop(traits release.Traits, b retry.Backoff, classify func(error) re
 // documentedLoop is package retry's own loop, as a bot would use it.
 func documentedLoop(r retry.Retrier, policy retry.Policy) *wire.Loop {
 	return &wire.Loop{Retrier: r, Layer: wire.AttemptLoop, Refusal: "not retried", Explain: wire.ExplainBackoff(retry.Backoff{Policy: policy})}
+}
+
+// ownLoop is a loop that a channel's code fixes, and no setting changes.
+func ownLoop(layer wire.Layer, attempts int, arithmetic string, retries func(wire.Failure) bool, delay retry.DelayFunc) *wire.Loop {
+	classify := func(err error) retry.Verdict {
+		f, answered := errors.AsType[wire.Failure](err)
+		if !answered {
+			return retry.Verdict{Reason: err.Error()}
+		}
+		v := f.Verdict
+		v.Retry = retries(f)
+		return v
+	}
+	return &wire.Loop{
+		Retrier: retry.Retrier{Attempts: attempts, Classify: classify, Delay: delay}, Layer: layer, Refusal: "not retried",
+		Explain: func(int, retry.Hint, float64) []string { return []string{arithmetic} },
+	}
 }

@@ -1,6 +1,7 @@
 package channels
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -16,10 +17,7 @@ import (
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
-const (
-	throttleMs    = 1000
-	sendHintCapMs = 60_000
-)
+const sendHintCapMs = 60_000
 
 // telegramAdapter is a release's Telegram sender. Its layers, outermost first: flow,
 // plain-text fallback, attempt loop, throttle, 421 repeat, routes, HTTP client.
@@ -48,12 +46,8 @@ func (telegramAdapter) Misreads(a fault.Answer, _ string) string {
 
 func (t telegramAdapter) Caveats(r Run) []string {
 	var n notes
-	if r.isReply() {
-		queue := t.Target.Queue()
-		n.add(queue.Previews(t.Streaming) && queue.Preview.Attempts > 1 && r.Requests > 1,
-			"Not simulated: a text that streams for seconds spreads the preview's tries out.")
-		return n
-	}
+	n.add(r.isReply() && t.Blocks && t.Shape.Chunks > 1 && t.Target.Queue().Previews(t.Streaming),
+		"Not simulated: blocks that go out while the model still writes, and the 15 s after which a slow block drops those behind it.")
 	tuned := !t.Target.IsDocumented() && slices.ContainsFunc(r.Operations, wire.Operation.IsSend) && t.Policy != telegram.DefaultPolicy()
 	n.add(tuned && t.Has(release.FinalRepliesUseBlock),
 		"The bot's streamed replies ignore the retry block. The operation reply shows what becomes of them.")
@@ -71,10 +65,10 @@ func checkTelegram(resp *http.Response, _ time.Time) error {
 // telegramClient is what every run of a sender shares.
 type telegramClient struct {
 	telegramAdapter
-	sends, reactions *wire.Loop
-	sendHintCapMs    float64
-	sinceAttempt     clock.Watch
-	freshRoutes      routes
+	sends, reactions         *wire.Loop
+	sendHintCapMs            float64
+	sinceAttempt, sinceFirst clock.Watch
+	freshRoutes              routes
 }
 
 // Sender borrows for the documented policy only how long a timeout lasts, and which operations have text to fall back on.
@@ -83,8 +77,8 @@ func (t telegramAdapter) Sender(watches *clock.Watches) wire.Client {
 		return t.newClient(watches).wired()
 	}
 	loop := documentedLoop(telegram.NewRetrier(t.Policy), t.Policy)
-	start := wire.EachStep(func(ctx context.Context, w wire.World, op wire.Operation) error {
-		return t.withFallback(w, op, loop.Sending(w, t.deadlineMs(op)))(ctx)
+	start := wire.EachStep(func(ctx context.Context, w wire.World, step wire.Step) error {
+		return t.withFallback(w, step, loop.Sending(w, t.deadlineMs(step.Operation)))(ctx)
 	})
 	return wire.Client{Check: checkTelegram, Start: start, Policy: t.Policy, HintCapMs: t.Policy.MaxDelayMs}
 }
@@ -113,14 +107,13 @@ func (c *telegramClient) wired() wire.Client {
 }
 
 func (c *telegramClient) start(w wire.World) *telegramRun {
-	return &telegramRun{telegramClient: c, world: w, routes: c.freshRoutes, attempted: new(false)}
+	return &telegramRun{telegramClient: c, world: w, routes: c.freshRoutes, throttle: &throttle{}}
 }
 
-// withFallback adds the plain-text fallback to an operation that has formatted
-// text. Media in a flow has none: its text follows as messages.
-func (t telegramAdapter) withFallback(w wire.World, op wire.Operation, send retry.Operation) retry.Operation {
-	hasCaption := op == wire.Media && !t.InFlow && t.Has(release.CaptionFallback)
-	hasText := op == wire.Message && !t.Has(release.RichText)
+// withFallback adds the plain-text fallback to a step that has formatted text.
+func (t telegramAdapter) withFallback(w wire.World, step wire.Step, send retry.Operation) retry.Operation {
+	hasCaption := step.Operation == wire.Media && step.HasText() && t.Has(release.CaptionFallback)
+	hasText := step.Operation == wire.Message && !t.Has(release.RichText)
 	if !hasText && !hasCaption {
 		return send
 	}
@@ -130,8 +123,9 @@ func (t telegramAdapter) withFallback(w wire.World, op wire.Operation, send retr
 	})
 }
 
-func (t telegramAdapter) skipsChunk(op wire.Operation, err error) bool {
-	if !t.InFlow || op != wire.Message || !t.Has(release.SkipsFailedChunks) {
+// skipsChunk follows OpenClaw's isTelegramSkippableChunkSendError.
+func (t telegramAdapter) skipsChunk(step wire.Step, err error) bool {
+	if step.Steps == 1 || step.Operation != wire.Message || !t.Has(release.SkipsFailedChunks) {
 		return false
 	}
 	f, answered := errors.AsType[wire.Failure](err)
@@ -144,35 +138,35 @@ func (t telegramAdapter) skipsChunk(op wire.Operation, err error) bool {
 // telegramRun is one process's state, which outlives attempts, steps and sends.
 type telegramRun struct {
 	*telegramClient
-	world     wire.World
-	routes    routes
-	attempted *bool // by any client that shares the throttle
-	skipped   error // of a chunk that the flow went on without
+	world    wire.World
+	routes   routes
+	throttle *throttle
+	skipped  error // of the first chunk that the flow went on without
 }
 
 func (r *telegramRun) flow(ctx context.Context) error {
 	r.skipped = nil
 	err := r.world.Flow(ctx, r.step)
-	return errors.Join(err, r.skipped)
+	return cmp.Or(err, r.skipped)
 }
 
-func (r *telegramRun) step(ctx context.Context, op wire.Operation) error {
-	loop := r.sends
+func (r *telegramRun) step(ctx context.Context, step wire.Step) error {
+	loop, op := r.sends, step.Operation
 	if op == wire.Reaction {
 		loop = r.reactions
 	}
-	err := r.withFallback(r.world, op, func(ctx context.Context) error {
+	err := r.withFallback(r.world, step, func(ctx context.Context) error {
 		return r.world.Retry(ctx, loop, func(context.Context) error { return r.attempt(op) })
 	})(ctx)
-	if err != nil && r.skipsChunk(op, err) {
+	if err != nil && r.skipsChunk(step, err) {
 		r.world.Handoff(wire.Flow, "this chunk is lost, and the flow goes on")
-		r.skipped, err = err, nil
+		r.skipped, err = cmp.Or(r.skipped, err), nil
 	}
 	return err
 }
 
 func (r *telegramRun) attempt(op wire.Operation) error {
-	r.throttle()
+	r.awaitThrottle()
 	call := r.newCall(op)
 	err := r.pass(&call)
 	if f, ok := errors.AsType[wire.Failure](err); ok && f.Status == http.StatusMisdirectedRequest &&
@@ -181,13 +175,4 @@ func (r *telegramRun) attempt(op wire.Operation) error {
 		err = r.pass(&call)
 	}
 	return err
-}
-
-// throttle spaces out attempts, across fallbacks and flow steps too.
-func (r *telegramRun) throttle() {
-	if *r.attempted && r.Has(release.Throttle) {
-		r.world.Hold(wire.Throttle, r.sinceAttempt, throttleMs)
-	}
-	*r.attempted = true
-	r.world.Clock().Reset(r.sinceAttempt)
 }

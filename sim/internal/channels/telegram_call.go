@@ -34,6 +34,8 @@ func (t telegramAdapter) deadlineMs(op wire.Operation) int64 {
 		return botClientLimitMs
 	case op == wire.Reaction:
 		return 10_000
+	case op == wire.Edit, op == wire.Delete:
+		return 15_000
 	case op == wire.Media:
 		return 30_000
 	case op == wire.Message || t.Has(release.DeadlineOnAllSends):

@@ -1,9 +1,11 @@
 package channels
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
@@ -13,50 +15,106 @@ import (
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
-// botDeadlineSeconds is the least that the bot's own API client waits for a message, whatever timeoutSeconds says.
-const botDeadlineSeconds = 60
+const (
+	// botDeadlineSeconds is the least that the bot's own API client waits for a message, whatever timeoutSeconds says.
+	botDeadlineSeconds = 60
+	// The characters in a message, in a caption, and in a block of block streaming.
+	telegramLimit, captionLimit, blockLimit = 4000, 1024, 1200
+)
 
-// asBot returns the sender as the bot's own API client has it: always throttled, and with a deadline.
+var telegramMethods = map[wire.Operation]string{
+	wire.Message: "sendMessage", wire.Media: "sendDocument", wire.Edit: "editMessageText", wire.Delete: "deleteMessage",
+}
+
+// asBot returns the sender as the bot's own API client has it: always throttled, with a deadline, and blind to the block.
 func (t telegramAdapter) asBot() telegramAdapter {
-	t.Traits = t.With(release.Throttle, release.MethodDeadlines)
+	t.Traits, t.Policy = t.With(release.Throttle, release.MethodDeadlines), telegram.DefaultPolicy()
 	if t.TimeoutSeconds > 0 {
 		t.TimeoutSeconds = max(t.TimeoutSeconds, botDeadlineSeconds)
 	}
 	return t
 }
 
-// Reply gives a gateway one bot, whose two ways to post share a throttle.
-func (t telegramAdapter) Reply(watches *clock.Watches) outer.Reply {
-	queue := t.Target.Queue()
-	streams := queue.Previews(t.Streaming)
-	usesBlock := t.Has(release.FinalRepliesUseBlock)
-	if !usesBlock {
-		t = t.asBot()
-		t.Policy = telegram.DefaultPolicy()
+// Reply gives a gateway the queue's client and, if the reply streams, the bot's own. They share a throttle, but not routes.
+func (t telegramAdapter) Reply(watches *clock.Watches) (*outer.Reply, error) {
+	queue, text := t.Target.Queue(), outer.NewText(t.Shape, telegramLimit)
+	reply := &outer.Reply{
+		Text: text, Steps: telegramSteps(text, 0), Queue: queue, Rule: telegramRule{queue}, Polled: !t.Webhook, Methods: telegramMethods,
+	}
+	if !t.Has(release.FinalRepliesUseBlock) {
+		t, reply.Queue = t.asBot(), nil
+	}
+	switch {
+	case t.Blocks && queue.Previews(t.Streaming):
+		reply.Stream = t.sendBlocks
+	case !t.Blocks && queue.Previews(t.Streaming):
+		reply.Stream = t.stream
 	}
 	sender := t.newClient(watches)
-	var poster *telegramClient // where it is not the sender, it has routes of its own
-	if streams && usesBlock {
-		poster = t.asBot().newClient(watches)
-		poster.sinceAttempt = sender.sinceAttempt
+	if t.Shape.Group {
+		sender.sinceFirst = watches.New()
 	}
-	start := func(w wire.World) outer.Bot {
-		sends := sender.start(w)
-		if !streams {
-			return outer.Bot{Send: sends.flow}
+	own := sender
+	if reply.Stream != nil && reply.Queue != nil {
+		own = t.asBot().newClient(watches)
+		own.sinceAttempt, own.sinceFirst = sender.sinceAttempt, sender.sinceFirst
+	}
+	reply.Client = sender.wired()
+	if reply.Stream != nil && reply.Client.HintCapMs > 0 {
+		reply.Client.HintCapMs = max(reply.Client.HintCapMs, previewHintCapMs)
+	}
+	reply.Start = func(w wire.World) outer.Bot {
+		queued := sender.start(w)
+		if reply.Stream == nil {
+			return outer.Bot{Send: queued.flow}
 		}
-		posts := sends
-		if poster != nil {
-			posts = poster.start(w)
-			posts.attempted = sends.attempted
+		direct := queued
+		if own != sender {
+			direct = own.start(w)
+			direct.throttle = queued.throttle
 		}
-		post := func(context.Context) error { return posts.attempt(wire.Message) }
-		return outer.Bot{Send: sends.flow, Post: post, Classify: sender.sends.Classify}
+		return outer.Bot{Send: queued.flow, Direct: direct.flow, Request: direct.attempt}
 	}
-	return outer.Reply{
-		Queue: queue, Client: sender.wired(), Start: start, Rule: telegramRule{queue},
-		Streamed: streams, Unqueued: !usesBlock, Polled: !t.Webhook,
+	return reply, nil
+}
+
+// telegramSteps returns the flow that sends a text from one of its words on. A short one is its file's caption.
+func telegramSteps(text outer.Text, from int) []wire.Step {
+	chunks := text.Cut(from, text.Limit)
+	switch {
+	case text.Media && text.Words-from <= outer.WordsIn(captionLimit):
+		chunks[0].Operation = wire.Media
+	case text.Media:
+		chunks = slices.Insert(chunks, 0, wire.Step{Operation: wire.Media})
 	}
+	return wire.Numbered(chunks...)
+}
+
+// sendBlocks sends the text as block streaming does: once it is written, and without the queue.
+func (t telegramAdapter) sendBlocks(ctx context.Context, d *outer.Delivery) error {
+	d.AwaitModel()
+	cuts, size := t.Target.Queue().CutsBlocks, d.Words
+	if cuts {
+		size = outer.WordsIn(blockLimit)
+	}
+	var lost error
+	isProved := true // that each block which failed is not in the chat
+	for _, block := range d.Cut(0, size) {
+		text := outer.Text{Words: block.To, Limit: d.Limit}
+		err := d.SendDirect(ctx, wire.Flow, telegramSteps(text, block.From))
+		if ctx.Err() != nil {
+			return err
+		}
+		lost, isProved = cmp.Or(lost, err), isProved && (err == nil || d.NeverLeft())
+	}
+	switch {
+	case cuts && lost != nil && isProved:
+		d.Stage.Then(wire.Queue, "sent as a message instead")
+		return d.Send(ctx, wire.Queue, d.Steps)
+	case d.Media:
+		return cmp.Or(d.Send(ctx, wire.Flow, wire.Numbered(wire.Step{Operation: wire.Media})), lost)
+	}
+	return lost
 }
 
 // telegramRule is how the queue reads Telegram's errors.

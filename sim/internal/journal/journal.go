@@ -16,11 +16,10 @@ type event struct{}
 
 func (event) isEvent() {}
 
-// Step begins an operation: the only one, or one of a flow.
+// Step says which step the requests that follow carry.
 type Step struct {
 	event
-	Number    int // from 1
-	Operation wire.Operation
+	wire.Step
 }
 
 // Request is a request and its answer.
@@ -30,6 +29,7 @@ type Request struct {
 	Target                *wire.Target // nil outside a run
 	Send                  int          // of a reply, from 1
 	AtMs, StallMs, HintMs int64
+	Unqueued              bool
 	// Early says that it comes before the last answer's hint has passed.
 	Early, MayDuplicate bool
 }

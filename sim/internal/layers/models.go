@@ -79,7 +79,7 @@ func (s SDK) Loop() wire.Loop {
 // Client returns the call, ready to run.
 func (s SDK) Client() wire.Client {
 	loop := s.Loop()
-	start := wire.EachStep(func(ctx context.Context, w wire.World, _ wire.Operation) error {
+	start := wire.EachStep(func(ctx context.Context, w wire.World, _ wire.Step) error {
 		err := loop.Sending(w, sdkDeadlineMs)(ctx)
 		stopped, _ := errors.AsType[*retry.Error](err)
 		if _, ok := errors.AsType[guarded](err); ok && stopped.Attempts < loop.Attempts {

@@ -9,7 +9,8 @@ import (
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
-var success = &wire.Reply{Answer: fault.Answer{Label: string(fault.OK), Kind: fault.OK, Status: http.StatusOK}}
+// Success is the answer to a request that the script leaves alone.
+var Success = &wire.Reply{Answer: fault.Answer{Label: string(fault.OK), Kind: fault.OK, Status: http.StatusOK}}
 
 // Cursor is one run's place in a script, which all of its endpoints share.
 type Cursor struct {
@@ -38,7 +39,7 @@ func (c *Cursor) Answer(e *Endpoint, target *wire.Target) (reply *wire.Reply, ou
 		step = c.current()
 	}
 	if step == nil || step.On != "" && !target.Matches(step.On) {
-		return success, nil
+		return Success, nil
 	}
 	if step.OutageMs > 0 && c.served == 0 {
 		c.Clock.Reset(clock.Outage)

@@ -26,8 +26,8 @@ type Stage interface {
 	Direct(t *Target)
 	// SendWithin makes a request. If the server stays silent, it gives up when w reads ms, and sets cut.
 	SendWithin(w clock.Watch, ms int64) (reply *Reply, cut bool)
-	// BeginSend starts a reply's operation, for the first time or again.
-	BeginSend(layer Layer)
+	// BeginSend starts a flow of a reply, for the first time or again.
+	BeginSend(layer Layer, steps []Step, queued bool)
 	// Phase starts w, which times a period, at whichever point of it the run is given.
 	Phase(w clock.Watch, periodMs int64)
 	// Pause has layer wait until w reads ms.
@@ -90,6 +90,8 @@ const (
 	Unproven    Loss = "unproven"
 	BudgetSpent Loss = "budget"
 	InPreview   Loss = "preview"
+	Unqueued    Loss = "unqueued"
+	PartSent    Loss = "part-sent"
 )
 
 func (l Loss) Error() string { return "lost: " + string(l) }

@@ -24,6 +24,8 @@ const (
 	Reaction Operation = "reaction"
 	Poll     Operation = "poll"
 	Sticker  Operation = "sticker"
+	Edit     Operation = "edit"
+	Delete   Operation = "delete"
 	Turn     Operation = "turn"
 	OneShot  Operation = "request"
 )
@@ -40,6 +42,7 @@ const (
 	Fallback    Layer = "fallback"
 	AttemptLoop Layer = "attempt-loop"
 	Throttle    Layer = "throttle"
+	GroupQuota  Layer = "group-quota"
 	Misdirected Layer = "421-repeat"
 	Routes      Layer = "routes"
 	HTTPClient  Layer = "http-client"
@@ -142,8 +145,10 @@ type World interface {
 	Handoff(layer Layer, action string)
 	// Retry runs op in the real attempt loop, on this world's clock and draws.
 	Retry(ctx context.Context, loop *Loop, op retry.Operation) error
-	// Flow runs step for each operation of the scenario, as a [retry.Flow].
-	Flow(ctx context.Context, step func(context.Context, Operation) error) error
+	// Flow runs each step of the scenario's operation, or of a reply's current send, as a [retry.Flow].
+	Flow(ctx context.Context, run func(context.Context, Step) error) error
+	// Address makes a step the one that requests carry, and returns the one before.
+	Address(s Step) Step
 }
 
 // Check turns a failed response into a client's error.
@@ -164,10 +169,10 @@ type Client struct {
 }
 
 // EachStep is the Start of a client whose process learns nothing.
-func EachStep(step func(context.Context, World, Operation) error) func(World) retry.Operation {
+func EachStep(step func(context.Context, World, Step) error) func(World) retry.Operation {
 	return func(w World) retry.Operation {
 		return func(ctx context.Context) error {
-			return w.Flow(ctx, func(ctx context.Context, op Operation) error { return step(ctx, w, op) })
+			return w.Flow(ctx, func(ctx context.Context, s Step) error { return step(ctx, w, s) })
 		}
 	}
 }
