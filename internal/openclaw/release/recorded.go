@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"slices"
 	"sync"
+
+	"github.com/tidwall/gjson"
 )
 
 // Area is a set of the parts of OpenClaw that are recorded separately.
@@ -46,18 +48,21 @@ type Served struct {
 }
 
 //go:embed releases.json
-var releasesText []byte
+var releasesText string
 
-var served = sync.OnceValue(func() []Served {
-	all := *decode[[]Served](releasesText)
-	for i := range all {
-		s := &all[i]
+var served = sync.OnceValue(func() (all []Served) {
+	for _, entry := range gjson.Parse(releasesText).ForEach {
+		s := Served{Version: entry.Get("version").Str, Build: entry.Get("build").Str}
 		s.number, _ = parseOfficial(s.Version)
+		for _, name := range entry.Get("recorded").ForEach {
+			s.Recorded = append(s.Recorded, name.Str)
+		}
 		for bit, name := range areaNames {
 			if slices.Contains(s.Recorded, name) {
 				s.areas |= 1 << bit
 			}
 		}
+		all = append(all, s)
 	}
 	return all
 })

@@ -2,12 +2,14 @@ package release
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
+
+	"github.com/tidwall/gjson"
 )
 
 //go:embed behaviour/*.json
@@ -17,43 +19,39 @@ var behaviour embed.FS
 type table[T any] func() []*row[T]
 
 // row is an entry of such a file. Rows are in version order, and only a release that changes something has one.
+// docs/adding-a-release.md describes the keys.
 type row[T any] struct {
-	// Version is the first stable release that shows the change, or the beta that began its line.
-	Version string
-	// Maintenance says that the row speaks only for its own month: the line branched off, and later months do not inherit from it.
-	Maintenance bool
-	// Base is the row that this one changes. By default it is the last one above that speaks for Version.
-	Base string
-	// Note is for whoever reads the file.
-	Note string
-	// Set is the change, as a JSON merge patch (RFC 7386) whose keys are T's fields: objects merge, null clears, and the rest replaces.
-	Set map[string]any
-
-	number Version
-	base   *row[T]
-	value  func() *T
+	version string
+	number  Version
+	// isMaintenance says that the row speaks only for its own month: the line branched off, and later months do not inherit from it.
+	isMaintenance bool
+	// set is a JSON merge patch (RFC 7386) on base, whose keys are T's fields.
+	set   gjson.Result
+	base  *row[T]
+	value func() *T
 }
 
 // newTable returns the table in behaviour/NAME.json.
-func newTable[T any](name string) table[T] {
+func newTable[T any](name string) table[T] { return newTableOf(name, decodeFields[T]) }
+
+func newTableOf[T any](name string, decode func(fields map[string]any) *T) table[T] {
 	return sync.OnceValue(func() []*row[T] {
 		text, _ := behaviour.ReadFile("behaviour/" + name + ".json")
-		return readRows[T](text)
+		return readRows(text, decode)
 	})
 }
 
-func readRows[T any](text []byte) []*row[T] {
-	rows := *decode[[]*row[T]](text)
-	for i, r := range rows {
-		r.number, _ = parseOfficial(r.Version)
-		r.base = rowFor(rows[:i], r.number)
-		if r.Base != "" {
-			r.base = rows[slices.IndexFunc(rows[:i], func(above *row[T]) bool { return above.Version == r.Base })]
+// readRows does without encoding/json, as every command reads the traits, and reflection would show in its start-up.
+func readRows[T any](text []byte, decode func(map[string]any) *T) (rows []*row[T]) {
+	for _, entry := range gjson.ParseBytes(text).ForEach {
+		r := &row[T]{version: entry.Get("version").Str, isMaintenance: entry.Get("maintenance").Bool(), set: entry.Get("set")}
+		r.number, _ = parseOfficial(r.version)
+		r.base = rowFor(rows, r.number)
+		if base := entry.Get("base"); base.Exists() {
+			r.base = rows[slices.IndexFunc(rows, func(above *row[T]) bool { return above.version == base.Str })]
 		}
-		r.value = sync.OnceValue(func() *T {
-			fields, _ := json.Marshal(r.fields())
-			return decode[T](fields)
-		})
+		r.value = sync.OnceValue(func() *T { return decode(r.fields()) })
+		rows = append(rows, r)
 	}
 	return rows
 }
@@ -69,43 +67,45 @@ func (rows table[T]) of(t Target) *T {
 // rowFor returns the last row that speaks for v, or nil.
 func rowFor[T any](rows []*row[T], v Version) *row[T] {
 	for _, r := range slices.Backward(rows) {
-		if v.Compare(r.number) >= 0 && (!r.Maintenance || v.Month() == r.number.Month()) {
+		if v.Compare(r.number) >= 0 && (!r.isMaintenance || v.Month() == r.number.Month()) {
 			return r
 		}
 	}
 	return nil
 }
 
-// fields returns what the row and its bases set.
+// fields returns what the row and its bases set. Each value is a map like this one, or a json.RawMessage.
 func (r *row[T]) fields() map[string]any {
 	if r == nil {
 		return nil
 	}
-	return patched(r.base.fields(), r.Set)
+	return patched(r.base.fields(), r.set)
 }
 
-func patched(object, patch map[string]any) map[string]any {
-	result := make(map[string]any, len(object)+len(patch))
-	maps.Copy(result, object)
-	for key, value := range patch {
-		switch value := value.(type) {
-		case nil:
-			delete(result, key)
-		case map[string]any:
-			inner, _ := result[key].(map[string]any)
-			result[key] = patched(inner, value)
+func patched(object map[string]any, patch gjson.Result) map[string]any {
+	if object == nil {
+		object = map[string]any{}
+	}
+	for key, value := range patch.ForEach {
+		switch {
+		case value.Type == gjson.Null:
+			delete(object, key.Str)
+		case value.IsObject():
+			inner, _ := object[key.Str].(map[string]any)
+			object[key.Str] = patched(inner, value)
 		default:
-			result[key] = value
+			object[key.Str] = json.RawMessage(value.Raw)
 		}
 	}
-	return result
+	return object
 }
 
-// decode reads embedded data, all of which the tests decode. A key that T lacks is a mistake in that data.
-func decode[T any](text []byte) *T {
+// decodeFields makes a T of embedded data, all of which the tests decode. A key that T lacks is a mistake in that data.
+func decodeFields[T any](fields map[string]any) *T {
+	text, err := json.Marshal(fields)
 	decoder, value := json.NewDecoder(bytes.NewReader(text)), new(T)
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(value); err != nil {
+	if err = cmp.Or(err, decoder.Decode(value)); err != nil {
 		panic(fmt.Errorf("the data for %T: %w", value, err))
 	}
 	return value

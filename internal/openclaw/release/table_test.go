@@ -1,6 +1,8 @@
 package release
 
 import (
+	"bytes"
+	"encoding/json"
 	"io/fs"
 	"reflect"
 	"testing"
@@ -13,13 +15,13 @@ type sample struct {
 }
 
 func TestARowPatchesTheOneThatSpeaksForItsVersion(t *testing.T) {
-	rows := readRows[sample]([]byte(`[
+	rows := readRows([]byte(`[
 		{"version": "2026.6.1", "set": {"n": 1, "ladder": [1, 2], "inner": {"a": 1, "b": 2}}},
 		{"version": "2026.6.33", "maintenance": true, "set": {"n": 2}},
 		{"version": "2026.6.35", "maintenance": true, "set": {"ladder": [3]}},
 		{"version": "2026.7.1", "set": {"ladder": null, "inner": {"a": null, "c": 3}}},
 		{"version": "2026.7.33", "maintenance": true, "base": "2026.6.1", "set": {}}
-	]`))
+	]`), decodeFields[sample])
 	first := &sample{1, []int{1, 2}, map[string]int{"a": 1, "b": 2}}
 	july := &sample{1, nil, map[string]int{"b": 2, "c": 3}}
 	for name, want := range map[string]*sample{
@@ -35,8 +37,12 @@ func TestARowPatchesTheOneThatSpeaksForItsVersion(t *testing.T) {
 
 func TestAMisspeltKeyIsNotPassedOver(t *testing.T) {
 	for name, read := range map[string]func(){
-		"field": func() { readRows[sample]([]byte(`[{"version": "2026.6.1", "set": {"m": 1}}]`))[0].value() },
-		"trait": func() { readRows[Traits]([]byte(`[{"version": "2026.6.1", "set": {"Throtle": true}}]`))[0].value() },
+		"field": func() {
+			readRows([]byte(`[{"version": "2026.6.1", "set": {"m": 1}}]`), decodeFields[sample])[0].value()
+		},
+		"trait": func() {
+			readRows([]byte(`[{"version": "2026.6.1", "set": {"Throtle": true}}]`), decodeTraits)[0].value()
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer func() {
@@ -49,19 +55,29 @@ func TestAMisspeltKeyIsNotPassedOver(t *testing.T) {
 	}
 }
 
-func TestEveryTableIsInOrder(t *testing.T) {
+func TestEveryTableIsWellFormed(t *testing.T) {
 	files, _ := fs.Glob(behaviour, "behaviour/*.json")
 	if len(files) == 0 {
 		t.Fatal("there are no tables")
 	}
 	for _, file := range files {
 		text, _ := behaviour.ReadFile(file)
-		var last Version
-		for _, r := range readRows[any](text) {
-			if r.number.Compare(last) <= 0 {
+		var rows []struct {
+			Version, Base, Note string
+			Maintenance         bool
+			Set                 map[string]any
+		}
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&rows); err != nil {
+			t.Errorf("%s: %v", file, err)
+		}
+		var last string
+		for _, r := range rows {
+			if Compare(r.Version, last) <= 0 {
 				t.Errorf("%s: %s is out of order, or no version", file, r.Version)
 			}
-			last = r.number
+			last = r.Version
 		}
 	}
 }
@@ -75,8 +91,8 @@ func TestEveryRowDecodes(t *testing.T) {
 func decodeRows[T any](t *testing.T, rows table[T]) {
 	t.Helper()
 	for _, r := range rows() {
-		if r.base != nil && r.Base == "" && reflect.DeepEqual(r.value(), r.base.value()) {
-			t.Errorf("the row of %s changes nothing in %T", r.Version, r.value())
+		if r.base != nil && !r.isMaintenance && reflect.DeepEqual(r.value(), r.base.value()) {
+			t.Errorf("the row of %s changes nothing in %T", r.version, r.value())
 		}
 	}
 }

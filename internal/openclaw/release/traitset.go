@@ -1,7 +1,7 @@
 package release
 
 import (
-	"fmt"
+	"encoding/json"
 	"math"
 	"slices"
 	"strconv"
@@ -37,21 +37,22 @@ func (t Traits) List() []Trait {
 	return list
 }
 
-// UnmarshalJSON reads an object of true and false, whose keys are the names of traits.
-func (t *Traits) UnmarshalJSON(text []byte) error {
-	for name, has := range *decode[map[string]bool](text) {
+// traits has each trait's name as a key, with true or false.
+var traits = newTableOf("traits", decodeTraits)
+
+func decodeTraits(fields map[string]any) *Traits {
+	var set Traits
+	for name, has := range fields {
 		trait := slices.Index(traitNames, name)
 		if trait < 0 {
-			return fmt.Errorf("no trait is called %q", name)
+			panic("no trait is called " + name)
 		}
-		if has {
-			*t = t.With(Trait(trait))
+		if string(has.(json.RawMessage)) == "true" {
+			set = set.With(Trait(trait))
 		}
 	}
-	return nil
+	return &set
 }
-
-var traits = newTable[Traits]("traits")
 
 // Change is the traits that a release gains and loses against an earlier one.
 type Change struct {
@@ -63,9 +64,9 @@ type Change struct {
 func Changes() []Change {
 	var changes []Change
 	for _, r := range traits() {
-		c, was, now := Change{Version: r.Version}, Traits{}, *r.value()
+		c, was, now := Change{Version: r.version}, Traits{}, *r.value()
 		if r.base != nil {
-			c.Base, was = r.base.Version, *r.base.value()
+			c.Base, was = r.base.version, *r.base.value()
 		}
 		c.Gains, c.Loses = slices.DeleteFunc(now.List(), was.Has), slices.DeleteFunc(was.List(), now.Has)
 		changes = append(changes, c)
