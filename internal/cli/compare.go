@@ -32,11 +32,7 @@ It exits with 0 whatever the verdict. In a hook or CI, use check --whole --openc
 		ValidArgsFunction: completeSteps,
 		RunE: func(_ *cobra.Command, steps []string) error {
 			comparison, err := a.comparison(&o, to, steps, all || o.format == "json")
-			view := render.ComparisonView{All: all}
-			if o.format == "markdown" {
-				return present(a, o.format, comparison, err, view.Markdown)
-			}
-			return present(a, o.format, comparison, err, view.Text)
+			return present(a, o.format, comparison, err, render.ComparisonView{All: all}.Write)
 		},
 	}
 	releaseFlag(cmd, "to", "the release to compare with", &to)

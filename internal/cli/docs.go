@@ -19,6 +19,7 @@ import (
 type pageOptions struct {
 	options
 	page, scripts, pictures string
+	all                     bool
 }
 
 func (o *pageOptions) addFlags(cmd *cobra.Command) {
@@ -26,6 +27,7 @@ func (o *pageOptions) addFlags(cmd *cobra.Command) {
 	choiceFlag(cmd, "page", "what to write", &o.page, "behaviour", "releases", "rules")
 	cmd.Flags().StringVar(&o.scripts, "scripts", "", "write the timelines of the tests in this `file` of expectations instead")
 	cmd.Flags().StringVar(&o.pictures, "pictures", "", "also draw each timeline as an SVG file in this `folder`")
+	cmd.Flags().BoolVar(&o.all, "all", false, "also cover single sends and calls, and channels that the config lacks")
 	o.addConfig(cmd, false)
 	o.addSubject(cmd, everyChannel)
 }
@@ -117,7 +119,7 @@ func (a *app) docsPage(o *pageOptions, gallery *manual.Gallery) (string, error) 
 		var c *config.Config
 		c, err = a.usableConfig(&o.options, config.Loader{}, o.configPath)
 		if err == nil {
-			err = manual.Behaviour(&text, c, o.Inputs, gallery)
+			err = manual.Behaviour(&text, c, o.Inputs, o.all, gallery)
 		}
 	}
 	return text.String(), err

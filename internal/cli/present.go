@@ -2,22 +2,24 @@ package cli
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/retrylint/retrylint/internal/json5/edit"
-	"github.com/retrylint/retrylint/internal/output/paint"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/report"
 )
 
-// present writes a result as JSON or as text, unless there was an error in getting it.
-func present[T any](a *app, format string, result T, err error, text func(io.Writer, T, paint.Palette)) error {
-	if err != nil {
+// present writes a result as JSON, Markdown or text, unless there was an error in getting it.
+func present[T any](a *app, format string, result T, err error, write func(page.Page, T)) error {
+	switch {
+	case err != nil:
 		return err
-	}
-	if format == "json" {
+	case format == "json":
 		return report.Encode(a.out, result)
+	case format == "markdown":
+		write(page.Markdown(a.out), result)
+	default:
+		write(page.Terminal(a.out, a.ink), result)
 	}
-	text(a.out, result, a.ink)
 	return nil
 }
 

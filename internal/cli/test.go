@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,7 +12,6 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/output/page"
-	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/output/report"
 )
@@ -63,10 +61,10 @@ files are ignored, so that everyone gets the same result. A test that tests noth
 					a.complain(err)
 				}
 			}
-			err := present(a, o.format, run, nil, func(w io.Writer, run testRun, ink paint.Palette) {
-				report.Findings(w, run.Findings, ink)
+			err := present(a, o.format, run, nil, func(p page.Page, run testRun) {
+				report.Findings(a.out, run.Findings, a.ink)
 				if len(run.Tests) > 0 {
-					render.Verdicts(page.Terminal(w, ink), run.Tests)
+					render.Verdicts(p, run.Tests)
 				}
 			})
 			fails := func(v expect.Verdict) bool { return !v.Passed || strict && len(v.Warnings) > 0 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -13,6 +14,8 @@ import (
 	"github.com/retrylint/retrylint/internal/check"
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
+	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -24,11 +27,11 @@ func (a *app) tuneCommand() *cobra.Command {
 	var o options
 	var goal whatif.Goal
 	var survive []string
-	var write bool
+	var write, allAgents bool
 	cmd := &cobra.Command{
 		Use:   "tune --survive SCRIPT|DURATION",
 		Short: "Find the mildest settings that get a message, a reply or a turn through",
-		Long: "Find the settings closest to yours that deliver through each script, whatever the jitter. A duration\n" +
+		Long: "Find the settings closest to yours that always get through each script. A duration\n" +
 			"stands for every common kind of outage of that length. Where no setting helps, say why and exit 1.\n\n" + scriptHelp,
 		Example: `  retrylint tune --channel discord --survive 503@20s
   retrylint tune --survive ECONNREFUSED@20s --survive 429@2m --max-requests 8 --write
@@ -42,7 +45,9 @@ func (a *app) tuneCommand() *cobra.Command {
 				return err
 			case len(scripts) == 0 && goal.FallbackWithinMs == 0:
 				return errors.New("tune needs a goal, as in `retrylint tune --survive 503@20s`")
-			case goal.FallbackWithinMs > 0 && o.Operation == "" && !o.Channel.IsChat():
+			case allAgents && (o.Channel != "" || o.Agent != "" || cmp.Or(o.Operation, channel.Run) != channel.Run):
+				return errors.New("--all-agents tunes whole turns, so it cannot go with --channel, --agent or another operation")
+			case allAgents || goal.FallbackWithinMs > 0 && o.Operation == "" && !o.Channel.IsChat():
 				o.Operation = channel.Run
 			}
 			k, err := a.findCase(&o, nil)
@@ -53,24 +58,21 @@ func (a *app) tuneCommand() *cobra.Command {
 				return fmt.Errorf("--write cannot write %s: change the config by hand, then tune it", human.List(flags))
 			}
 			stop := a.whileWorking(func(elapsed time.Duration) string { return fmt.Sprintf("Searching: %.0f s", elapsed.Seconds()) })
-			tuning, err := tune.For(k, goal, scripts...)
+			tunings, err := tuneAll(k, &o, allAgents, goal, scripts)
 			stop()
-			err = present(a, o.format, tuning, err, render.Tuning)
-			if err == nil && write && tuning.Proposal != nil {
-				err = a.writeProposal(k, tuning.Proposal.Inputs(), &o)
+			if err != nil {
+				return err
 			}
-			if err == nil && !tuning.Met {
-				return errFindings
-			}
-			return err
+			return a.reportTunings(k.Config(), tunings, &o, allAgents, write)
 		},
 	}
-	cmd.Flags().StringArrayVar(&survive, "survive", nil, "a `script` to get through, as in 503@20s, or the length of an outage, as in 45s; repeat it for more")
+	cmd.Flags().StringArrayVar(&survive, "survive", nil, "a `script` to get through, or the length of an outage; repeat it for more")
 	completes(cmd, "survive", scriptSteps)
+	cmd.Flags().BoolVar(&allAgents, "all-agents", false, "tune the whole turn of every agent")
 	limitFlag(cmd, "within", "deliver within this time: ms, or 60s", &goal.WithinMs)
-	limitFlag(cmd, "fallback-within", "in a run, ask a fallback within this time (without --survive: in every common outage of the primary)", &goal.FallbackWithinMs)
+	limitFlag(cmd, "fallback-within", "ask a fallback within this time when the primary fails", &goal.FallbackWithinMs)
 	countFlag(cmd, "max-requests", "make at most this many requests", 1, math.MaxInt32, func(n uint64) { goal.MaxRequests = int(n) })
-	cmd.Flags().BoolVar(&write, "write", false, "write the settings into the config or the agent's settings.json, keeping comments and layout")
+	cmd.Flags().BoolVar(&write, "write", false, "write the settings into their files, keeping comments and layout")
 	o.addConfig(cmd, true)
 	o.addSubject(cmd, oneChannel)
 	o.addRun(cmd)
@@ -109,24 +111,52 @@ func joinGoals(survive, moreSteps []string) ([]string, error) {
 	return scripts, nil
 }
 
-func (a *app) writeProposal(k *whatif.Case, proposal effective.Inputs, o *options) error {
-	changes, err := effective.Changes(k.Config(), proposal)
-	if err != nil {
-		return err
+func tuneAll(k *whatif.Case, o *options, allAgents bool, goal whatif.Goal, scripts []string) ([]*tune.Tuning, error) {
+	if allAgents {
+		return tune.ForAgents(k.Config(), o.Inputs, goal, scripts...)
 	}
-	write, err := check.Approve(k.Config(), changes, check.Options{Release: o.Release})
+	tuning, err := tune.For(k, goal, scripts...)
+	return []*tune.Tuning{tuning}, err
+}
+
+// reportTunings shows the tunings and, if asked, writes what they propose.
+func (a *app) reportTunings(c *config.Config, tunings []*tune.Tuning, o *options, allAgents, write bool) error {
+	met := !slices.ContainsFunc(tunings, func(t *tune.Tuning) bool { return !t.Met })
+	var result any = tunings[0]
+	if allAgents {
+		result = map[string]any{"met": met, "tunings": tunings}
+	}
+	err := present(a, o.format, result, nil, func(p page.Page, _ any) { render.Tunings(p, tunings, write) })
+	if err == nil && write {
+		err = a.writeProposals(c, tunings, o)
+	}
+	if err == nil && !met {
+		return errFindings
+	}
+	return err
+}
+
+// writeProposals writes all that was proposed, or nothing. It then says what is left to do by hand.
+func (a *app) writeProposals(c *config.Config, tunings []*tune.Tuning, o *options) error {
+	var proposed []effective.Inputs
+	for _, t := range tunings {
+		proposed = append(proposed, t.Proposed()...)
+	}
+	changes, err := effective.Changes(c, proposed...)
+	if err != nil {
+		return fmt.Errorf("nothing was written: %w", err)
+	}
+	write, err := check.Approve(c, changes, check.Options{Release: o.Release})
 	if err != nil {
 		return err
 	}
 	saved, err := write.Commit()
 	fmt.Fprint(a.stderr, saved)
-	if err != nil || o.format != "text" || len(changes) == 0 {
+	if err != nil || o.format != "text" {
 		return err
 	}
 	fmt.Fprintln(a.out)
 	a.writeDiffs(changes)
-	for _, change := range changes {
-		fmt.Fprintf(a.out, "Wrote %s.\n", safetext.Escape(change.File.Name))
-	}
+	render.Written(page.Terminal(a.out, a.ink), changes, tunings)
 	return nil
 }

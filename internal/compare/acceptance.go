@@ -2,13 +2,16 @@ package compare
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/lint"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/fates"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/upgrade"
 	"github.com/retrylint/retrylint/internal/wholeschema"
@@ -59,6 +62,8 @@ type RefusedKey struct {
 	// Loses says that a setting which had an effect is dropped or replaced.
 	Loses  bool   `json:"loses"`
 	Detail string `json:"detail"`
+	// Instead says what applies in the place of a setting that is dropped.
+	Instead string `json:"instead,omitempty"`
 	// Fix is what `check --whole --fix` has for it.
 	Fix FixKind `json:"fix"`
 }
@@ -111,6 +116,9 @@ func upgradeOf(c *config.Config, o upgrade.Outlook, refusals []lint.Finding) *Up
 		path := safetext.Path(fault.Path)
 		key := RefusedKey{Origin: effective.OriginAt(fault.Span), Path: path, Fate: fault.Fate, Detail: upgrade.Describe(fault), Fix: fixKind(fixes[path])}
 		key.Loses = fault.Loses() && key.Fix != SafeFix // the rules know a retry block that restates the defaults
+		if key.Loses && fault.Fate == fates.Dropped {
+			key.Detail, key.Instead = dropped(c, fault.Path, key.Detail)
+		}
 		u.Keys = append(u.Keys, key)
 		if o.Heals {
 			u.list(fault.Settings)
@@ -119,15 +127,39 @@ func upgradeOf(c *config.Config, o upgrade.Outlook, refusals []lint.Finding) *Up
 	if len(o.Faults) == 0 { // the rules know of some refusals that no table shows
 		for _, f := range refusals {
 			u.Gateway, u.Cause = upgrade.Unknown, upgrade.UntriedFaults
-			u.Keys = append(u.Keys, RefusedKey{effective.OriginAt(f.Span), safetext.Path(f.Path), fates.Unknown, false, f.Message, fixKind(f.Fix)})
+			u.Keys = append(u.Keys, RefusedKey{
+				Origin: effective.OriginAt(f.Span), Path: safetext.Path(f.Path), Fate: fates.Unknown, Detail: f.Message, Fix: fixKind(f.Fix),
+			})
 		}
 	}
 	slices.Sort(u.Dropped)
 	return u
 }
 
-func (u *Upgrade) list(settings []upgrade.Setting) {
-	for _, s := range settings {
+// dropped says what goes with a dropped key, which for a retry block is its tuning, and what applies in its place.
+func dropped(c *config.Config, path []string, detail string) (what, instead string) {
+	for _, b := range c.Blocks() {
+		if slices.Equal(b.Path(), path) {
+			written := config.Describe(b.Written())
+			builtIn := slices.DeleteFunc(config.Describe(b.Channel.DefaultPolicy()), func(s string) bool { return slices.Contains(written, s) })
+			return "dropped, with " + strings.Join(b.Tuning(), ", "), "in its place, the built-in " + strings.Join(builtIn, ", ")
+		}
+	}
+	key := strings.Join(path, ".")
+	governsTurns := func(s *settings.Setting) bool {
+		return s.Place == settings.InConfig && (strings.HasPrefix(s.Key, key+".") || s.Key == key)
+	}
+	switch {
+	case slices.ContainsFunc(settings.All, governsTurns):
+		return detail, "in its place, built-in retries and cooldowns, as `retrylint policy` shows them"
+	case len(path) > 2 && path[1] == string(channel.Telegram) && path[len(path)-1] == config.TimeoutKey:
+		return detail, "in its place, Telegram's built-in deadlines"
+	}
+	return detail, "in its place, the built-in behaviour"
+}
+
+func (u *Upgrade) list(values []upgrade.Setting) {
+	for _, s := range values {
 		if s.Fate == fates.Dropped {
 			u.Dropped = append(u.Dropped, safetext.Path(s.Path))
 		} else {

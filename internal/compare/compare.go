@@ -53,11 +53,11 @@ func Script(k *whatif.Case, to string) (*Comparison, error) {
 }
 
 func differ(a, b *whatif.Simulation) bool {
-	return !whatif.SameEnd(a.Result, b.Result) || !slices.EqualFunc(a.Requests, b.Requests, SameRequest)
+	return !whatif.SameEnd(a.Result, b.Result) || !slices.EqualFunc(a.Requests, b.Requests, sameRequest)
 }
 
-// SameRequest reports whether two requests look alike from the server.
-func SameRequest(a, b sim.Request) bool {
+// sameRequest reports whether two requests look alike from the server.
+func sameRequest(a, b sim.Request) bool {
 	return a.AtMs == b.AtMs && a.Answer == b.Answer && a.WaitMs == b.WaitMs && a.StallMs == b.StallMs && a.Target == b.Target
 }
 

@@ -3,8 +3,8 @@ package lsp
 import (
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/paint"
-	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/whatif"
 )
 
@@ -17,15 +17,15 @@ type card struct {
 
 func (c *card) say(sentence string) {
 	if c.markup == markdown {
-		sentence = render.Prose(sentence)
+		sentence = page.Plain.On(sentence).Markdown()
 	}
 	c.parts = append(c.parts, sentence)
 }
 
 // table is set as code, since few editors align a Markdown table. Each row starts with words of our own.
-func (c *card) table(t render.Table) {
+func (c *card) table(write func(page.Page)) {
 	var text strings.Builder
-	t.Text(&text, "", paint.Palette{})
+	write(page.Terminal(&text, paint.Palette{}))
 	if c.markup == markdown {
 		c.parts = append(c.parts, "```text\n"+text.String()+"```")
 	} else {

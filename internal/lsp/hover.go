@@ -9,7 +9,7 @@ import (
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
-	"github.com/retrylint/retrylint/internal/output/paint"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -47,8 +47,6 @@ func (s *server) hover(p documentParams) (*hover, error) {
 	h.Contents.Kind, h.Contents.Value = s.markup, strings.Join(c.parts, "\n\n")
 	return h, nil
 }
-
-func asIs(text string) string { return text }
 
 // blockOf returns the channel of the retry block that a path is in, and the length of the block's own path.
 func blockOf(path []string) (chat channel.ID, depth int, found bool) {
@@ -113,11 +111,11 @@ func (c *card) block(loaded *config.Config, path []string, in effective.Inputs) 
 		return err
 	}
 	if sender.Reply == nil {
-		c.table(render.FaultTable(sender, !groups[i].IsTunable(), asIs, paint.Palette{}))
-		c.say(render.FaultsLegend + " " + render.NotSimulated)
+		c.table(func(p page.Page) { render.SinglesTables(p, sender) })
+		c.say(render.SurvivesLegend + " " + render.NotSimulated)
 	} else {
 		c.say("A bot's whole reply (" + string(sender.Reply.Evidence) + "):")
-		c.story(sender.Reply)
+		c.whole(sender.Reply)
 	}
 	c.subject(survey.Subject)
 	return nil
@@ -163,22 +161,22 @@ func (c *card) chain(loaded *config.Config, owner []string, in effective.Inputs)
 	if err != nil {
 		return err
 	}
-	story := k.Table(k.Effects())
+	turn := k.Table(k.Effects())
 	var names []string
-	for _, m := range story.Chain.Models {
+	for _, m := range turn.Chain.Models {
 		names = append(names, m.Name)
 	}
 	order := strings.Join(names, ", then ")
 	if len(names) == 1 {
 		order += ", and no other model"
 	}
-	c.say("Agent " + story.Chain.Agent + " tries " + order + ".")
-	c.story(story)
+	c.say("Agent " + turn.Chain.Agent + " tries " + order + ".")
+	c.whole(turn)
 	c.subject(k.Subject())
 	return nil
 }
 
-func (c *card) story(s *whatif.Table) {
-	c.table(render.StoryTable(s, asIs, paint.Palette{}))
-	c.say(strings.Join(append(render.StoryNotes(s, asIs), render.StoryLegend), " "))
+func (c *card) whole(t *whatif.Table) {
+	c.table(func(p page.Page) { render.WholeTable(p, t) })
+	c.say(strings.Join(append(render.TurnNotes(t), render.SurvivesLegend), " "))
 }

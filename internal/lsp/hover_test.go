@@ -9,6 +9,7 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/whatif"
@@ -69,7 +70,7 @@ func TestHoverShowsWhatPolicyDoes(t *testing.T) {
 			t.Fatal(err)
 		}
 		var want strings.Builder
-		render.StoryTable(whole.Table(whole.Effects()), asIs, paint.Palette{}).Text(&want, "", paint.Palette{})
+		render.WholeTable(page.Terminal(&want, paint.Palette{}), whole.Table(whole.Effects()))
 		if !strings.Contains(got, want.String()) {
 			t.Errorf("want\n%s\nin\n%s", &want, got)
 		}

@@ -26,7 +26,7 @@ func ofReplies(s subject) (points []Point) {
 	for _, f := range s.CommonFaults() {
 		script := f.Lasting(shortOutageMs).String()
 		r, ok := firstRun(s.Case, script)
-		if !ok || r.Outcome == sim.Delivered && always(s.Case, script) {
+		if !ok || r.Outcome == sim.Delivered && s.Survives(script) {
 			continue
 		}
 		if probes == nil {
@@ -64,7 +64,7 @@ func (s subject) savedReply(p Point, scripts []string) Point {
 			p.Command = s.command("tune", survive...)
 			return p
 		}
-		i := slices.IndexFunc(scripts, func(script string) bool { return !slices.Contains(q.Scripts, script) && !always(remedy.Case, script) })
+		i := slices.IndexFunc(scripts, func(script string) bool { return !slices.Contains(q.Scripts, script) && !remedy.Survives(script) })
 		if i < 0 {
 			p.Repair, p.Command = "with "+remedy.String()+" it survives a minute", s.command("tune", append(survive, "--write")...)
 			return p
@@ -87,6 +87,8 @@ func (s subject) lostReply(topic item.Topic, faults []fault.Common) Point {
 	outage, reply := "one "+step.String(), s.Channel().Title()+" reply"+whose("account", s.Accounts, len(s.Setup.Accounts().IDs()))
 	if worst.SurvivesMs > 0 {
 		outage = "over " + human.BriefAtMost(worst.SurvivesMs) + " of " + step.String()
+	} else if worst.Retried {
+		outage = "a moment of " + step.String()
 	}
 	text := outage + " can lose a " + reply
 	if worst.Beyond == sim.Parked {

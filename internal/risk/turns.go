@@ -45,7 +45,7 @@ func ofTurns(s subject) []Point {
 	switch {
 	case b.CanFail:
 		p := s.point(TurnFails, "an outage at "+s.Name()+" fails "+turns+" "+after(b.EarliestMs, b.LatestMs), overload, failing)
-		if backed, found := s.WithFallback(); found && always(backed.Case, overload) {
+		if backed, found := s.WithFallback(); found && backed.Survives(overload) {
 			p.Repair = "add " + backed.String()
 			p.Command = s.command("simulate", append(whatif.Flags(backed.Inputs().Settings), overload)...)
 		}
@@ -103,12 +103,6 @@ func boundsOf(k *whatif.Case, script string) (sim.Bounds, error) {
 		return sim.Bounds{}, err
 	}
 	return s.Bounds()
-}
-
-// always reports whether a script is proved to end in delivery.
-func always(k *whatif.Case, script string) bool {
-	b, err := boundsOf(k, script)
-	return err == nil && !b.Sampled && whatif.AlwaysDelivers(b)
 }
 
 // firstRun plays a script with the lowest draws, which costs far less than its bounds.

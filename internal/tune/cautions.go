@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
@@ -14,10 +15,12 @@ import (
 )
 
 // cautions returns the risks of going from k to the proposal.
-func (t *Tuning) cautions(k *whatif.Case) (cautions []string) {
-	add := func(applies bool, text string) {
-		if applies {
-			cautions = append(cautions, text)
+func (t *Tuning) cautions(k *whatif.Case) (cautions item.List) {
+	add := func(applies bool, texts ...string) {
+		for _, text := range texts {
+			if applies {
+				cautions.Add(item.Item{Kind: item.Risk, Severity: item.Warning, Text: text})
+			}
 		}
 	}
 	can := func(risk func(*sim.Bounds) bool) bool {
@@ -30,26 +33,31 @@ func (t *Tuning) cautions(k *whatif.Case) (cautions []string) {
 	add(changes(settings.Streaming), "with streaming off, a reply appears only once it is complete")
 	add(changes(settings.TelegramTimeout),
 		"timeoutSeconds is the deadline of every Telegram request, and OpenClaw "+release.FirstRetired+" and later refuse it")
-	if len(t.Changes) > 0 {
-		cautions = append(cautions, patienceLost(k, tuned)...)
+	if len(t.Changes) > 0 && k.Chain() != nil {
+		add(true, slices.Concat(patienceLost(k, tuned), fallbackLost(k, tuned))...)
+		add(k.Inputs().Agent == "" && len(k.Config().Agents()) > 1, "this is for agent "+k.Agent().String()+" alone: --all-agents tunes each")
 	}
-	if !k.IsTunable() {
-		return cautions
-	}
-	for _, f := range lint.PolicyWarnings(k.Channel(), tuned.Simulator.Policy(), k.Target()) {
-		cautions = append(cautions, f.Message+" ["+f.Rule+"]")
-	}
-	if tuned.Simulator.Policy() != k.Simulator.Policy() {
-		cautions = append(cautions, sideEffects(k)...)
+	if k.IsTunable() {
+		for _, f := range lint.PolicyWarnings(k.Channel(), tuned.Simulator.Policy(), k.Target()) {
+			add(true, f.Message+" ["+f.Rule+"]")
+		}
+		add(tuned.Simulator.Policy() != k.Simulator.Policy(), sideEffects(k)...)
 	}
 	return cautions
 }
 
+// fallbackLost says so if an overload that follows a tool's write would no longer reach the fallback.
+func fallbackLost(k, tuned *whatif.Case) []string {
+	late := fault.Overload
+	late.After = fault.AfterTool
+	if script := primaryOutage(k, late); k.Survives(script) && !tuned.Survives(script) {
+		return []string{"with no retries, any fault after a tool that writes fails the turn, and no fallback is asked"}
+	}
+	return nil
+}
+
 // patienceLost names the first common fault that a turn would survive for less long. That is the price of a sooner fallback.
 func patienceLost(k, tuned *whatif.Case) []string {
-	if k.Chain() == nil {
-		return nil
-	}
 	for _, f := range slices.Concat([]fault.Common{{Step: fault.Overload}}, k.CommonFaults()) {
 		before, _ := k.Effect(f.Step, nil)
 		if after, _ := tuned.Effect(f.Step, nil); after.SurvivesMs < before.SurvivesMs {

@@ -5,6 +5,7 @@ package tune
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/js"
+	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -44,10 +46,10 @@ type GoalResult struct {
 // Tuning is the answer to "what should I set?".
 type Tuning struct {
 	whatif.Subject
-	Channel   string        `json:"channel"`
-	Account   safetext.Name `json:"account,omitzero"`
-	Agent     safetext.Name `json:"agent,omitzero"`
-	Operation string        `json:"operation"`
+	Channel   string          `json:"channel"`
+	Account   safetext.Name   `json:"account,omitzero"`
+	Agents    []safetext.Name `json:"agents,omitempty"`
+	Operation string          `json:"operation"`
 	// Script is the first of Goals that is met, or else the first. Before and After are its trials.
 	Script string      `json:"script"`
 	Goal   whatif.Goal `json:"goal"`
@@ -56,14 +58,14 @@ type Tuning struct {
 	After  *Trial `json:"after"`
 	Reason string `json:"reason,omitempty"`
 	// Cautions are the risks of After, and the linter's warnings about it.
-	Cautions  []string           `json:"cautions,omitempty"`
+	Cautions  item.List          `json:"cautions,omitempty"`
 	Elsewhere []whatif.Departure `json:"elsewhere,omitempty"`
 
 	// Met says that every one of Goals is. After may be set without it, for the common kinds of outage that can be survived.
 	Met     bool            `json:"met"`
 	Goals   []GoalResult    `json:"goals"`
 	Changes []whatif.Change `json:"changes"`
-	Caveats []string        `json:"caveats,omitempty"`
+	Caveats item.List       `json:"caveats,omitempty"`
 
 	// Survive is what was asked for, and Proposal the case under the changes. It is nil if After is.
 	Survive  []string     `json:"-"`
@@ -84,8 +86,11 @@ func For(k *whatif.Case, goal whatif.Goal, survive ...string) (*Tuning, error) {
 		return nil, errors.New("only a whole turn has a fallback: use the operation run, on a model provider")
 	}
 	t := &Tuning{
-		Subject: k.Subject(), Channel: k.Name(), Account: k.Account(), Agent: k.Agent(), Operation: k.Scenario().Operation,
+		Subject: k.Subject(), Channel: k.Name(), Account: k.Account(), Operation: k.Scenario().Operation,
 		Goal: goal, Goals: goalsOf(k, survive), Changes: []whatif.Change{}, Survive: survive,
+	}
+	if k.Chain() != nil {
+		t.Agents = []safetext.Name{k.Agent()}
 	}
 	for i := range t.Goals {
 		g := &t.Goals[i]
@@ -111,6 +116,36 @@ func For(k *whatif.Case, goal whatif.Goal, survive ...string) (*Tuning, error) {
 		}
 	}
 	return t, nil
+}
+
+// ForAgents is [For] for the whole turn of every agent. Those that share their settings share a tuning.
+func ForAgents(c *config.Config, in effective.Inputs, goal whatif.Goal, survive ...string) (tunings []*Tuning, err error) {
+	groups, err := whatif.Turns(c, in)
+	if err != nil {
+		return nil, err
+	}
+	for _, g := range groups {
+		t, err := For(g.Case, goal, survive...)
+		if err != nil {
+			return nil, fmt.Errorf("agent %s: %w", g.Agent(), err)
+		}
+		t.Agents, tunings = g.Agents, append(tunings, t)
+	}
+	return tunings, nil
+}
+
+// Proposed returns the inputs to write, which are one for each agent. There are none if no settings will do.
+func (t *Tuning) Proposed() (inputs []effective.Inputs) {
+	if t.Proposal == nil {
+		return nil
+	}
+	inputs = []effective.Inputs{t.Proposal.Inputs()}
+	for _, agent := range t.Agents[min(1, len(t.Agents)):] {
+		in := t.Proposal.Inputs()
+		in.Agent = agent.Real()
+		inputs = append(inputs, in)
+	}
+	return inputs
 }
 
 func goalsOf(k *whatif.Case, survive []string) (goals []GoalResult) {
@@ -228,7 +263,9 @@ func (t *Tuning) replay(k *whatif.Case) {
 		}
 		if s, err := scripted.SimulateAlone(); err == nil {
 			t.Warnings.Add(slices.DeleteFunc(s.Warnings, func(n item.Item) bool { return n.Topic != effective.NotSimulated })...)
-			t.Caveats = append(t.Caveats, slices.DeleteFunc(s.Caveats, func(c string) bool { return slices.Contains(t.Caveats, c) })...)
+			for _, caveat := range s.Caveats {
+				t.Caveats.Add(item.Item{Kind: item.Uncovered, Severity: item.Note, Text: caveat})
+			}
 		}
 	}
 }

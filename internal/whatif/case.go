@@ -91,6 +91,12 @@ func (k *Case) Current(s *settings.Setting) string {
 	return strconv.Itoa(k.Simulator.Policy().Attempts - 1)
 }
 
+// Survives reports whether a script is proved to end in delivery.
+func (k *Case) Survives(script string) bool {
+	s, err := k.Simulator.WithScript(script)
+	return err == nil && Goal{}.metBy(bounds(s))
+}
+
 // play runs a script once, with every draw pinned. A run that passes the request limit counts as failed.
 func play(s *sim.Simulator, draw float64) sim.Result {
 	r, err := s.Result(sim.Pin(draw))
@@ -110,5 +116,5 @@ func bounds(s *sim.Simulator) sim.Bounds {
 	return b
 }
 
-// AlwaysDelivers reports whether every run within the bounds ends in delivery.
-func AlwaysDelivers(b sim.Bounds) bool { return b.CanDeliver && !b.CanFail && !b.CanPark }
+// alwaysDelivers reports whether every run within the bounds ends in delivery.
+func alwaysDelivers(b sim.Bounds) bool { return b.CanDeliver && !b.CanFail && !b.CanPark }

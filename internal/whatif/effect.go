@@ -162,7 +162,7 @@ func (k *Case) Effect(f fault.Step, probes []Remedy) (Effect, error) {
 	b := bounds(proof)
 	e := Effect{
 		Fault: f.String(), Operation: k.Scenario().Operation, Retried: low.RequestCount > 1, Requests: min(low.RequestCount, manyTimes),
-		SurvivesMs: b.EarliestLastRequestMs, AtLeast: low.Outcome == sim.Delivered && (isCut || AlwaysDelivers(b)), SurvivesMore: isCut,
+		SurvivesMs: b.EarliestLastRequestMs, AtLeast: low.Outcome == sim.Delivered && (isCut || alwaysDelivers(b)), SurvivesMore: isCut,
 		Sampled: b.Sampled, Settings: []string{}, CanFallBack: b.CanFallBack, AlwaysFallsBack: b.AlwaysFallsBack,
 		EarliestFallbackMs: b.EarliestFallbackMs, LatestFallbackMs: b.LatestFallbackMs,
 	}

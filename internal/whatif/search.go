@@ -49,7 +49,7 @@ func (g Goal) metByRun(r sim.Result) bool {
 }
 
 func (g Goal) metBy(b sim.Bounds) bool {
-	return !b.Sampled && AlwaysDelivers(b) && g.allows(b.LatestMs, b.MaxRequests, b.AlwaysFallsBack, b.LatestFallbackMs)
+	return !b.Sampled && alwaysDelivers(b) && g.allows(b.LatestMs, b.MaxRequests, b.AlwaysFallsBack, b.LatestFallbackMs)
 }
 
 // FullBudget keeps a search under a second.

@@ -2,7 +2,6 @@ package manual
 
 import (
 	"fmt"
-	"io"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -27,14 +26,13 @@ type Gallery struct {
 }
 
 // timeline writes a simulation's table, below its picture if pictures are wanted.
-func (g *Gallery) timeline(w io.Writer, name string, s *whatif.Simulation) {
+func (g *Gallery) timeline(p page.Page, name string, s *whatif.Simulation) {
 	if g.Dir != "" {
 		var svg strings.Builder
 		render.TimelineSVG(&svg, name, portable(s))
-		fmt.Fprintf(w, "![%s](%s)\n\n", render.Prose(name), g.link(g.add(name, PictureMark+svg.String())))
+		p.Raw(fmt.Sprintf("![%s](%s)", page.Plain.On(name).Markdown(), g.link(g.add(name, PictureMark+svg.String()))))
 	}
-	render.Requests(page.Markdown(w), portable(s))
-	fmt.Fprintln(w)
+	render.Requests(p, portable(s))
 }
 
 func (g *Gallery) add(name, svg string) (path string) {

@@ -5,17 +5,13 @@ import (
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/whatif"
 )
 
-// localise keeps a page from changing with the working directory, or when lines of the config move.
-func localise(o *effective.Origin, configName string) {
-	if name, err := filepath.Rel(filepath.Dir(configName), o.File); o.File != "" && err == nil {
-		o.File, o.Line = filepath.ToSlash(name), 0
-	}
-}
+func localise(o *effective.Origin, configName string) { *o = render.Portable(*o, configName) }
 
-// portable returns a copy of s whose origins are [localise]d.
+// portable returns a copy of s whose origins are each [render.Portable].
 func portable(original *whatif.Simulation) *whatif.Simulation {
 	s := *original
 	if s.SDKCap != nil {

@@ -38,6 +38,12 @@ func Refresh(existing string, page func(options []string) (string, error)) (stri
 		if err != nil {
 			return "", fmt.Errorf("the region at line %d: %w", r.line, err)
 		}
+		// A file has one title.
+		if title, rest, _ := strings.Cut(text, "\n"); strings.Contains("\n"+fresh.String()+existing[kept:r.start], "\n# ") {
+			if title, isTitle := strings.CutPrefix(title, "# "); isTitle {
+				text = "**" + title + "**\n" + rest
+			}
+		}
 		text = "<!-- Written by `retrylint docs`. Changes between these markers are overwritten. -->\n\n" + strings.TrimSpace(text) + "\n\n"
 		fresh.WriteString(existing[kept:r.start] + strings.ReplaceAll(text, "\n", r.newline))
 		kept = r.end

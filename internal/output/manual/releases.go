@@ -17,7 +17,8 @@ import (
 
 // Releases writes where each recorded release departs from the documented policy.
 func Releases(w io.Writer) error {
-	fmt.Fprintf(w, "With the default settings; **bold** marks a departure. Only recorded releases are listed. %s %s\n\n", render.FaultsLegend, render.NotSimulated)
+	fmt.Fprintf(w, "With the default settings; **bold** marks a departure. Only recorded releases are listed. %s %s\n\n",
+		render.SurvivesLegend, render.NotSimulated)
 	for _, channel := range sim.Channels() {
 		for _, operation := range whatif.Operations(channel) {
 			if err := writeDepartures(w, channel, operation); err != nil {

@@ -5,12 +5,14 @@ import (
 	"io"
 
 	"github.com/retrylint/retrylint/internal/expect"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/whatif"
 )
 
 // Scripts writes a section for each of a user's own tests: its timeline, and whether the expectation holds.
 func Scripts(w io.Writer, tests []expect.Test, gallery *Gallery) error {
+	p := page.Markdown(w)
 	for _, t := range tests {
 		verdict, err := t.Check()
 		if err != nil {
@@ -20,18 +22,19 @@ func Scripts(w io.Writer, tests []expect.Test, gallery *Gallery) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", t.Place, err)
 		}
-		fmt.Fprintf(w, "## %s\n\n%s on %s, with the script %s. ", render.Prose(t.Name), render.Code(t.Case.Name()+" "+s.Operation), s.OpenClaw, render.Code(s.Script))
-		if verdict.Passed {
-			fmt.Fprint(w, "The expectation holds.\n\n")
-		} else {
-			fmt.Fprintf(w, "**The test fails.** %s\n\n", render.Prose(render.WhyFailed(verdict)))
+		p.Heading(2, page.Plain, t.Name)
+		result := page.Plain.On("The expectation holds.")
+		if !verdict.Passed {
+			result = page.Strong.On("The test fails.").And(" " + render.WhyFailed(verdict))
 		}
-		writeWarnings(w, verdict.Warnings)
+		subject := page.Code.On(t.Case.Name() + " " + s.Operation).And(" on " + s.OpenClaw.String() + ", with the script ")
+		p.Line(subject, page.Code.On(s.Script).And(". "), result)
+		p.Items(verdict.Warnings...)
 		if len(s.Requests) > longestScript {
-			fmt.Fprintf(w, "%s.\n\n", render.Prose(render.Outlook(s.Operation, s.Bounds)))
+			p.Say(page.Plain, render.Outlook(s.Operation, s.Bounds)+".")
 			continue
 		}
-		gallery.timeline(w, t.Name, s)
+		gallery.timeline(p, t.Name, s)
 	}
 	return nil
 }

@@ -29,6 +29,15 @@ func (t *Table) Add(cells ...Text) {
 	t.rows = append(t.rows, row{cells: append(slices.Clip(cells), make([]Text, len(t.Headings)-len(cells))...)})
 }
 
+// AddWords appends a row of plain cells.
+func (t *Table) AddWords(words ...string) {
+	cells := make([]Text, len(words))
+	for i, text := range words {
+		cells[i] = Plain.On(text)
+	}
+	t.Add(cells...)
+}
+
 // AddAcross appends a line that runs across the columns. Markdown has it below the table.
 func (t *Table) AddAcross(text Text) { t.rows = append(t.rows, row{across: text}) }
 

@@ -1,19 +1,16 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/retrylint/retrylint/internal/compare"
 	"github.com/retrylint/retrylint/internal/effective"
-	"github.com/retrylint/retrylint/internal/output/paint"
+	"github.com/retrylint/retrylint/internal/item"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
-	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -24,37 +21,22 @@ type ComparisonView struct {
 	All bool
 }
 
-// Text writes c for a terminal.
-func (v ComparisonView) Text(w io.Writer, c *compare.Comparison, ink paint.Palette) {
-	v.write(page{w: w, ink: ink}, c)
-}
-
-// Markdown writes c for a pull request or a ticket.
-func (v ComparisonView) Markdown(w io.Writer, c *compare.Comparison, _ paint.Palette) {
-	var out strings.Builder
-	v.write(page{w: &out, isMarkdown: true}, c)
-	fmt.Fprintln(w, strings.TrimSpace(strings.ReplaceAll(out.String(), "\n\n\n", "\n\n")))
-}
-
-func (v ComparisonView) write(p page, c *compare.Comparison) {
+// Write opens with whether the other release starts and how the script or the common faults end there.
+func (v ComparisonView) Write(p page.Page, c *compare.Comparison) {
 	if c.Upgrade != nil {
 		verdict, why := startVerdict(c)
-		p.line(p.strong(verdictInk(c.Upgrade, p.ink), verdict))
-		if why != "" {
-			p.line(why)
-		}
-		p.gap()
+		p.Say(page.Strong|startStyle(c.Upgrade), verdict)
+		p.Say(page.Plain, why)
 	}
-	if p.isMarkdown {
-		p.line("From " + Prose(c.OpenClaw.String()) + " to " + Prose(c.To.String()) + "; " + Prose(configName(c.Config)) + ".")
+	if c.Before != nil {
+		endings(p, c)
 	} else {
-		fmt.Fprintf(p.w, "From %s\nto   %s\n%s\n", p.ink.Strong.On(c.OpenClaw.String()), p.ink.Strong.On(c.To.String()), p.ink.Faint.On(configName(c.Config)))
+		p.Say(page.Plain, faultsVerdict(c))
 	}
-	for _, notice := range c.Warnings {
-		if notice.Topic != effective.RetiredBlock && notice.Topic != effective.RetiredTimeout { // the keys say as much
-			p.line(p.ink.Caution.On("warning:") + " " + p.prose(notice.Text))
-		}
-	}
+	p.Say(page.Faint, "From "+c.OpenClaw.String()+" to "+c.To.String()+"; "+configName(c.Config))
+	p.Items(slices.DeleteFunc(slices.Clone(c.Warnings), func(it item.Item) bool {
+		return it.Topic == effective.RetiredBlock || it.Topic == effective.RetiredTimeout // the keys say as much
+	})...)
 	if c.Upgrade != nil && len(c.Upgrade.Keys) > 0 {
 		v.refusedKeys(p, c)
 	}
@@ -65,137 +47,70 @@ func (v ComparisonView) write(p page, c *compare.Comparison) {
 	}
 }
 
-// page writes one report in either of its forms.
-type page struct {
-	w          io.Writer
-	ink        paint.Palette
-	isMarkdown bool
+// shown returns how many of count entries a short report has room for. It never leaves out just one.
+func (v ComparisonView) shown(count, room int) int {
+	if v.All || count <= room+1 {
+		return count
+	}
+	return room
 }
 
-func (p page) gap() { fmt.Fprintln(p.w) }
-
-func (p page) line(text string) {
-	if p.isMarkdown {
-		fmt.Fprint(p.w, strings.TrimSpace(text), "\n\n")
-	} else {
-		fmt.Fprintln(p.w, hang(text, len(text)-len(strings.TrimLeft(text, " ")), p.ink))
-	}
-}
-
-func (p page) heading(ink paint.Ink, text string) {
-	p.gap()
-	if p.isMarkdown {
-		p.line("### " + Prose(text))
-	} else {
-		p.line(p.ink.Strong.On(ink.On(text)))
-	}
-}
-
-func (p page) strong(ink paint.Ink, text string) string {
-	if p.isMarkdown {
-		return "**" + Prose(text) + "**"
-	}
-	return p.ink.Strong.On(ink.On(text))
-}
-
-// prose and code take text that is safe in a terminal.
-func (p page) prose(text string) string {
-	if p.isMarkdown {
-		return Prose(text)
-	}
-	return text
-}
-
-func (p page) code(text string) string {
-	if p.isMarkdown {
-		return Code(text)
-	}
-	return text
-}
-
-// table writes t in columns or, if those are too wide for the terminal, each row as the sentence that prose makes of it.
-func (p page) table(t Table, prose func(row []string) string) {
-	if p.isMarkdown {
-		t.Markdown(p.w)
-		return
-	}
-	var columns strings.Builder
-	t.Text(&columns, "  ", p.ink)
-	isTooWide := func(line string) bool { return p.ink.Columns > 0 && ansi.StringWidth(line) > p.ink.Columns }
-	if !slices.ContainsFunc(strings.Split(columns.String(), "\n"), isTooWide) {
-		fmt.Fprint(p.w, columns.String())
-		return
-	}
-	const bullet = "  - "
-	for _, row := range t[1:] {
-		fmt.Fprintln(p.w, hang(bullet+prose(row), len(bullet), p.ink))
-	}
-}
-
-// shorten returns the first rows of t, or all of them, and how many it left out.
-func (v ComparisonView) shorten(t Table, rows int) (Table, int) {
-	if v.All || len(t) <= 1+rows+1 {
-		return t, 0
-	}
-	return t[:1+rows], len(t) - 1 - rows
-}
-
-func (p page) more(count int, what string) {
+func more(p page.Page, count int) {
 	if count > 0 {
-		p.line(p.ink.Faint.On(fmt.Sprintf("  and %d more; --all lists %s", count, what)))
+		p.Say(page.Faint, fmt.Sprintf("and %d more; --all lists them", count))
 	}
 }
 
-func sideBySide(p page, c *compare.Comparison) {
-	before, after := c.Before.Requests, c.After.Requests
-	table := Table{{"#", c.OpenClaw.Version, "", "", "", c.To.Version, "", ""}}
-	for i := range max(len(before), len(after)) {
-		mark := p.ink.Caution.On("≠")
-		if i < min(len(before), len(after)) && compare.SameRequest(before[i], after[i]) {
-			mark = "="
-		}
-		table.Add(slices.Concat([]string{strconv.Itoa(i + 1)}, requestCells(p, before, i), []string{mark}, requestCells(p, after, i))...)
-	}
-	p.heading(paint.Ink{}, title(c.Before))
-	p.table(table, func(row []string) string { return strings.Join(strings.Fields(strings.Join(row[1:], " ")), " ") })
-	p.gap()
-	for _, s := range []*whatif.Simulation{c.Before, c.After} {
-		ending(p, s.OpenClaw.Version, s)
-		switch {
-		case s.Then != nil:
-			ending(p, "  the whole "+s.Then.Operation, s.Then)
-			s = s.Then
-		case s.ThenUnknown != "":
-			p.line("  " + p.prose(sentence(s.ThenUnknown)))
-		}
-		for _, caveat := range s.Caveats {
-			p.line("  " + p.ink.Faint.On(p.prose(caveat)))
-		}
-	}
+// endings writes how the script ends on each target.
+func endings(p page.Page, c *compare.Comparison) {
 	if !c.Differs {
-		p.line("No difference.")
+		p.Say(page.Plain, "No difference.")
+	}
+	for _, s := range []*whatif.Simulation{c.Before, c.After} {
+		ending := func(p page.Page, label string, s *whatif.Simulation) {
+			p.Line(page.Plain.On(label+": "), page.Join(" ", outcomeStyle(s.Outcome).On(Verdict(s.Timeline)+"."), page.Plain.On(otherEnds(s))))
+		}
+		ending(p, s.OpenClaw.Version, s)
+		if s.Then != nil {
+			ending(p.Indented(2), StoryName(s.Then.Operation), s.Then)
+		}
+		p.Indented(2).Say(page.Plain, page.Sentence(s.ThenUnknown))
 	}
 }
 
-func ending(p page, label string, s *whatif.Simulation) {
-	p.line(fmt.Sprintf("%s: %s. %s.", label, outcomeInk(s.Outcome, p.ink).On(p.prose(Verdict(s.Timeline))), p.prose(Outlook(s.Operation, s.Bounds))))
+func sideBySide(p page.Page, c *compare.Comparison) {
+	before, after := c.Before.Requests, c.After.Requests
+	table := page.NewTable("#", c.OpenClaw.Version, "", c.To.Version)
+	for i := range max(len(before), len(after)) {
+		was, now, mark := requestCell(before, i), requestCell(after, i), page.Caution.On("≠")
+		if slices.Equal(was, now) {
+			mark = page.Plain.On("=")
+		}
+		table.Add(page.Plain.On(strconv.Itoa(i+1)), was, mark, now)
+	}
+	p.Heading(3, page.Plain, title(c.Before))
+	p.Indented(2).Table(table)
+	p.Gap()
+	said := map[string]bool{}
+	for _, s := range []*whatif.Simulation{c.Before, c.After} {
+		for _, caveat := range cmp.Or(s.Then, s).Caveats {
+			if !said[caveat] {
+				p.Say(page.Faint, s.OpenClaw.Version+": "+caveat)
+			}
+			said[caveat] = true
+		}
+	}
 }
 
-// requestCells gives the time of a request, its answer and what follows it.
-func requestCells(p page, requests []sim.Request, i int) []string {
+// requestCell gives the time of a request and its answer, and whose it is where that changes.
+func requestCell(requests []sim.Request, i int) page.Text {
 	if i >= len(requests) {
-		return []string{"-", "", ""}
+		return page.Plain.On("-")
 	}
 	r := requests[i]
-	then := "wait " + human.Exact(r.WaitMs)
-	if i == len(requests)-1 {
-		then = r.Action
-	} else if isHeld(r) {
-		then += " (" + r.WaitLayer + ")"
+	cell := slices.Concat(page.Plain.On(human.Exact(r.AtMs)+": "), page.Code.On(r.Answer))
+	if i > 0 && r.Target != requests[i-1].Target {
+		cell = slices.Concat(cell.And(" from "), page.Code.On(r.Target))
 	}
-	answer := p.code(safetext.Escape(r.Answer))
-	if r.Target != "" {
-		answer += " from " + p.code(safetext.Escape(r.Target))
-	}
-	return []string{human.Exact(r.AtMs), answer, p.prose(then)}
+	return cell
 }

@@ -3,12 +3,11 @@ package render
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/retrylint/retrylint/internal/compare"
 	"github.com/retrylint/retrylint/internal/openclaw/fates"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
-	"github.com/retrylint/retrylint/internal/output/paint"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/upgrade"
 )
@@ -37,7 +36,8 @@ func startVerdict(c *compare.Comparison) (verdict, why string) {
 	case u.Gateway == upgrade.Refuses || u.Gateway == upgrade.Fails:
 		return name + " will not start with this config.", obstacle(u)
 	case u.Cause == upgrade.NoTable && c.Accepted:
-		return "Whether " + name + " starts with this config is not known.", "Its keys were not recorded, so the file is held to those of the nearest release."
+		return "Whether " + name + " starts with this config is not known.",
+			"Its keys were not recorded, so the file is held to those of the nearest release."
 	case u.Cause == upgrade.UntriedFaults:
 		return name + " refuses this config, and may not start.", "It would have to migrate keys for which no migration is recorded."
 	}
@@ -68,27 +68,31 @@ func obstacle(u *compare.Upgrade) string {
 	return "It has a migration for the keys below, but its gateway does not get through it."
 }
 
-func verdictInk(u *compare.Upgrade, ink paint.Palette) paint.Ink {
+func startStyle(u *compare.Upgrade) page.Style {
 	switch {
 	case u.Cause == upgrade.Valid:
-		return ink.Good
+		return page.Good
 	case u.Gateway == upgrade.Refuses || u.Gateway == upgrade.Fails:
-		return ink.Bad
+		return page.Bad
 	}
-	return ink.Caution
+	return page.Caution
 }
 
 // keyGroup is the refused keys of one sort.
 type keyGroup struct {
 	heading string
 	keys    []compare.RefusedKey
+	// isGrave says that every key is listed, even in a short report.
+	isGrave bool
 }
 
 // keyGroups sorts the refused keys, those that need a person first.
 func keyGroups(u *compare.Upgrade) []keyGroup {
-	blocking, lost, moved, idle := keyGroup{heading: "In the way"}, keyGroup{heading: "Settings that are lost"}, keyGroup{heading: "Moved or mended"}, keyGroup{heading: "Dropped at no cost"}
+	blocking, lost := keyGroup{heading: "In the way", isGrave: true}, keyGroup{heading: "Settings that are lost", isGrave: true}
+	moved, idle := keyGroup{heading: "Moved or mended"}, keyGroup{heading: "Dropped at no cost"}
 	if u.Gateway != upgrade.Starts { // OpenClaw may leave the file alone
-		lost.heading, moved.heading, idle.heading = "Settings that a fix would lose", "What a fix would move or mend", "What a fix would drop at no cost"
+		lost.heading, moved.heading = "Settings that a fix would lose", "What a fix would move or mend"
+		idle.heading = "What a fix would drop at no cost"
 	}
 	if u.Cause == upgrade.NoTable {
 		blocking.heading = "May be refused"
@@ -128,30 +132,25 @@ func fixAdvice(c *compare.Comparison) (command, does string) {
 	return command, does + ", and keeps every comment"
 }
 
-func (v ComparisonView) refusedKeys(p page, c *compare.Comparison) {
-	const rows = 12
-	tuning := map[string][]string{}
-	for _, loss := range c.LostTuning {
-		tuning[loss.Path] = loss.Settings
-	}
+func (v ComparisonView) refusedKeys(p page.Page, c *compare.Comparison) {
+	const room = 8
 	for _, group := range keyGroups(c.Upgrade) {
-		table := Table{{"at", "key", "what happens"}}
-		for _, key := range group.keys {
-			place := key.String()
+		p.Heading(3, page.Plain, group.heading)
+		shown := len(group.keys)
+		if !group.isGrave {
+			shown = v.shown(shown, room)
+		}
+		for _, key := range group.keys[:shown] {
+			place := nearby(key.Origin, c.Config).String()
 			if key.File == c.Config {
 				place = "line " + strconv.Itoa(key.Line)
 			}
-			if tuning[key.Path] != nil && key.Fate == fates.Dropped { // which says more than the names of a block's keys
-				key.Detail = "dropped, with " + strings.Join(tuning[key.Path], ", ")
-			}
-			table.Add(p.prose(place), p.code(key.Path), p.prose(key.Detail))
+			p.Bullet(page.Code.On(key.Path), page.Faint.On(" ("+place+")"), page.Join("; ", page.Plain.On(": "+key.Detail), page.Plain.On(key.Instead)))
 		}
-		p.heading(paint.Ink{}, group.heading)
-		table, left := v.shorten(table, rows)
-		p.table(table, func(row []string) string { return row[1] + " (" + row[0] + "): " + row[2] })
-		p.more(left, "them")
+		more(p, len(group.keys)-shown)
 	}
 	command, does := fixAdvice(c)
-	p.gap()
-	p.line("`" + command + "` " + does + ".")
+	p.Gap()
+	p.Say(page.Plain, "This "+does+":")
+	p.Indented(2).Command(command)
 }

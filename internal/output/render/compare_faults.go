@@ -3,176 +3,165 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/compare"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
-	"github.com/retrylint/retrylint/internal/output/paint"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
 
-// changeRow is one change, in words.
+// trendSection is a heading of the report. A fault that gets worse in one way and better in another has one of its own.
+type trendSection struct {
+	trend   compare.Trend
+	isMixed bool
+	heading string
+	style   page.Style
+	room    int
+}
+
+var trendSections = []trendSection{
+	{compare.Worse, false, "Gets worse", page.Bad, 10},
+	{compare.Worse, true, "Worse in one way, better in another", page.Caution, 10},
+	{compare.Better, false, "Gets better", page.Good, 5},
+	{compare.Neutral, false, "Only the number of requests changes", page.Plain, 0},
+}
+
+func (s trendSection) has(d compare.Difference) bool {
+	return d.Trend == s.trend && d.Mixed == s.isMixed
+}
+
+// faultsVerdict counts the common faults that end otherwise, leaving out reactions and their kin.
+func faultsVerdict(c *compare.Comparison) string {
+	differences := slices.Concat(c.Wholes, c.Singles)
+	var counts []string
+	for i, end := range []string{"worse", "both worse and better", "better"} {
+		listed := slices.DeleteFunc(slices.Clone(differences), func(d compare.Difference) bool { return d.Minor || !trendSections[i].has(d) })
+		if len(listed) > 0 {
+			counts = append(counts, end+" in "+strconv.Itoa(len(listed)))
+		}
+	}
+	all := len(differences) + c.Unchanged
+	switch {
+	case counts != nil:
+		return fmt.Sprintf("Of %d common faults, the outcome is %s.", all, human.List(counts))
+	case c.Differs:
+		return "Only side operations and numbers of requests change, which --all lists."
+	}
+	return fmt.Sprintf("None of %d common faults ends differently.", all)
+}
+
+// changeRow is one change, in words, and the faults for which it reads the same.
 type changeRow struct {
-	trend             compare.Trend
-	on, before, after string
+	on, change string
+	faults     []string
 }
 
-// changeRows gives one row to the faults that read alike, in the place of the gravest.
-type changeRows struct {
-	rows   []changeRow
-	faults map[changeRow][]string
-}
-
-func (c *changeRows) add(row changeRow, fault string) {
-	if c.faults[row] == nil {
-		c.rows = append(c.rows, row)
-	}
-	c.faults[row] = append(c.faults[row], fault)
-}
-
-func (v ComparisonView) changedFaults(p page, c *compare.Comparison) {
-	changes := changeRows{faults: map[changeRow][]string{}}
-	for _, s := range c.Wholes {
-		changes.add(changeRow{s.Trend, storyName(p, s), storyAspects(s.Before, s.Aspects), storyAspects(s.After, s.Aspects)}, p.code(s.Before.Fault))
-	}
-	for _, d := range c.Singles {
-		if v.All || !d.Minor && d.Trend != compare.Neutral {
-			on := d.Channel + " " + d.Before.Operation + accountList(d.Accounts, p.code)
-			changes.add(changeRow{d.Trend, on, inAspect(d.Before, d.Aspect), inAspect(d.After, d.Aspect)}, p.code(d.Before.Fault))
-		}
-	}
+func (v ComparisonView) changedFaults(p page.Page, c *compare.Comparison) {
 	if c.WholesUnknown != "" {
-		p.gap()
-		p.line(p.ink.Caution.On(p.prose(sentence(c.WholesUnknown))))
-		p.line("A message or turn below is one send or one model call. The queue, or recovery and fallbacks, may make good one that fails.")
+		p.Gap()
+		p.Say(page.Caution, page.Sentence(c.WholesUnknown)+" "+NotSimulated)
 	}
-	for _, section := range []struct {
-		trend   compare.Trend
-		heading string
-		ink     paint.Ink
-		rows    int
-	}{{compare.Worse, "Gets worse", p.ink.Bad, 10}, {compare.Better, "Gets better", p.ink.Good, 5}, {compare.Neutral, "Only the number of requests changes", paint.Ink{}, 0}} {
-		table := Table{{"on", c.OpenClaw.Version, c.To.Version, "faults"}}
-		for _, row := range changes.rows {
-			if row.trend == section.trend {
-				table.Add(row.on, row.before, row.after, strings.Join(changes.faults[row], " "))
+	anyListed := false
+	for _, section := range trendSections {
+		var rows []changeRow
+		for _, d := range slices.Concat(c.Wholes, c.Singles) {
+			if !section.has(d) || !v.All && (d.Minor || d.Trend == compare.Neutral) {
+				continue
 			}
+			row := changeRow{on: differenceName(c, d), change: change(d)}
+			i := slices.IndexFunc(rows, func(r changeRow) bool { return r.on == row.on && r.change == row.change })
+			if i < 0 {
+				i, rows = len(rows), append(rows, row)
+			}
+			rows[i].faults = append(rows[i].faults, d.Before.Fault)
 		}
-		if len(table) > 1 {
-			p.heading(section.ink, section.heading)
-			table, left := v.shorten(table, section.rows)
-			p.table(table, func(row []string) string { return row[0] + ": " + row[1] + " → " + row[2] + " (" + row[3] + ")" })
-			p.more(left, "them, and adds single sends and calls")
-		}
-		if section.trend == compare.Worse {
-			remedies(p, c.Wholes)
-		}
-	}
-	p.gap()
-	faultNotes(p, c, len(changes.rows) > 0)
-}
-
-func storyName(p page, s compare.Difference) string {
-	return p.prose(s.Channel) + " " + s.Operation + accountList(s.Accounts, p.code)
-}
-
-// remedies names, for each story that gets worse, the settings that bear on that on the other release.
-func remedies(p page, changes []compare.Difference) {
-	var leads []string
-	settings := map[string][]string{}
-	for _, s := range changes {
-		// A reply's settings are those that make it survive longer.
-		isRun := s.Operation == channel.Run
-		if s.Trend != compare.Worse || !isRun && s.Aspect != compare.Survival && s.Aspect != compare.Retrying {
+		if len(rows) == 0 {
 			continue
 		}
-		lead := "What helps the " + storyName(p, s)
-		if isRun {
-			lead = "What changes the " + storyName(p, s)
+		anyListed = true
+		p.Heading(3, section.style, section.heading)
+		shown := v.shown(len(rows), section.room)
+		for _, row := range rows[:shown] {
+			p.Bullet(page.Plain.On(row.on+", on "), codes(row.faults).And(": "+row.change))
 		}
-		for _, setting := range s.After.Settings {
-			if settings[lead] == nil {
-				leads = append(leads, lead)
-			}
-			if !slices.Contains(settings[lead], setting) {
-				settings[lead] = append(settings[lead], setting)
-			}
-		}
+		more(p, len(rows)-shown)
 	}
-	for _, lead := range leads {
-		p.line("  " + lead + ": " + p.prose(strings.Join(settings[lead], "; ")) + ".")
+	p.Gap()
+	remedies(p, c)
+	if anyListed {
+		p.Say(page.Faint, SurvivesLegend)
 	}
 }
 
-func faultNotes(p page, c *compare.Comparison, anyListed bool) {
-	switch {
-	case anyListed:
-		p.line(p.ink.Faint.On(p.prose(changesLegend)))
-	case c.Differs:
-		p.line("Only side operations and numbers of requests change, which --all lists.")
+func differenceName(c *compare.Comparison, d compare.Difference) string {
+	switch id := channel.ID(d.Channel); {
+	case d.Operation != channel.Run:
+		return id.Title() + " " + d.Operation + accountList(d.Accounts)
+	case c.Config == "":
+		return "A turn on " + d.Channel
+	}
+	return "A turn of " + nameList("agent", d.Agents)
+}
+
+// remedies names, for each reply or turn that gets worse, the settings that bear on that on the other release.
+func remedies(p page.Page, c *compare.Comparison) {
+	var names []string
+	helps := map[string][]string{}
+	for _, d := range c.Wholes {
+		// A reply's settings are those that make it survive longer.
+		if d.Trend != compare.Worse || d.Operation == channel.Reply && d.After.SurvivesMs >= d.Before.SurvivesMs {
+			continue
+		}
+		name := differenceName(c, d)
+		for _, setting := range d.After.Settings {
+			if helps[name] == nil {
+				names = append(names, name)
+			}
+			if !slices.Contains(helps[name], setting) {
+				helps[name] = append(helps[name], setting)
+			}
+		}
+	}
+	for _, name := range names {
+		p.Say(page.Plain, name+" can be tuned there with: "+strings.Join(helps[name], "; ")+".")
+	}
+}
+
+// change words each aspect that differs, as in "survives 2 min → 90 s".
+func change(d compare.Difference) string {
+	var parts []string
+	for _, aspect := range d.Aspects {
+		verb, before := inAspect(d.Before, aspect)
+		_, after := inAspect(d.After, aspect)
+		parts = append(parts, verb+" "+before+" → "+after)
+	}
+	return strings.Join(parts, "; ")
+}
+
+// inAspect puts in a few words one aspect of an effect.
+func inAspect(e whatif.Effect, aspect compare.Aspect) (verb, value string) {
+	either := func(is bool, yes, no string) string { return map[bool]string{true: yes, false: no}[is] }
+	switch aspect {
+	case compare.Parking:
+		return "at worst", either(e.Beyond == sim.Parked, "waits for a restart", "is lost")
+	case compare.Fallback:
+		return "falls back", firstFallback(e)
+	case compare.Duplicates:
+		return "arrives", either(e.MayDuplicate, "maybe twice", "once")
+	case compare.Lateness:
+		return "is late by", lateBy(e)
+	case compare.Failover:
+		return "a long wait", either(e.Failover, "fails over", "does not fail over")
+	case compare.EarlyRetry:
+		return "retries", either(e.EarlyRetry, "early", "as told")
+	case compare.Requests:
+		return "makes", human.Count(e.Requests, "request")
 	default:
-		p.line(fmt.Sprintf("None of %d common faults ends differently.", c.Unchanged))
+		return "survives", joinPhrases(survival(e),
+			phrase{!e.IsWhole() && !e.Retried, "with no retry"}, phrase{aspect == compare.Retrying && e.MayDuplicate, "maybe arriving twice"})
 	}
-}
-
-const changesLegend = "\"Survives\" is the longest outage that is always outlasted; for a run, an outage of every model."
-
-func storyAspects(e whatif.Effect, aspects []compare.Aspect) string {
-	var words []string
-	for _, aspect := range aspects {
-		words = append(words, storyAspect(e, aspect))
-	}
-	return strings.Join(words, ", ")
-}
-
-// storyAspect puts in a few words the part of a reply's or a run's fate that changes.
-func storyAspect(e whatif.Effect, aspect compare.Aspect) string {
-	switch {
-	case aspect == compare.Parking && e.Beyond == sim.Parked:
-		return "at worst waits for a restart"
-	case aspect == compare.Parking:
-		return "at worst is lost"
-	case aspect == compare.Fallback && e.CanFallBack:
-		return "falls back " + firstFallback(e, true)
-	case aspect == compare.Fallback:
-		return "no fallback"
-	case aspect == compare.Duplicates && e.MayDuplicate:
-		return "may arrive twice"
-	case aspect == compare.Duplicates:
-		return "arrives once"
-	case aspect == compare.Lateness:
-		return "arrives " + arrival(e)
-	}
-	return joinPhrases("survives "+survival(e), phrase{aspect == compare.Retrying && e.MayDuplicate, "may arrive twice"})
-}
-
-// inAspect puts in a few words the part of a consequence that changes.
-func inAspect(c whatif.Effect, aspect compare.Aspect) string {
-	switch {
-	case aspect == compare.Duplicates && c.MayDuplicate:
-		return "may duplicate"
-	case aspect == compare.Duplicates:
-		return "no duplicate"
-	case aspect == compare.Failover && c.Failover:
-		return "fails over"
-	case aspect == compare.Failover:
-		return "no failover"
-	case aspect == compare.EarlyRetry && c.EarlyRetry:
-		return "retries early"
-	case aspect == compare.EarlyRetry:
-		return "waits as told"
-	case aspect == compare.Requests:
-		return human.Count(c.Requests, "request")
-	case !c.Retried:
-		return "not retried"
-	case c.SurvivesMs == 0:
-		return "retried at once"
-	}
-	outage := human.RoughAtMost(c.SurvivesMs)
-	if c.AtLeast {
-		outage = "over " + outage
-	}
-	return joinPhrases("survives "+outage, phrase{c.MayDuplicate, "may duplicate"})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/paint"
 )
 
@@ -25,7 +26,7 @@ func TestComparisonFitsTheTerminal(t *testing.T) {
 	}
 	const columns = 70
 	var out strings.Builder
-	ComparisonView{All: true}.Text(&out, comparison, paint.Palette{Columns: columns})
+	ComparisonView{All: true}.Write(page.Terminal(&out, paint.Palette{Columns: columns}), comparison)
 	for line := range strings.Lines(out.String()) {
 		if ansi.StringWidth(line) > columns {
 			t.Errorf("too wide: %s", line)

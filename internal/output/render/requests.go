@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
-	pg "github.com/retrylint/retrylint/internal/output/page"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/sim"
@@ -17,7 +17,7 @@ import (
 // column is one column of the table of requests. One whose cells are all empty is left out.
 type column struct {
 	heading string
-	cell    func(i int, r sim.Request) pg.Text
+	cell    func(i int, r sim.Request) page.Text
 	// spare, if above 0, ranks the columns that a narrow terminal does without, the first to go being 1.
 	spare int
 }
@@ -29,45 +29,45 @@ func requestColumns(t *sim.Timeline, isMarkdown bool) []column {
 	for _, r := range t.Requests {
 		longest = max(longest, r.StallMs, r.WaitMaxMs)
 	}
-	only := func(wanted bool, text pg.Text) pg.Text {
+	only := func(wanted bool, text page.Text) page.Text {
 		if !wanted {
 			return nil
 		}
 		return text
 	}
-	plain := pg.Plain.On
+	plain := page.Plain.On
 	return []column{
-		{heading: "#", cell: func(i int, _ sim.Request) pg.Text { return plain(strconv.Itoa(i + 1)) }},
-		{heading: "model", cell: func(_ int, r sim.Request) pg.Text { return only(isMarkdown, pg.Code.On(r.Model)) }},
-		{heading: "step", cell: func(_ int, r sim.Request) pg.Text {
+		{heading: "#", cell: func(i int, _ sim.Request) page.Text { return plain(strconv.Itoa(i + 1)) }},
+		{heading: "model", cell: func(_ int, r sim.Request) page.Text { return only(isMarkdown, page.Code.On(r.Model)) }},
+		{heading: "step", cell: func(_ int, r sim.Request) page.Text {
 			return only(channel.IsFlow(t.Operation), plain(strconv.Itoa(r.Step)+" "+r.Operation))
 		}},
-		{heading: "at", cell: func(_ int, r sim.Request) pg.Text { return plain(human.Exact(r.AtMs)) }},
-		{heading: "sent by", spare: 2, cell: func(_ int, r sim.Request) pg.Text { return only(layered, plain(Sender(r))) }},
-		{heading: "profile", spare: 3, cell: func(_ int, r sim.Request) pg.Text { return pg.Code.On(r.Profile) }},
-		{heading: "answer", cell: func(_ int, r sim.Request) pg.Text { return answerStyle(r, isMarkdown).On(r.Answer) }},
-		{heading: "wait", cell: func(i int, r sim.Request) pg.Text { return only(i < len(t.Requests)-1, plain(human.Exact(r.WaitMs))) }},
-		{spare: 4, cell: func(_ int, r sim.Request) pg.Text { return only(!isMarkdown, bar(r, longest)) }},
-		{heading: "jitter range", spare: 1, cell: func(_ int, r sim.Request) pg.Text {
+		{heading: "at", cell: func(_ int, r sim.Request) page.Text { return plain(human.Exact(r.AtMs)) }},
+		{heading: "sent by", spare: 2, cell: func(_ int, r sim.Request) page.Text { return only(layered, plain(Sender(r))) }},
+		{heading: "profile", spare: 3, cell: func(_ int, r sim.Request) page.Text { return page.Code.On(r.Profile) }},
+		{heading: "answer", cell: func(_ int, r sim.Request) page.Text { return answerStyle(r, isMarkdown).On(r.Answer) }},
+		{heading: "wait", cell: func(i int, r sim.Request) page.Text { return only(i < len(t.Requests)-1, plain(human.Exact(r.WaitMs))) }},
+		{spare: 4, cell: func(_ int, r sim.Request) page.Text { return only(!isMarkdown, bar(r, longest)) }},
+		{heading: "jitter range", spare: 1, cell: func(_ int, r sim.Request) page.Text {
 			return only(r.WaitMinMs != r.WaitMaxMs, plain(human.Range(r.WaitMinMs, r.WaitMaxMs)))
 		}},
-		{heading: "why", cell: func(_ int, r sim.Request) pg.Text { return MarkedWhy(r) }},
+		{heading: "why", cell: func(_ int, r sim.Request) page.Text { return MarkedWhy(r) }},
 	}
 }
 
-func answerStyle(r sim.Request, isMarkdown bool) pg.Style {
+func answerStyle(r sim.Request, isMarkdown bool) page.Style {
 	switch {
 	case isMarkdown:
-		return pg.Code
+		return page.Code
 	case r.OK:
-		return pg.Good
+		return page.Good
 	}
-	return pg.Bad
+	return page.Bad
 }
 
 // requestRows writes rows of a timeline as a table, with a blank line on each side.
-func requestRows(p pg.Page, t *sim.Timeline, rows []Row) {
-	columns, table := requestColumns(t, p.IsMarkdown()), pg.NewTable()
+func requestRows(p page.Page, t *sim.Timeline, rows []Row) {
+	columns, table := requestColumns(t, p.IsMarkdown()), page.NewTable()
 	for c, column := range columns {
 		table.Headings = append(table.Headings, column.heading)
 		if column.spare > 0 {
@@ -78,15 +78,15 @@ func requestRows(p pg.Page, t *sim.Timeline, rows []Row) {
 	for _, row := range rows {
 		switch {
 		case row.Kind == RequestRow:
-			cells := make([]pg.Text, len(columns))
+			cells := make([]page.Text, len(columns))
 			for c, column := range columns {
 				cells[c] = column.cell(row.Request, t.Requests[row.Request])
 			}
 			table.Add(cells...)
 		case row.Kind == EventRow:
-			table.AddAcross(pg.Hint.On("At " + human.Exact(row.Event.StartMs) + ", " + row.Event.Text + "."))
+			table.AddAcross(page.Hint.On("At " + human.Exact(row.Event.StartMs) + ", " + row.Event.Text + "."))
 		case row.Remark != "" || !p.IsMarkdown():
-			table.AddAcross(pg.Join(" ", (pg.Strong | pg.Code).On(row.Model), pg.Faint.On(laneRemark(row))))
+			table.AddAcross(page.Join(" ", (page.Strong | page.Code).On(row.Model), page.Faint.On(laneRemark(row))))
 		}
 	}
 	p.Gap()
@@ -127,10 +127,10 @@ func Why(r sim.Request) string {
 }
 
 // MarkedWhy is [Why] with the request's risks after it.
-func MarkedWhy(r sim.Request) pg.Text {
-	why := pg.Plain.On(Why(r))
+func MarkedWhy(r sim.Request) page.Text {
+	why := page.Plain.On(Why(r))
 	for _, mark := range risks(r) {
-		why = pg.Join("; ", why, (pg.Strong | pg.Caution).On(mark))
+		why = page.Join("; ", why, (page.Strong | page.Caution).On(mark))
 	}
 	return why
 }
@@ -147,11 +147,11 @@ func risks(r sim.Request) (marks []string) {
 }
 
 // bar is drawn by square root, so that short waits show beside long ones.
-func bar(r sim.Request, longestMs int64) pg.Text {
+func bar(r sim.Request, longestMs int64) page.Text {
 	const width = 12
 	cells := func(ms int64) int { return int(math.Ceil(width * math.Sqrt(float64(ms)/float64(max(1, longestMs))))) }
-	return slices.Concat(pg.Bad.On(strings.Repeat("~", cells(r.StallMs)/2)), pg.Accent.On(strings.Repeat("█", cells(r.WaitMs))),
-		pg.Faint.On(strings.Repeat("░", cells(r.WaitMaxMs)-cells(r.WaitMs))))
+	return slices.Concat(page.Bad.On(strings.Repeat("~", cells(r.StallMs)/2)), page.Accent.On(strings.Repeat("█", cells(r.WaitMs))),
+		page.Faint.On(strings.Repeat("░", cells(r.WaitMaxMs)-cells(r.WaitMs))))
 }
 
 // isHeld reports whether a layer below the attempt loop set the length of the pause.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	pg "github.com/retrylint/retrylint/internal/output/page"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -40,19 +40,19 @@ func SampleSummary(s *sim.Sample) []string {
 }
 
 // Sample writes a sample's summary, and a histogram of its times.
-func Sample(p pg.Page, s *sim.Sample) {
+func Sample(p page.Page, s *sim.Sample) {
 	const width = 30
 	for i, line := range SampleSummary(s) {
-		p.Indented(2*min(i, 1)).Say(pg.Plain, line)
+		p.Indented(2*min(i, 1)).Say(page.Plain, line)
 	}
 	tallest := 0
 	for _, bin := range s.ElapsedMs.Histogram {
 		tallest = max(tallest, bin.Runs)
 	}
-	table := pg.NewTable("time", "", "runs")
+	table := page.NewTable("time", "", "runs")
 	for _, bin := range s.ElapsedMs.Histogram {
 		cells := int(math.Ceil(width * float64(bin.Runs) / float64(tallest)))
-		table.Add(pg.Plain.On(human.Range(bin.From, bin.To)), pg.Accent.On(strings.Repeat("█", cells)), pg.Plain.On(share(bin.Runs, s.Runs)))
+		table.Add(page.Plain.On(human.Range(bin.From, bin.To)), page.Accent.On(strings.Repeat("█", cells)), page.Plain.On(share(bin.Runs, s.Runs)))
 	}
 	p.Indented(2).Table(table)
 }

@@ -1,205 +1,258 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
-	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
-	"github.com/retrylint/retrylint/internal/output/paint"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/retry/stainless"
 )
 
-// FaultsLegend says how to read a fault table.
-const FaultsLegend = "Each fault lasts until OpenClaw gives up. \"Survives\" is the longest outage that is outlasted whatever the jitter."
+// SurveyView writes the parts of a survey. In Markdown its places have no line numbers, so that a kept page does not go stale.
+type SurveyView struct {
+	page.Page
+	*whatif.Survey
+	// said holds the notes that have been written, as many channels and agents share them.
+	said map[string]bool
+}
 
-// NotSimulated lists what lies outside the tables of single sends and calls.
-const NotSimulated = "A single send or call is not the whole story: the delivery queue may replay a failed send, the bot's replies may ignore the block, " +
-	"and a failed model call goes on to recovery and fallback models."
+// NewSurveyView returns a view that writes s on p.
+func NewSurveyView(p page.Page, s *whatif.Survey) SurveyView {
+	return SurveyView{p, s, map[string]bool{s.OpenClaw.String(): true}}
+}
 
-// StoryLegend says how to read a [StoryTable].
-const StoryLegend = "\"Survives\" is the longest outage that is outlasted whatever the jitter and the queue's phase; for a turn, an outage of every model. " +
-	"A reply's lateness is the worst in that outage. A bare 429 has no hint."
-
-// Survey writes, for each channel and account and for the models, what the common faults lead to and the settings in force.
-func Survey(w io.Writer, s *whatif.Survey, ink paint.Palette) {
-	say := func(colour paint.Ink, text string) { fmt.Fprintln(w, Wrap(colour.On(text), ink)) }
-	say(paint.Ink{}, ink.Strong.On(s.OpenClaw.String())+"; "+configName(s.Config))
-	warnings(w, s.Warnings, ink)
-	hasChats := s.Channels[0].Case.Channel().IsChat()
-	if s.Fixed && hasChats {
-		say(paint.Ink{}, "This release has no retry block: the timings of Telegram and Discord are built in.")
+// Survey writes a verdict on each channel and agent, and then what the common faults do to it and the settings in force.
+func Survey(p page.Page, s *whatif.Survey) {
+	v := NewSurveyView(p, s)
+	for _, verdict := range v.Verdicts() {
+		p.Line(verdict)
 	}
-	var providers []whatif.Sender
+	p.Say(page.Faint, s.OpenClaw.String()+"; "+configName(s.Config))
+	p.Items(s.Warnings...)
 	for _, sender := range s.Channels {
-		if sender.Case.Channel().IsChat() {
-			chatSection(w, s, sender, ink)
-		} else {
-			providers = append(providers, sender)
+		v.Sender(sender)
+	}
+	for _, turn := range s.Turns {
+		v.Turn(turn)
+	}
+	v.Closing()
+}
+
+// Verdicts returns a sentence or two on each agent and chat channel. Where no turn is known, the providers stand in for the agents.
+func (v SurveyView) Verdicts() (verdicts []page.Text) {
+	add := func(name, text string, style page.Style) {
+		verdicts = append(verdicts, slices.Concat(page.Strong.On(name+":"), style.On(" "+text)))
+	}
+	for _, t := range v.Turns {
+		text, style := turnVerdict(t)
+		add(v.turnName(t), text, style)
+	}
+	for _, s := range v.Channels {
+		id := s.Case.Channel()
+		noun, effects := "send", ofOperation(s.Faults, id.DefaultOperation())
+		switch {
+		case s.Reply != nil:
+			noun, effects = "reply", s.Reply.Faults
+		case id.IsChat():
+		case len(v.Turns) > 0:
+			continue
+		default:
+			noun = "call"
 		}
+		text, style := deliveryVerdict(noun, effects)
+		add(senderName(s), text, style)
 	}
-	if len(providers) > 0 {
-		modelSections(w, s, providers, ink)
+	return verdicts
+}
+
+// Sender writes the section of a chat channel's accounts, or of a provider's single calls.
+func (v SurveyView) Sender(s whatif.Sender) {
+	p, id := v.Indented(2), s.Case.Channel()
+	if !id.IsChat() && len(v.Turns) > 0 && !slices.ContainsFunc(s.Faults, func(e whatif.Effect) bool { return e.Retried }) {
+		return // the SDK retries nothing, so the whole turn says it all
 	}
-	fmt.Fprintln(w)
-	hasReplies := s.Channels[0].Reply != nil
-	if hasReplies || len(s.Turns) > 0 {
-		say(ink.Faint, StoryLegend)
+	heading := senderName(s)
+	if s.DefaultAccount.Real() != "" && accountList(s.Accounts) != "" {
+		heading += "; a send that names none uses " + s.DefaultAccount.String()
+	}
+	if s.Reply == nil {
+		v.heading(heading, s.Case.Claim())
 	} else {
-		say(ink.Faint, FaultsLegend)
+		v.heading(heading, s.Reply.Case.Claim())
+		WholeTable(p, s.Reply)
+		v.delivery(p, s.Reply.Delivery)
+		p.Gap()
 	}
-	if hasChats && !hasReplies || len(providers) > 0 && len(s.Turns) == 0 {
-		say(ink.Faint, NotSimulated)
+	if s.Case.IsTunable() {
+		table := page.NewTable("retry block", "value", "from")
+		for _, setting := range s.Settings {
+			from := v.place(setting.Origin)
+			if setting.Written != nil {
+				from = from.And(", changed from " + human.Number(*setting.Written))
+			}
+			table.Add(page.Code.On(setting.Key), page.Plain.On(human.Number(setting.Value)), from)
+		}
+		p.Table(table)
+		p.Gap()
 	}
-	if s.OpenClaw.Version == release.Documented {
-		say(ink.Faint, "Name your release with --openclaw to see what becomes of a whole reply or turn.")
-	}
+	SinglesTables(p, s)
 }
 
-const sectionIndent = "  "
-
-func storySection(w io.Writer, story *whatif.Table, ink paint.Palette) {
-	StoryTable(story, plain, ink).Text(w, sectionIndent, ink)
-	for _, note := range StoryNotes(story, plain) {
-		fmt.Fprintln(w, hang(sectionIndent+note, len(sectionIndent), ink))
-	}
-	fmt.Fprintln(w)
-}
-
-func chatSection(w io.Writer, s *whatif.Survey, sender whatif.Sender, ink paint.Palette) {
-	name := SenderName(sender, s.OpenClaw.Evidence, plain)
-	if sender.Reply != nil && sender.Reply.Evidence != sender.Evidence {
-		name += " (replies " + string(sender.Reply.Evidence) + ")"
-	}
-	fmt.Fprintf(w, "\n%s\n", ink.Strong.On(name))
-	if sender.Reply != nil {
-		storySection(w, sender.Reply, ink)
-	}
-	if !sender.Case.Channel().HasBlock() {
+func (v SurveyView) delivery(p page.Page, d *effective.Delivery) {
+	if d == nil {
 		return
 	}
-	if !s.Fixed {
-		SettingsTable(sender.Settings, plain).Text(w, sectionIndent, ink)
-		fmt.Fprintln(w)
+	text := slices.Concat(page.Plain.On("Streaming is "+d.Streaming+" ("), v.place(d.StreamingFrom)).And(").")
+	if d.Webhook != nil {
+		text = slices.Concat(text.And(" Messages come in by webhook ("), v.place(*d.Webhook)).And(").")
 	}
-	FaultTable(sender, s.Fixed, plain, ink).Text(w, sectionIndent, ink)
+	p.Line(text)
 }
 
-// RunName names a run by its agent, and its evidence if that is not the usual.
-func RunName(run *whatif.Table, usualEvidence release.Evidence, quote func(string) string) string {
-	name := "a whole turn of agent " + quote(human.List(safetext.Shown(run.Agents)))
-	if primary := run.Chain.Models[0]; primary.Source == effective.ByDefault {
-		name = "a whole turn on " + quote(primary.Provider)
+// Turn writes the section of the agents that share a chain of models.
+func (v SurveyView) Turn(t *whatif.Table) {
+	p := v.Indented(2)
+	v.heading(v.turnName(t), t.Case.Claim())
+	WholeTable(p, t)
+	for _, note := range TurnNotes(t) {
+		v.once(p, page.Plain, note)
 	}
-	if run.Evidence != usualEvidence {
-		name += " (" + string(run.Evidence) + ")"
+	p.Gap()
+	table := page.NewTable("setting", "value", "from")
+	add := func(name page.Text, value page.Text, o effective.Origin) { table.Add(name, value, v.place(o)) }
+	role := "primary"
+	for _, m := range t.Chain.Models {
+		add(page.Plain.On(role), page.Code.On(m.Name), m.Origin)
+		role = "fallback"
 	}
-	return name
-}
-
-func modelSections(w io.Writer, s *whatif.Survey, providers []whatif.Sender, ink paint.Palette) {
-	for _, run := range s.Turns {
-		fmt.Fprintf(w, "\n%s\n", ink.Strong.On(RunName(run, s.OpenClaw.Evidence, plain)))
-		storySection(w, run, ink)
-		ChainTable(run.Chain, plain).Text(w, sectionIndent, ink)
-	}
-	if s.TurnsUnknown != "" {
-		fmt.Fprintf(w, "\n%s\n", Wrap(ink.Caution.On("No table of whole turns: "+s.TurnsUnknown+"."), ink))
-	}
-	for _, sender := range providers {
-		name := ink.Strong.On(SenderName(sender, s.OpenClaw.Evidence, plain))
-		if len(s.Turns) > 0 && !slices.ContainsFunc(sender.Faults, func(c whatif.Effect) bool { return c.Retried }) {
-			fmt.Fprintf(w, "\n%s: a single call is one request, which the SDK does not retry.\n", name)
+	for i, m := range t.Chain.Models {
+		if slices.ContainsFunc(t.Chain.Models[:i], func(earlier effective.Model) bool { return earlier.Provider == m.Provider }) {
 			continue
 		}
-		fmt.Fprintf(w, "\n%s\n", name)
-		FaultTable(sender, s.Fixed, plain, ink).Text(w, sectionIndent, ink)
+		for _, profile := range m.Profiles {
+			add(page.Plain.On("auth profile"), page.Code.On(fmt.Sprint(profile.ID)), profile.Origin)
+		}
+		if m.Timeout != nil {
+			add(page.Code.On(m.Timeout.Key), page.Plain.On(human.Number(m.Timeout.Value)+" for "+m.Provider), m.Timeout.Origin)
+		}
 	}
-	// A cap that nothing sets and nothing heeds is not worth a line.
-	switch {
-	case !s.CapUnused:
-		fmt.Fprintf(w, "\n%s %s (%s), set by %s\n", ink.Strong.On("SDK wait cap:"), s.SDKCap.Value(), s.SDKCap.Origin, stainless.CapVariable)
-	case s.SDKCap.Source != effective.ByDefault:
-		fmt.Fprintf(w, "\n%s %s (%s)%s\n", ink.Strong.On("SDK wait cap:"), s.SDKCap.Value(), s.SDKCap.Origin, capUnused)
+	for _, setting := range t.Chain.Settings {
+		add(page.Code.On(setting.Key.Name()), page.Plain.On(cmp.Or(t.Case.Value(setting.Key), "not set")), setting.Origin)
+	}
+	p.Table(table)
+}
+
+// TurnNotes returns the sentences that go below a turn's table.
+func TurnNotes(t *whatif.Table) (notes []string) {
+	if t.WindowMs > 0 {
+		notes = append(notes, joinPhrases("However high maxRetries is, a model is retried for at most "+human.Spoken(t.WindowMs),
+			phrase{t.WindowSparesRateLimits, "unless it is rate-limited"})+".")
+	}
+	if t.LongestHintMs > 0 && len(t.Chain.Models) > 1 {
+		notes = append(notes, "A rate limit of over "+human.Spoken(t.LongestHintMs)+" (maxRetryDelayMs) goes to the fallback at once, "+
+			"and fails the turn if that is limited too.")
+	}
+	return notes
+}
+
+// Closing writes the SDK's cap, if it matters, and how to read the tables.
+func (v SurveyView) Closing() {
+	v.Gap()
+	hasModels := len(v.Turns) > 0 || slices.ContainsFunc(v.Channels, func(s whatif.Sender) bool { return !s.Case.Channel().IsChat() })
+	if limit := v.SDKCap; hasModels && !v.CapUnused || limit.Source != effective.ByDefault {
+		about := "), set by " + stainless.CapVariable + "."
+		if v.CapUnused {
+			about = ")" + capUnused + "."
+		}
+		v.Line(page.Strong.On("SDK wait cap:"), page.Plain.On(" "+limit.Value()+" ("), v.place(limit.Origin).And(about))
+	}
+	if v.TurnsUnknown != "" {
+		v.Say(page.Caution, "A table of whole turns is missing: "+v.TurnsUnknown+".")
+	}
+	v.Say(page.Faint, SurvivesLegend)
+	if slices.ContainsFunc(v.Channels, func(s whatif.Sender) bool { return s.Reply == nil }) && len(v.Turns) == 0 {
+		v.Say(page.Faint, NotSimulated+" Name your release with --openclaw to see the rest.")
+	}
+	if v.Fixed && slices.ContainsFunc(v.Channels, func(s whatif.Sender) bool { return s.Case.Channel().HasBlock() }) {
+		v.Say(page.Faint, "This release has no retry block: a channel's timings are built in.")
 	}
 }
 
 const capUnused = ", which this release does not use"
 
-func plain(text string) string { return text }
-
-// SenderName names a channel and its accounts, and its evidence if that is not the usual.
-func SenderName(s whatif.Sender, usualEvidence release.Evidence, quote func(string) string) string {
-	name := s.Channel.String() + accountList(s.Accounts, quote)
-	if s.DefaultAccount.Real() != "" && accountList(s.Accounts, quote) != "" {
-		name += "; a send that names none uses " + quote(s.DefaultAccount.String())
+// heading starts a section, and says what it rests on if that is not what the page does.
+func (v SurveyView) heading(name string, claim release.Claim) {
+	if claim.Evidence != v.OpenClaw.Evidence {
+		name += " (" + string(claim.Evidence) + ")"
 	}
-	if s.Evidence != usualEvidence {
-		name += " (" + string(s.Evidence) + ")"
+	v.Heading(2, page.Plain, name)
+	if claim.Remark != "" {
+		v.once(v.Indented(2), page.Faint, claim.String())
 	}
-	return name
 }
 
-func accountList(names []safetext.Name, quote func(string) string) string {
-	accounts := safetext.Shown(names)
-	if len(accounts) == 0 || accounts[0] == "" || slices.Equal(accounts, []string{"default"}) {
+func (v SurveyView) once(p page.Page, style page.Style, note string) {
+	if !v.said[note] {
+		v.said[note] = true
+		p.Say(style, note)
+	}
+}
+
+func (v SurveyView) place(o effective.Origin) page.Text {
+	switch {
+	case o.File == "":
+		return page.Plain.On(o.String())
+	case v.IsMarkdown():
+		o = Portable(o, v.Config)
+	default:
+		o = nearby(o, v.Config)
+	}
+	return page.Code.On(o.String())
+}
+
+// Portable returns an origin that does not change with the working directory, or when lines of the config move.
+func Portable(o effective.Origin, configName string) effective.Origin {
+	if name, err := filepath.Rel(filepath.Dir(configName), o.File); o.File != "" && err == nil {
+		o.File, o.Line = filepath.ToSlash(name), 0
+	}
+	return o
+}
+
+func (v SurveyView) turnName(t *whatif.Table) string {
+	if v.Config == "" {
+		return "A turn"
+	}
+	return "Agent" + strings.TrimPrefix(nameList("agent", t.Agents), "agent")
+}
+
+func senderName(s whatif.Sender) string {
+	if id := s.Case.Channel(); id.IsChat() {
+		return id.Title() + accountList(s.Accounts)
+	}
+	return s.Channel.String()
+}
+
+// accountList returns ", account a" or ", accounts a and b", and "" for the default account alone.
+func accountList(accounts []safetext.Name) string {
+	if len(accounts) == 0 || len(accounts) == 1 && fromAccount(accounts[0].String()) == "" {
 		return ""
 	}
-	quoted := make([]string, len(accounts))
-	for i, account := range accounts {
-		quoted[i] = quote(account)
-	}
-	if len(accounts) == 1 {
-		return ", account " + quoted[0]
-	}
-	return ", accounts " + human.List(quoted)
+	return ", " + nameList("account", accounts)
 }
 
-// SettingsTable lists the four values and where each came from.
-func SettingsTable(settings []effective.Setting, quote func(string) string) Table {
-	table := Table{{"setting", "value", "from"}}
-	for _, s := range settings {
-		from := originText(s.Origin, quote)
-		if s.Written != nil {
-			from += ", changed from " + human.Number(*s.Written)
-		}
-		table.Add(quote(s.Key), human.Number(s.Value), from)
+func nameList(noun string, names []safetext.Name) string {
+	if len(names) > 1 {
+		noun += "s"
 	}
-	return table
-}
-
-// FaultTable has a row for each fault, and a column for each operation.
-func FaultTable(s whatif.Sender, fixed bool, quote func(string) string, ink paint.Palette) Table {
-	operations := whatif.Operations(s.Case.Channel())
-	table := Table{append([]string{"fault"}, operations...)}
-	for row := range slices.Chunk(s.Faults, len(operations)) {
-		cells := []string{quote(row[0].Fault)}
-		for _, c := range row {
-			text := Behaviour(c)
-			// Where no setting exists at all, that is said once above.
-			if c.NoSettingHelps && (s.Case.Channel().IsChat() && !fixed || !s.Case.Channel().IsChat() && !c.Retried) {
-				text += ": no setting helps"
-			}
-			cells = append(cells, consequenceInk(c, ink).On(text))
-		}
-		table.Add(cells...)
-	}
-	return table
-}
-
-func consequenceInk(c whatif.Effect, ink paint.Palette) paint.Ink {
-	switch {
-	case !c.Retried:
-		return ink.Bad
-	case c.MayDuplicate || c.EarlyRetry:
-		return ink.Caution
-	}
-	return paint.Ink{}
+	return noun + " " + human.List(safetext.Shown(names))
 }
 
 // InForce sums up, in a line each, the settings of the chat channels and the SDK cap if it is set.
@@ -213,7 +266,7 @@ func InForce(summary whatif.Summary) []string {
 				values[i] += " (default)"
 			}
 		}
-		lines = append(lines, s.Channel.String()+accountList(s.Accounts, plain)+": "+strings.Join(values, ", "))
+		lines = append(lines, s.Channel.String()+accountList(s.Accounts)+": "+strings.Join(values, ", "))
 	}
 	if limit := summary.SDKCap; limit != nil {
 		lines = append(lines, fmt.Sprintf("SDK wait cap: %s (%s)", limit.Value(), limit.Origin))

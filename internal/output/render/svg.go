@@ -11,7 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
-	pg "github.com/retrylint/retrylint/internal/output/page"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/whatif"
@@ -49,9 +49,9 @@ func (c *canvas) box(left, right, top, height float64, colour string, opacity fl
 }
 
 // paragraph writes text in the colour of its first words.
-func (c *canvas) paragraph(text pg.Text) {
+func (c *canvas) paragraph(text page.Text) {
 	const columns = 124
-	colours := map[pg.Style]string{pg.Faint: svgFaint, pg.Good: svgGood, pg.Bad: svgBad, pg.Caution: svgCaution}
+	colours := map[page.Style]string{page.Faint: svgFaint, page.Good: svgGood, page.Bad: svgBad, page.Caution: svgCaution}
 	for line := range strings.Lines(ansi.Wrap(text.String(), columns, "")) {
 		c.y += svgLine
 		c.text(svgMargin, c.y, cmp.Or(colours[text[0].Style], svgInk), strings.TrimSuffix(line, "\n"))
@@ -62,20 +62,20 @@ func (c *canvas) paragraph(text pg.Text) {
 func TimelineSVG(w io.Writer, name string, s *whatif.Simulation) {
 	c, last := &canvas{y: 10}, cmp.Or(s.Then, s)
 	heading := cmp.Or(name, s.Script)
-	c.paragraph(pg.Strong.On(heading))
-	c.paragraph(pg.Faint.On(title(s) + " on " + s.OpenClaw.String()))
+	c.paragraph(page.Strong.On(heading))
+	c.paragraph(page.Faint.On(title(s) + " on " + s.OpenClaw.String()))
 	c.waterfall(s.Timeline)
 	if s.Then != nil {
-		c.paragraph(pg.Plain.On(firstPartEnd(s)))
+		c.paragraph(page.Plain.On(firstPartEnd(s)))
 		c.notes(s, conditions(s))
 		c.y += svgLine
 		c.box(svgMargin, svgWidth-svgMargin, c.y, 1, svgEdge, 1)
 		c.y += svgLine / 2
-		c.paragraph(pg.Strong.On(wholeHeading(s)))
+		c.paragraph(page.Strong.On(wholeHeading(s)))
 		c.waterfall(last.Timeline)
 	}
 	c.paragraph(Outcome(last.Timeline))
-	c.paragraph(pg.Plain.On(otherEnds(last)))
+	c.paragraph(page.Plain.On(otherEnds(last)))
 	if s.Then != nil {
 		c.notes(last, wholeSettings(last))
 	} else {
@@ -92,9 +92,9 @@ func TimelineSVG(w io.Writer, name string, s *whatif.Simulation) {
 
 func (c *canvas) notes(s *whatif.Simulation, settings string) {
 	if s.Sample != nil {
-		c.paragraph(pg.Plain.On(strings.Join(SampleSummary(s.Sample), "; ")))
+		c.paragraph(page.Plain.On(strings.Join(SampleSummary(s.Sample), "; ")))
 	}
-	c.paragraph(pg.Faint.On(settings))
+	c.paragraph(page.Faint.On(settings))
 	for _, note := range footnotes(s) {
 		c.paragraph(note)
 	}

@@ -6,22 +6,22 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
-	pg "github.com/retrylint/retrylint/internal/output/page"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
 
 // Timeline writes a simulation: how it ended, what it assumed, and a row for each request.
 // If a whole reply or turn goes on from there, its end is the verdict, and its rows follow.
-func Timeline(p pg.Page, s *whatif.Simulation) {
+func Timeline(p page.Page, s *whatif.Simulation) {
 	last := cmp.Or(s.Then, s)
-	p.Say(pg.Strong|outcomeStyle(last.Outcome), pg.Sentence(Verdict(last.Timeline)))
-	p.Say(pg.Plain, otherEnds(last))
-	p.Say(pg.Faint, title(s)+" on "+s.OpenClaw.String())
+	p.Say(page.Strong|outcomeStyle(last.Outcome), page.Sentence(Verdict(last.Timeline)))
+	p.Say(page.Plain, otherEnds(last))
+	p.Say(page.Faint, title(s)+" on "+s.OpenClaw.String())
 	if p.IsMarkdown() {
-		p.Line(pg.Plain.On("Script: "), pg.Code.On(s.Script))
+		p.Line(page.Plain.On("Script: "), page.Code.On(s.Script))
 	}
-	p.Say(pg.Faint, conditions(s))
+	p.Say(page.Faint, conditions(s))
 	timelineParts(p, s, func(part *whatif.Simulation) {
 		if part.Sample != nil {
 			Sample(p, part.Sample)
@@ -33,24 +33,24 @@ func Timeline(p pg.Page, s *whatif.Simulation) {
 }
 
 // Requests writes only the rows of a simulation and how it ended, for a page that says the rest itself.
-func Requests(p pg.Page, s *whatif.Simulation) {
+func Requests(p page.Page, s *whatif.Simulation) {
 	timelineParts(p, s, func(*whatif.Simulation) {})
 	last := cmp.Or(s.Then, s)
-	p.Say(pg.Plain, strings.TrimSpace(pg.Sentence(Verdict(last.Timeline))+" "+otherEnds(last)))
+	p.Say(page.Plain, strings.TrimSpace(page.Sentence(Verdict(last.Timeline))+" "+otherEnds(last)))
 }
 
 // timelineParts writes the rows of s and of the whole reply or turn that follows it, and calls notes after each.
-func timelineParts(p pg.Page, s *whatif.Simulation, notes func(*whatif.Simulation)) {
+func timelineParts(p page.Page, s *whatif.Simulation, notes func(*whatif.Simulation)) {
 	requestRows(p, s.Timeline, Rows(s.Timeline))
 	if s.Then == nil {
 		notes(s)
 		return
 	}
-	p.Say(pg.Plain, firstPartEnd(s))
+	p.Say(page.Plain, firstPartEnd(s))
 	notes(s)
 	p.Gap()
-	p.Say(pg.Strong, wholeHeading(s))
-	p.Say(pg.Faint, wholeSettings(s.Then))
+	p.Say(page.Strong, wholeHeading(s))
+	p.Say(page.Faint, wholeSettings(s.Then))
 	requestRows(p, s.Then.Timeline, rowsAfter(s.Then.Timeline, s.Timeline))
 	notes(s.Then)
 }
@@ -65,7 +65,7 @@ func otherEnds(s *whatif.Simulation) string {
 }
 
 func firstPartEnd(s *whatif.Simulation) string {
-	return pg.Sentence(FirstPart(s.Then.Operation) + " alone: " + Verdict(s.Timeline))
+	return page.Sentence(FirstPart(s.Then.Operation) + " alone: " + Verdict(s.Timeline))
 }
 
 // StoryName is what people call the whole reply or turn that an operation plays.
@@ -90,29 +90,29 @@ func wholeHeading(s *whatif.Simulation) string {
 	if s.Then.OpenClaw != s.OpenClaw {
 		heading += ", on " + s.Then.OpenClaw.String()
 	}
-	return strings.TrimSuffix(pg.Sentence(heading), ".")
+	return strings.TrimSuffix(page.Sentence(heading), ".")
 }
 
-func outcomeStyle(o sim.Outcome) pg.Style {
-	return map[sim.Outcome]pg.Style{sim.Delivered: pg.Good, sim.Parked: pg.Caution, sim.Failed: pg.Bad}[o]
+func outcomeStyle(o sim.Outcome) page.Style {
+	return map[sim.Outcome]page.Style{sim.Delivered: page.Good, sim.Parked: page.Caution, sim.Failed: page.Bad}[o]
 }
 
 // Outcome says how a run ended, in its colour.
-func Outcome(t *sim.Timeline) pg.Text { return outcomeStyle(t.Outcome).On(pg.Sentence(Verdict(t))) }
+func Outcome(t *sim.Timeline) page.Text { return outcomeStyle(t.Outcome).On(page.Sentence(Verdict(t))) }
 
 // footnotes returns a simulation's warnings, its caveats, and what other releases would do.
-func footnotes(s *whatif.Simulation) (notes []pg.Text) {
+func footnotes(s *whatif.Simulation) (notes []page.Text) {
 	for _, warning := range s.Warnings {
-		notes = append(notes, pg.Caution.On("warning:").And(" "+warning.Text))
+		notes = append(notes, page.Caution.On("warning:").And(" "+warning.Text))
 	}
 	for _, caveat := range s.Caveats {
-		notes = append(notes, pg.Faint.On(caveat))
+		notes = append(notes, page.Faint.On(caveat))
 	}
 	if s.ThenUnknown != "" {
-		notes = append(notes, pg.Caution.On(pg.Sentence(s.ThenUnknown)))
+		notes = append(notes, page.Caution.On(page.Sentence(s.ThenUnknown)))
 	}
 	if len(s.Elsewhere) > 0 {
-		notes = append(notes, pg.Caution.On(otherReleases(s)))
+		notes = append(notes, page.Caution.On(otherReleases(s)))
 	}
 	return notes
 }

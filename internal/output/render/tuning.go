@@ -3,141 +3,167 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/item"
+	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
-	"github.com/retrylint/retrylint/internal/output/paint"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
-	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/tune"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
 
-// Tuning writes the settings that meet a goal, or why none do.
-func Tuning(w io.Writer, t *tune.Tuning, ink paint.Palette) {
-	fmt.Fprintln(w, Wrap(ink.Strong.On(subjectLine(sim.Channel(t.Channel), t.Operation, t.Account.String()))+" on "+t.OpenClaw.String(), ink))
-	fmt.Fprintln(w, Wrap(ink.Faint.On(configName(t.Config)+"; goal: deliver through "+wishes(t.Survive)+t.Goal.Limits()), ink))
-	tuningBody(w, t, ink)
+// Tunings writes, for each tuning, the settings that meet its goal or why none do, and then the evidence.
+func Tunings(p page.Page, tunings []*tune.Tuning, willWrite bool) {
+	var said item.List // agents share most of their notes
+	unsaid := func(items item.List) item.List {
+		from := len(said)
+		said.Add(items...)
+		return said[from:]
+	}
+	for _, t := range tunings {
+		if len(tunings) > 1 {
+			p.Heading(2, page.Accent, strings.TrimSuffix(page.Sentence(nameList("agent", t.Agents)), "."))
+		}
+		tuningVerdict(p, t)
+		p.Items(t.Cautions...)
+		if len(t.Changes) > 0 && !willWrite && t.Config != "" && len(t.Proposal.Unwritable()) == 0 {
+			p.Say(page.Faint, "--write applies it.")
+		}
+		tuningEvidence(p, t, unsaid(t.Warnings), unsaid(t.Caveats))
+	}
+}
+
+// Written says which files a write changed, and what it left for the user.
+func Written(p page.Page, changes []edit.Change, tunings []*tune.Tuning) {
+	for _, change := range changes {
+		p.Say(page.Plain, "Wrote "+change.File.Name+".")
+	}
+	if len(changes) == 0 {
+		p.Say(page.Plain, "Nothing was written, as no setting is proposed.")
+	}
+	if slices.ContainsFunc(tunings, func(t *tune.Tuning) bool {
+		return slices.ContainsFunc(t.Goals, func(g tune.GoalResult) bool { return g.Advice != "" })
+	}) {
+		p.Say(page.Caution, "The change by hand is left to you: it needs a choice, such as a model or a deadline, that only you can make.")
+	}
+}
+
+func tuningEvidence(p page.Page, t *tune.Tuning, warnings, caveats item.List) {
+	p.Gap()
+	subject := subjectLine(sim.Channel(t.Channel), t.Operation, t.Account.String())
+	if t.Config != "" && t.Agents != nil {
+		subject += ", " + nameList("agent", t.Agents)
+	}
+	p.Say(page.Plain, "Goal: get through "+wishes(t.Survive)+t.Goal.Limits()+".")
+	p.Say(page.Faint, subject+" on "+t.OpenClaw.String()+"; "+configName(t.Config))
+	p.Gap()
+	if len(t.Goals) == 1 {
+		trials(p, t)
+	} else {
+		p.Indented(2).Table(goalTable(t))
+	}
+	p.Gap()
+	p.Items(warnings...)
+	for _, caveat := range caveats {
+		p.Say(page.Faint, caveat.Text)
+	}
+	if len(t.Elsewhere) > 0 {
+		p.Say(page.Caution, departures(t.Elsewhere))
+	}
+}
+
+func tuningVerdict(p page.Page, t *tune.Tuning) {
+	met := len(slices.DeleteFunc(slices.Clone(t.Goals), func(g tune.GoalResult) bool { return g.After == nil }))
+	share := fmt.Sprintf(" for only %d of the %d outages", met, len(t.Goals))
+	switch {
+	case t.Proposal == nil && len(t.Goals) == 1:
+		p.Line((page.Strong | page.Bad).On("No setting will do:").And(" " + t.Reason + "."))
+		return
+	case t.Proposal == nil:
+		p.Say(page.Strong|page.Bad, "No setting will do.")
+	case len(t.Changes) == 0 && t.Met:
+		p.Say(page.Strong|page.Good, "The current policy already meets the goal.")
+	case len(t.Changes) == 0:
+		p.Say(page.Strong|page.Caution, "The current policy meets the goal"+share+", and no setting adds to that.")
+	case t.Met:
+		p.Say(page.Strong|page.Good, "This meets the goal:")
+	default:
+		p.Say(page.Strong|page.Caution, "This meets the goal"+share+":")
+	}
+	if t.After != nil && t.Proposal.IsTunable() && t.After.Policy != t.Before.Policy {
+		p.Verbatim("json5", config.FormatBlock(t.After.Policy))
+	}
+	for _, c := range t.Changes {
+		switch line := c.Setting.Key + ": " + string(c.To); c.Setting.Place {
+		case settings.InBlock:
+		case settings.InSettings:
+			p.Say(page.Plain, line+" (in the agent's settings.json)")
+		default:
+			p.Say(page.Plain, line)
+		}
+	}
+	if !t.Met {
+		for _, line := range shortfalls(t) {
+			p.Say(page.Plain, line)
+		}
+	}
 }
 
 func wishes(survive []string) string {
 	if len(survive) == 0 {
 		return "every common outage of the primary"
 	}
-	texts := make([]string, len(survive))
-	for i, text := range survive {
-		texts[i] = safetext.Escape(text)
+	texts := slices.Clone(survive)
+	for i, text := range texts {
 		if tune.IsDuration(text) {
-			texts[i] = "every common outage of " + texts[i]
+			texts[i] = "every common outage of " + text
 		}
 	}
 	return strings.Join(texts, ", and through ")
 }
 
-func tuningBody(w io.Writer, t *tune.Tuning, ink paint.Palette) {
-	say := func(colour paint.Ink, text string) { fmt.Fprintln(w, Wrap(colour.On(text), ink)) }
-	warnings(w, t.Warnings, ink)
-	if len(t.Goals) == 1 {
-		trials(w, t, ink)
-	} else {
-		fmt.Fprintln(w)
-		goalTable(t, ink).Text(w, sectionIndent, ink)
-	}
-	fmt.Fprintln(w)
-	for _, line := range proposal(t) {
-		fmt.Fprintln(w, ink.Good.On(line))
-	}
-	if len(t.Changes) > 0 && (!t.Met || len(t.Cautions)+len(t.Caveats)+len(t.Elsewhere) > 0) {
-		fmt.Fprintln(w)
-	}
-	switch {
-	case t.Met && len(t.Changes) == 0:
-		say(ink.Good, "The current policy already meets the goal.")
-	case len(t.Goals) == 1 && !t.Met:
-		say(paint.Ink{}, ink.Bad.On("No policy will do:")+" "+t.Reason+".")
-	case !t.Met:
-		for _, line := range shortfalls(t) {
-			say(ink.Bad, line)
-		}
-	}
-	for _, caution := range t.Cautions {
-		say(paint.Ink{}, ink.Caution.On("caution:")+" "+caution)
-	}
-	for _, caveat := range t.Caveats {
-		say(ink.Faint, caveat)
-	}
-	if len(t.Elsewhere) > 0 {
-		say(ink.Caution, departures(t.Elsewhere))
-	}
-}
-
-func trials(w io.Writer, t *tune.Tuning, ink paint.Palette) {
+// trials writes the settings that change and the outlook, before and after.
+func trials(p page.Page, t *tune.Tuning) {
+	const labelWidth = len("Before: ")
 	trial := func(label string, trial tune.Trial, value func(whatif.Change) []byte) {
 		var values []string
-		if sim.Channel(t.Channel).HasBlock() {
-			values = config.Describe(trial.Policy)
+		for _, c := range t.Changes {
+			values = append(values, c.Setting.Name()+" "+cmp.Or(string(value(c)), "not set"))
 		}
-		for _, c := range slices.DeleteFunc(slices.Clone(t.Changes), func(c whatif.Change) bool { return c.Setting.Place == settings.InBlock }) {
-			values = append(values, c.Setting.Key+" "+cmp.Or(string(value(c)), "not set"))
-		}
-		lines := []string{Outlook(t.Operation, trial.Bounds) + "."}
-		if len(values) > 0 {
-			lines = slices.Insert(lines, 0, strings.Join(values, ", "))
-		}
-		lead := ink.Strong.On(label) + " "
-		fmt.Fprintln(w)
-		for _, line := range lines {
-			fmt.Fprintln(w, hang(lead+line, len(label)+1, ink))
-			lead = strings.Repeat(" ", len(label)+1)
-		}
+		outlook := page.Plain.On(Outlook(t.Operation, trial.Bounds) + ".")
+		p.Labelled(page.Strong.On(label), labelWidth, page.Join(". ", page.Plain.On(strings.Join(values, ", ")), outlook))
 	}
-	from, to := func(c whatif.Change) []byte { return c.From }, func(c whatif.Change) []byte { return c.To }
 	if len(t.Changes) == 0 {
-		trial("Now:   ", t.Before, from)
+		trial("Now:", t.Before, nil)
 		return
 	}
-	trial("Before:", t.Before, from)
-	trial("After: ", *t.After, to)
+	trial("Before:", t.Before, func(c whatif.Change) []byte { return c.From })
+	trial("After:", *t.After, func(c whatif.Change) []byte { return c.To })
 }
 
-// proposal has a line for the block, if it changes, and one for each other setting that does.
-func proposal(t *tune.Tuning) (lines []string) {
-	if t.After != nil && sim.Channel(t.Channel).HasBlock() && t.After.Policy != t.Before.Policy {
-		lines = append(lines, config.FormatBlock(t.After.Policy))
-	}
-	for _, c := range t.Changes {
-		line := c.Setting.Key + ": " + string(c.To)
-		switch c.Setting.Place {
-		case settings.InBlock:
-		case settings.InSettings:
-			lines = append(lines, line+" (in the agent's settings.json)")
-		default:
-			lines = append(lines, line)
-		}
-	}
-	return lines
-}
-
-func goalTable(t *tune.Tuning, ink paint.Palette) Table {
-	table := Table{{"script", "now", "after"}}
+func goalTable(t *tune.Tuning) *page.Table {
+	table := page.NewTable("outage", "now", "after")
 	for _, g := range t.Goals {
-		after := ""
+		now, after := worstCase(t.Operation, g.Before), page.Plain.On("the same")
 		switch {
+		case t.Met && len(t.Changes) == 0:
+			after = nil // nothing changes, so there is no such column
 		case g.Advice != "":
-			after = ink.Caution.On("see below")
+			after = page.Caution.On("needs a change by hand")
 		case g.Reason != "":
-			after = ink.Bad.On("no setting helps")
-		case g.After != nil && len(t.Changes) > 0:
-			after = ink.Good.On(worstCase(t.Operation, *g.After))
+			after = page.Bad.On("no setting helps")
+		case g.After != nil && worstCase(t.Operation, *g.After) != now:
+			after = page.Good.On(worstCase(t.Operation, *g.After))
 		}
-		table.Add(safetext.Escape(g.Script), worstCase(t.Operation, g.Before), after)
+		table.Add(page.Code.On(g.Script), page.Plain.On(now), after)
 	}
-	return table.withoutEmptyColumns()
+	return table
 }
 
 // worstCase is [Outlook] for a table.
@@ -145,11 +171,11 @@ func worstCase(operation string, b sim.Bounds) string {
 	delivered, failed := "delivered", "failed"
 	switch operation {
 	case channel.Reply:
-		delivered, failed = "arrives", "lost for good"
+		delivered, failed = "arrives", "lost"
 	case channel.Run:
 		delivered = "answered"
 	}
-	text := strings.Join(possibleEnds(b, delivered, "waits for a restart", failed), " or ")
+	text := strings.Join(possibleEnds(b, delivered, "needs a restart", failed), " or ")
 	if !b.CanFail && !b.CanPark {
 		text += within(b.LatestMs)
 	}
@@ -170,7 +196,7 @@ func shortfalls(t *tune.Tuning) (lines []string) {
 	scriptsWith := func(advice string) (scripts []string) {
 		for _, g := range t.Goals {
 			if g.Reason != "" && g.Advice == advice {
-				scripts = append(scripts, safetext.Escape(g.Script))
+				scripts = append(scripts, g.Script)
 			}
 		}
 		return scripts
@@ -185,11 +211,7 @@ func shortfalls(t *tune.Tuning) (lines []string) {
 		lines = append(lines, "No setting helps with "+human.List(hopeless)+t.Goal.Limits()+".")
 	}
 	if len(lines) == 0 || len(lines) == 1 && len(hopeless) == 1 && t.After == nil {
-		lines = append(lines, sentence(t.Reason))
+		lines = append(lines, page.Sentence(t.Reason))
 	}
-	met := slices.DeleteFunc(slices.Clone(t.Goals), func(g tune.GoalResult) bool { return g.After == nil })
-	if len(met) == 0 {
-		return lines
-	}
-	return slices.Insert(lines, 0, fmt.Sprintf("The goal is met for only %d of the %d scripts.", len(met), len(t.Goals)))
+	return lines
 }

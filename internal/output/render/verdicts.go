@@ -4,12 +4,12 @@ import (
 	"fmt"
 
 	"github.com/retrylint/retrylint/internal/expect"
-	pg "github.com/retrylint/retrylint/internal/output/page"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 )
 
 // Verdicts writes a line for each test and, for each that fails, the run that broke it.
-func Verdicts(p pg.Page, verdicts []expect.Verdict) {
+func Verdicts(p page.Page, verdicts []expect.Verdict) {
 	failed, warned := 0, 0
 	for _, v := range verdicts {
 		writeVerdict(p, v)
@@ -19,33 +19,33 @@ func Verdicts(p pg.Page, verdicts []expect.Verdict) {
 		}
 	}
 	tally := fmt.Sprintf("%d passed, %d failed", len(verdicts)-failed, failed)
-	p.Say(pg.Plain, joinPhrases(tally, phrase{warned > 0, human.Count(warned, "warning")}))
+	p.Say(page.Plain, joinPhrases(tally, phrase{warned > 0, human.Count(warned, "warning")}))
 }
 
-func writeVerdict(p pg.Page, v expect.Verdict) {
+func writeVerdict(p page.Page, v expect.Verdict) {
 	const labelWidth = len("FAIL ")
 	below := p.Indented(labelWidth)
 	if v.Passed {
-		p.Labelled(pg.Good.On("ok"), labelWidth, pg.Plain.On(v.Name))
+		p.Labelled(page.Good.On("ok"), labelWidth, page.Plain.On(v.Name))
 	} else {
-		p.Labelled(pg.Bad.On("FAIL"), labelWidth, pg.Plain.On(v.Name), pg.Faint.On(" ("+v.Place+")"))
-		below.Say(pg.Plain, WhyFailed(v))
+		p.Labelled(page.Bad.On("FAIL"), labelWidth, page.Plain.On(v.Name), page.Faint.On(" ("+v.Place+")"))
+		below.Say(page.Plain, WhyFailed(v))
 	}
-	below.Say(pg.Faint, v.OpenClaw.String()+"; "+configName(v.Config)+fromAccount(v.Account.String()))
-	below.Say(pg.Faint, Outlook(v.Operation, v.Bounds)+".")
+	below.Say(page.Faint, v.OpenClaw.String()+"; "+configName(v.Config)+fromAccount(v.Account.String()))
+	below.Say(page.Faint, Outlook(v.Operation, v.Bounds)+".")
 	for _, warning := range v.Warnings {
-		below.Line(pg.Caution.On("warning:").And(" " + warning.Text))
+		below.Line(page.Caution.On("warning:").And(" " + warning.Text))
 	}
 	if v.Then != nil {
-		below.Line(pg.Hint.On("note:").And(" " + otherEnding(v.Then)))
+		below.Line(page.Hint.On("note:").And(" " + otherEnding(v.Then)))
 	}
 	if v.Timeline == nil {
 		return
 	}
-	below.Say(pg.Plain, "A run that breaks it: "+Verdict(v.Timeline)+".")
+	below.Say(page.Plain, "A run that breaks it: "+Verdict(v.Timeline)+".")
 	requestRows(below, v.Timeline, Rows(v.Timeline))
 	for _, caveat := range v.Timeline.Caveats {
-		below.Say(pg.Faint, caveat)
+		below.Say(page.Faint, caveat)
 	}
 	p.Gap()
 }

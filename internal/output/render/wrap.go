@@ -1,16 +1,12 @@
 package render
 
 import (
-	"fmt"
-	"io"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/retrylint/retrylint/internal/item"
-	pg "github.com/retrylint/retrylint/internal/output/page"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/paint"
-	"github.com/retrylint/retrylint/sim"
 )
 
 // Wrap breaks prose at the terminal's width, if there is one.
@@ -22,21 +18,11 @@ func hang(line string, indent int, ink paint.Palette) string {
 	if ink.Columns-indent < narrowest || ansi.StringWidth(line) <= ink.Columns {
 		return line
 	}
-	rest := pg.Wrap(ansi.TruncateLeft(line, indent, ""), ink.Columns-indent)
+	rest := page.Wrap(ansi.TruncateLeft(line, indent, ""), ink.Columns-indent)
 	return ansi.Truncate(line, indent, "") + strings.ReplaceAll(rest, "\n", "\n"+strings.Repeat(" ", indent))
 }
 
-func sentence(phrase string) string { return pg.Sentence(phrase) }
+func sentence(phrase string) string { return page.Sentence(phrase) }
 
-func outcomeInk(o sim.Outcome, ink paint.Palette) paint.Ink {
-	return map[sim.Outcome]paint.Ink{sim.Delivered: ink.Good, sim.Parked: ink.Caution, sim.Failed: ink.Bad}[o]
-}
-
-func warnings(w io.Writer, notices item.List, ink paint.Palette) {
-	for _, notice := range notices {
-		fmt.Fprintln(w, Wrap(ink.Caution.On("warning:")+" "+notice.Text, ink))
-	}
-}
-
-// WrapWords is [pg.Wrap].
-func WrapWords(text string, width int) string { return pg.Wrap(text, width) }
+// WrapWords is [page.Wrap].
+func WrapWords(text string, width int) string { return page.Wrap(text, width) }
