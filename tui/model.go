@@ -52,8 +52,10 @@ type model struct {
 	baseline       *scene
 	baselineInputs []string
 
+	causes    []explain.Cause
 	incidents []explain.Incident
-	incident  int
+	// entry is the chosen one of the causes and then the incidents.
+	entry int
 
 	fields     []*field
 	focus      int
@@ -171,7 +173,7 @@ func (m *model) onViewKey(msg tea.KeyMsg) (handled bool) {
 		m.openPager(helping)
 	case key.Matches(msg, keys.Write):
 		m.offerWrite()
-	case key.Matches(msg, keys.Incidents) && len(m.incidents) > 0:
+	case key.Matches(msg, keys.Incidents) && len(m.causes) > 0:
 		m.mode = choosing
 	default:
 		return false

@@ -16,14 +16,14 @@ import (
 	"github.com/retrylint/retrylint/internal/whatif"
 )
 
-// Run explores from start, or from a log's incidents if there are any, until the user
+// Run explores from start, or from the report on a log if there is one, until the user
 // leaves. It then prints what reproduces the screen. It serves the retrylint command, and no other program can call it.
-func Run(ctx context.Context, start *whatif.Case, incidents []explain.Incident, ink paint.Palette, in io.Reader, out io.Writer) error {
+func Run(ctx context.Context, start *whatif.Case, log *explain.Report, ink paint.Palette, in io.Reader, out io.Writer) error {
 	m, err := newModel(start, ink)
 	if err != nil {
 		return err
 	}
-	m.offerIncidents(incidents)
+	m.offerLog(log)
 	defer func() { m.stopAnalysis() }()
 	if _, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(in), tea.WithOutput(out), tea.WithAltScreen()).Run(); err != nil {
 		return err

@@ -171,17 +171,22 @@ func TestAnIncidentOpensItsReplay(t *testing.T) {
 		t.Fatal(err)
 	}
 	m := start(t, noConfig, effective.Inputs{}, 80, 24)
-	m.offerIncidents([]explain.Incident{
-		{Channel: "anthropic", Script: "529x2", Outcome: "delivered", Ending: "a retry was answered", Guessed: true, Replay: replay},
+	cause := explain.Cause{Text: "anthropic is overloaded", When: "once", Repair: "wait"}
+	cause.Cause, cause.Channel = "overloaded", "anthropic"
+	m.offerLog(&explain.Report{Causes: []explain.Cause{cause}, Recent: []explain.Incident{
+		{Channel: "anthropic", Cause: "overloaded", Script: "529x2", Outcome: "delivered", Guessed: true, Replay: replay},
 		{Channel: "telegram", Outcome: "unknown", Ending: "cut off"},
-	})
-	if screen := press(m, "enter"); !strings.Contains(screen, "shows too little") || m.mode != choosing {
+	}})
+	if screen := press(m, ""); !strings.Contains(screen, "▸ overloaded: anthropic is overloaded. Once.") || !strings.Contains(screen, "Wait.") {
 		t.Errorf("got:\n%s", screen)
 	}
-	if screen := press(m, "up enter"); !strings.Contains(screen, "The script is a guess") || m.shown.timeline.RequestCount != 3 {
+	if screen := press(m, "down down enter"); !strings.Contains(screen, "no replay") || m.mode != choosing {
 		t.Errorf("got:\n%s", screen)
 	}
-	if screen := press(m, "i"); !strings.Contains(screen, "▸ anthropic 529x2: delivered") {
+	if screen := press(m, "up up enter"); !strings.Contains(screen, "The script is a guess") || m.shown.timeline.RequestCount != 3 {
+		t.Errorf("got:\n%s", screen)
+	}
+	if screen := press(m, "i down"); !strings.Contains(screen, "▸ anthropic 529x2: delivered") {
 		t.Errorf("got:\n%s", screen)
 	}
 }

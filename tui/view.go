@@ -27,11 +27,11 @@ func (m *model) View() string {
 	case confirming:
 		lines = append([]string{m.title("Write this change?")}, strings.Split(m.pager.View(), "\n")...)
 	case choosing:
-		lines = append([]string{m.title("Incidents in the log")}, m.incidentList()...)
+		lines = append([]string{m.title("Causes and incidents in the log")}, m.incidentList()...)
 	default:
 		lines = slices.Concat(m.header(), m.waterfall(), m.footer())
 	}
-	lines = append(fit(lines, m.height-1), " "+m.ink.Faint.On(m.helpView().ShortHelpView(keys.shortHelp(m.mode, len(m.incidents) > 0))))
+	lines = append(fit(lines, m.height-1), " "+m.ink.Faint.On(m.helpView().ShortHelpView(keys.shortHelp(m.mode, len(m.causes) > 0))))
 	for i, line := range lines {
 		lines[i] = ansi.Truncate(line, m.width, "…")
 	}

@@ -7,11 +7,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retrylint/retrylint/internal/explain"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
@@ -19,31 +21,35 @@ import (
 func (a *app) explainCommand() *cobra.Command {
 	const mostListed = 1000
 	var o options
-	last := 10
+	reading := explain.Options{Keep: 10}
 	cmd := &cobra.Command{
 		Use:        "explain [LOG...]",
-		Short:      "Find what failed in an OpenClaw log, how it ended, and what would have helped",
+		Short:      "Say from an OpenClaw log why the bot was silent, and how to mend it",
 		SuggestFor: []string{"logs", "log", "why"},
-		Long: `Find the failed model calls and replies in an OpenClaw log. For each: how it ended, the simulate
-command that replays it, and whether a setting, a fallback or an upgrade would have changed that.
+		Long: `Say from an OpenClaw log why the bot was silent, and how to mend it. The causes
+come first, the worst and the ongoing at the top. Then come the last failed model
+calls and replies, each with the simulate command that replays it.
 
-A LOG is the gateway's file or console, or the output of "openclaw logs", in any style; a few pasted
-lines will do. - is standard input. With no LOG, it reads the one that OpenClaw is writing.`,
+A LOG is the gateway's file or console, or the output of "openclaw logs", in any
+style; a few pasted lines will do. - is standard input. With no LOG, it reads the
+last 24 hours of the logs that OpenClaw writes.`,
 		Example: `  retrylint explain
+  retrylint explain --since 2h
   journalctl --user -u openclaw-gateway | retrylint explain -
   retrylint explain --openclaw 2026.7.1 --format json gateway.log`,
 		RunE: func(_ *cobra.Command, paths []string) error {
 			if o.format == "json" {
 				list := render.IncidentList{Out: a.out}
-				r, err := a.explainLogs(&o, paths, 0, list.Add)
+				reading.Keep, reading.Each = 0, list.Add
+				r, err := a.explainLogs(&o, paths, reading)
 				if err != nil {
 					return err
 				}
 				return list.Close(r)
 			}
-			r, err := a.explainLogs(&o, paths, last, nil)
+			r, err := a.explainLogs(&o, paths, reading)
 			if err == nil {
-				render.Incidents(a.out, r, a.ink)
+				render.Incidents(page.Terminal(a.out, a.ink), r)
 			}
 			return err
 		},
@@ -54,14 +60,21 @@ lines will do. - is standard input. With no LOG, it reads the one that OpenClaw 
 	cmd.Flags().BoolVar(&o.noConfig, "no-config", false, "replay with the built-in defaults, whatever config exists")
 	cmd.MarkFlagsMutuallyExclusive("config", "no-config")
 	releaseFlag(cmd, "openclaw", "the release that wrote the log (default: from the log, else the installed one)", &o.Release)
-	countFlag(cmd, "last", "list the last `n` incidents in text (default 10); the summary counts all", 0, mostListed, func(n uint64) { last = int(n) })
+	sinceFlag(cmd, &reading.Since)
+	countFlag(cmd, "last", "list the last `n` incidents in text (default 10)", 0, mostListed, func(n uint64) { reading.Keep = int(n) })
 	o.addFormat(cmd, "text", "json")
 	return cmd
 }
 
-// explainLogs reads logs, or with no paths the one that OpenClaw is writing, into a report that has the last keep
-// incidents. If each is not nil, it gets them all. One bad log among others is only complained of.
-func (a *app) explainLogs(o *options, paths []string, keep int, each func(explain.Incident)) (*explain.Report, error) {
+func sinceFlag(cmd *cobra.Command, since *time.Time) {
+	checkedFlag(cmd, "since", "time", "read the log from this `time` on: 6h, 2d, 22:30 or 2026-09-06", func(text string) (err error) {
+		*since, err = explain.ParseSince(text, time.Now())
+		return err
+	})
+}
+
+// explainLogs reads logs, or with no paths those that OpenClaw is writing. One bad log among others is only complained of.
+func (a *app) explainLogs(o *options, paths []string, reading explain.Options) (*explain.Report, error) {
 	c, err := a.gatewayConfig(o)
 	if err != nil {
 		return nil, err
@@ -70,20 +83,18 @@ func (a *app) explainLogs(o *options, paths []string, keep int, each func(explai
 		if isRedirected(a.stdin) {
 			fmt.Fprintln(a.stderr, "warning: standard input is not read; to read it, run `retrylint explain -`.")
 		}
-		path, err := explain.Locate(c, cmp.Or(o.profile, os.Getenv("OPENCLAW_PROFILE")), explain.DefaultDirs())
+		paths, reading.Since, err = explain.Locate(c, cmp.Or(o.profile, os.Getenv("OPENCLAW_PROFILE")), explain.DefaultDirs(), reading.Since)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w: name one, or pipe it in, as in `journalctl --user -u openclaw-gateway | retrylint explain -`", err)
 		}
-		paths = []string{path}
+		reading.Now = time.Now()
 	}
-	x := explain.New(c, o.Release, keep)
+	reading.Release = o.Release
+	x := explain.New(c, reading)
 	var problems []error
 	for _, path := range paths {
-		if err := a.readLog(x, path, each); err != nil {
-			if withPath, ok := errors.AsType[*fs.PathError](err); ok {
-				err = withPath.Err
-			}
-			problems = append(problems, fmt.Errorf("cannot read %s: %w", logName(path), err))
+		if err := a.readLog(x, path, reading.Each != nil); err != nil {
+			problems = append(problems, explain.Unreadable(logName(path), err))
 		}
 	}
 	r := x.Report()
@@ -125,7 +136,7 @@ func logName(path string) string {
 	return path
 }
 
-func (a *app) readLog(x *explain.Explainer, path string, each func(explain.Incident)) error {
+func (a *app) readLog(x *explain.Explainer, path string, writesMeanwhile bool) error {
 	log := a.stdin
 	if path != standardInput {
 		f, err := os.Open(path)
@@ -141,10 +152,10 @@ func (a *app) readLog(x *explain.Explainer, path string, each func(explain.Incid
 	switch {
 	case isTerminal(file):
 		fmt.Fprintln(a.stderr, "Paste the log, then press Ctrl-D on a line of its own.")
-	case a.showsProgress() && (each == nil || !isTerminal(out)):
+	case a.showsProgress() && (!writesMeanwhile || !isTerminal(out)):
 		shown := newProgress(log, name, a.stderr)
 		defer shown.clear()
 		log = shown
 	}
-	return x.Read(name, log, each)
+	return x.Read(name, log)
 }

@@ -99,7 +99,7 @@ func BenchmarkExplain(b *testing.B) {
 			once = append(once, c.Text...)
 		}
 	}
-	log := bytes.Repeat(once, 100e6/len(once))
+	log := []byte(testkit.OnLaterDays(string(once), 100e6/len(once)))
 	for _, format := range []string{"text", "json"} {
 		b.Run(format, func(b *testing.B) {
 			b.SetBytes(int64(len(log)))

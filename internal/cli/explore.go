@@ -34,7 +34,7 @@ func (a *app) exploreCommand() *cobra.Command {
 			case log != "" && len(steps) > 0:
 				return errors.New("--log takes its scripts from the log, so it cannot go with one")
 			}
-			incidents, err := a.incidentsIn(&o, log)
+			report, err := a.reportOn(&o, log)
 			if err != nil {
 				return err
 			}
@@ -42,28 +42,25 @@ func (a *app) exploreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return tui.Run(cmd.Context(), k, incidents, a.ink, a.stdin, a.stdout)
+			return tui.Run(cmd.Context(), k, report, a.ink, a.stdin, a.stdout)
 		},
 	}
 	o.addConfig(cmd, true)
-	cmd.Flags().StringVar(&log, "log", "", "list the incidents in this OpenClaw log `file`, to open one")
+	cmd.Flags().StringVar(&log, "log", "", "list the causes and incidents in this OpenClaw log `file`, to open one")
 	o.addSubject(cmd, oneChannel)
 	o.addRun(cmd)
 	return cmd
 }
 
-// incidentsIn returns the latest incidents of a log, if one is named.
-func (a *app) incidentsIn(o *options, log string) ([]explain.Incident, error) {
+// reportOn returns what a log shows, or nil if none is named.
+func (a *app) reportOn(o *options, log string) (*explain.Report, error) {
 	const mostListed = 200
 	if log == "" {
 		return nil, nil
 	}
-	report, err := a.explainLogs(o, []string{log}, mostListed, nil)
-	if err != nil {
-		return nil, err
+	report, err := a.explainLogs(o, []string{log}, explain.Options{Keep: mostListed})
+	if err == nil && len(report.Causes) == 0 {
+		return nil, fmt.Errorf("%s shows no failure; `retrylint explain` says what is never logged", log)
 	}
-	if len(report.Recent) == 0 {
-		return nil, fmt.Errorf("%s shows no failed reply or model call; `retrylint explain` says what else it holds, and what is never logged", log)
-	}
-	return report.Recent, nil
+	return report, err
 }

@@ -53,7 +53,7 @@ const lastingMs = 2 * 60 * 60 * 1000
 // adviser returns nil where nothing needs changing, or where the replay cannot be trusted to say what would.
 func adviser(seen *logs.Incident, a *answer) func() []Advice {
 	switch turn := seen.Turn; {
-	case !a.reproduces:
+	case !a.reproduces || seen.Pinned: // with /model in force, the config's chain was not the turn's
 	case turn != nil && turn.Outcome == logs.Failed:
 		return func() []Advice { return adviseTurn(turn, a.replay) }
 	case turn != nil && turn.Outcome == logs.Delivered && turn.Calls[0].Outcome == logs.Failed:
@@ -64,24 +64,13 @@ func adviser(seen *logs.Incident, a *answer) func() []Advice {
 	return nil
 }
 
-// qualified says what the advice rests on, where that is a guess, and what retrying cannot mend.
+// qualified says what the advice rests on, where that is a guess.
 func qualified(advice []Advice, seen *logs.Incident) []Advice {
 	if seen.Turn != nil {
 		seen = seen.Turn.Calls[len(seen.Turn.Calls)-1]
 	}
-	if len(advice) == 0 || len(seen.Faults) == 0 || advice[len(advice)-1].Helps != No {
-		return advice
-	}
-	verdict, last := &advice[len(advice)-1].Text, lastFault(seen)
-	switch status := last.Status; {
-	case last.Guessed:
-		*verdict += ", if the fault was " + last.Name()
-	case status == 402 || last.Body == fault.BillingBody || last.Body == fault.QuotaBody:
-		*verdict += ": look at the account's credit and quota"
-	case status == 403 && seen.Turn == nil:
-		*verdict += ": the bot is blocked, or may not write there"
-	case status == 401 || status == 403:
-		*verdict += ": the key or token was refused"
+	if n := len(advice); n > 0 && advice[n-1].Helps == No && lastFault(seen).Guessed {
+		advice[n-1].Text += ", if the fault was " + lastFault(seen).Name()
 	}
 	return advice
 }
@@ -110,7 +99,7 @@ func weigh(change Change, subject string, before, after trial) []Advice {
 	advice := Advice{Changes: []Change{change}, Command: after.Command()}
 	switch {
 	case after.Outcome == sim.Delivered && after.FellBack:
-		advice.Helps, advice.Text = Yes, subject+" would have had "+after.AnsweredBy+" answer "+when(after.FallbackMs)+", if that was up"
+		advice.Helps, advice.Text = Yes, subject+" would have had "+after.AnsweredBy+" answer "+afterAbout(after.FallbackMs)+", if that was up"
 	case after.Outcome != sim.Delivered && after.LastRequestMs >= before.LastRequestMs*3/2+worthMs, after.Outcome == sim.Delivered && before.Outcome != sim.Delivered:
 		advice.Helps = Maybe
 		advice.Text = subject + " would have kept trying for about " + human.Rough(after.LastRequestMs) + insteadOf(before) + "; that helps if the fault was over by then"
@@ -120,7 +109,7 @@ func weigh(change Change, subject string, before, after trial) []Advice {
 	return []Advice{advice}
 }
 
-func when(ms int64) string {
+func afterAbout(ms int64) string {
 	if ms == 0 {
 		return "at once"
 	}
@@ -222,7 +211,7 @@ func weighFallback(turn *logs.Turn, replay *whatif.Case, before trial) []Advice 
 	if len(chain) > 1 {
 		provider = "a provider that the chain lacks"
 	}
-	text := "a fallback model on " + provider + " would have answered " + when(after.LastRequestMs) + ", if it was up"
+	text := "a fallback model on " + provider + " would have answered " + afterAbout(after.LastRequestMs) + ", if it was up"
 	return []Advice{{Changes: []Change{Fallback}, Helps: Yes, Text: text, Command: after.Command()}}
 }
 
@@ -269,7 +258,7 @@ func adviseSoonerFallback(turn *logs.Turn, replay *whatif.Case) []Advice {
 	if tuning == nil {
 		return nil
 	}
-	text := changed(tuning) + " would have asked the fallback " + when(after.FallbackMs) + ", not " + human.Rough(before.FallbackMs)
+	text := changed(tuning) + " would have asked the fallback " + afterAbout(after.FallbackMs) + ", not " + human.Rough(before.FallbackMs)
 	return []Advice{{Changes: []Change{Setting}, Helps: Yes, Text: text, Command: after.Command()}}
 }
 

@@ -1,7 +1,8 @@
 package explain
 
 import (
-	"errors"
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,7 +11,6 @@ import (
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/whatif"
-	"github.com/retrylint/retrylint/sim"
 )
 
 // A log repeats a few incidents many times, so each is worked out once. The limits keep one that does not from being slow.
@@ -18,6 +18,26 @@ const (
 	mostAnswers = 1000
 	mostAdvised = 100
 )
+
+// Why an incident has no replay.
+const (
+	noAnswer   = "the log does not show the server's answer, so there is no replay"
+	cannotPlay = "the simulator cannot play this cause here, so there is no replay"
+)
+
+// isPlayable reports whether an incident's steps, given to the simulator, mean what they meant to the gateway.
+// A 429 for a spent allowance, for one, is not the simulator's 429.
+func isPlayable(seen *logs.Incident) bool {
+	switch seen.Cause {
+	case logs.RateLimit, logs.Overloaded, logs.ServerError, logs.Network, logs.Timeout, logs.Refused, logs.TokenRevoked:
+		return !seen.Partial
+	case logs.KeyRefused, logs.Billing, logs.BadRequest, logs.UnknownModel:
+		last := lastFault(seen)
+		return logs.ModelCause(last.Status) == seen.Cause && last.Status != 0 || last.Body != ""
+	default:
+		return seen.Ending == logs.KeyDisabled
+	}
+}
 
 // answer is the simulator's word on a reply or a turn.
 type answer struct {
@@ -45,6 +65,8 @@ func (x *Explainer) answer(seen *logs.Incident, s setting) *answer {
 	case len(x.answers) == mostAnswers:
 		x.limited = true
 		return &answer{script: fault.Script(callSteps(seen)...)}
+	case seen.Turn != nil && slices.ContainsFunc(seen.Turn.Calls, func(call *logs.Incident) bool { return !isPlayable(call) }):
+		a = &answer{problem: cannotPlay}
 	case seen.Turn != nil:
 		a = replayTurn(seen.Turn, s)
 	default:
@@ -76,8 +98,8 @@ func (a *answer) describe() {
 	if isAmended && a.replay.Config().Name() != "" {
 		a.notes = append(a.notes, "the config does not fit these lines, so the replay's flags put in what they show")
 	}
-	if target := a.replay.Target(); !target.IsDocumented() && !target.IsRecorded(a.replay.Area()) {
-		a.notes = append(a.notes, "the replay is inferred from other releases, as this part of "+target.Version+" was not recorded")
+	if claim := a.replay.Claim(); claim.Evidence == release.Inferred {
+		a.notes = append(a.notes, "the replay is inferred: "+cmp.Or(claim.Remark, "this part of "+claim.Version+" was not recorded"))
 	}
 }
 
@@ -88,7 +110,8 @@ func answerKey(seen *logs.Incident, s setting) string {
 		words, calls = append(words, turn.Agent, string(turn.Outcome), turn.AnsweredBy), turn.Calls
 	}
 	for _, c := range calls {
-		words = append(words, string(c.Kind), string(c.Channel), c.Model, c.Account, c.FailoverTo, string(c.Outcome),
+		words = append(words, string(c.Kind), string(c.Channel), c.Model, c.Account, c.FailoverTo, string(c.Outcome), string(c.Cause),
+			strconv.FormatBool(c.Pinned), strconv.FormatBool(c.Partial),
 			strconv.Itoa(int(c.Ending)), strconv.Itoa(c.MaxRetries), strconv.Itoa(c.Rotations), strconv.FormatBool(c.Restarted))
 		for _, f := range c.Faults {
 			words = append(words, f.String(), strconv.FormatBool(f.Guessed))
@@ -101,26 +124,8 @@ func (s setting) inputs() effective.Inputs {
 	return effective.Inputs{Release: s.release.Version, Seed: effective.DefaultSeed}
 }
 
-// replayFirstOnly replays only the first call or send, on a release of which no more is known.
-func replayFirstOnly(seen *logs.Incident, s setting, whyNot error) *answer {
-	steps := callSteps(seen)
-	a := &answer{script: fault.Script(steps...), problem: "there is no replay: " + whyNot.Error()}
-	if !errors.Is(whyNot, sim.ErrNoStory) {
-		return a
-	}
-	in := s.inputs()
-	in.Channel, in.Script = seen.Channel, a.script
-	k, err := whatif.Resolve(s.config, in)
-	if err != nil {
-		return a
-	}
-	// Such a release retries without a line, so one logged error stands for all its attempts.
-	if len(seen.Faults) == 1 && (seen.Turn == nil || seen.Outcome == logs.Failed) && seen.Ending != logs.AsPlainText {
-		a.script = fault.Script(guessAttempts(&logs.Incident{Faults: seen.Faults}, k)...)
-		in.Script = a.script
-	}
-	a.replay, a.problem = resolved(s.config, in), "the replay stops early: "+whyNot.Error()
-	return a
+func replayFirstOnly(seen *logs.Incident, _ setting, why error) *answer {
+	return &answer{script: fault.Script(callSteps(seen)...), problem: "there is no replay: " + why.Error()}
 }
 
 func differs(k *whatif.Case) string {

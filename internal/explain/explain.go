@@ -1,41 +1,37 @@
-// Package explain says what happened in a log. For each incident that package logs finds, it
+// Package explain says what happened in a log. It words each cause that package logs finds, with its repair. For each incident it
 // works out the simulation that replays it, and asks the simulator what would have changed it.
 package explain
 
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
+	"time"
 
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/text/human"
 )
 
 // Report is what some logs show.
 type Report struct {
+	// Causes has the worst and the ongoing first.
+	Causes []Cause `json:"causes"`
+	// Since is the time before which lines were left out, if any were.
+	Since time.Time `json:"since,omitzero"`
 	// OpenClaw is the release at the end of the last log. Each incident has its own.
 	OpenClaw Release `json:"openclaw"`
 	// Config is the name of the one used for replays, or "" for the built-in defaults.
-	Config  string   `json:"config"`
-	Logs    []Log    `json:"logs"`
-	Total   int      `json:"total"`
-	Summary []Tally  `json:"summary"`
-	Refusal *Refusal `json:"config_refused,omitempty"`
-	Notes   []string `json:"notes,omitempty"`
+	Config  string      `json:"config"`
+	Logs    []logs.File `json:"logs"`
+	Total   int         `json:"total"`
+	Summary []Tally     `json:"summary"`
+	Refusal *Refusal    `json:"config_refused,omitempty"`
+	Notes   []string    `json:"notes,omitempty"`
 	// NeverLogged is what can go wrong on this release without leaving a line.
 	NeverLogged []string `json:"never_logged"`
 	// Recent are the last incidents, oldest first.
 	Recent []Incident `json:"-"`
-}
-
-// Log is one of the files that were read.
-type Log struct {
-	File       string `json:"file"`
-	Lines      int    `json:"lines"`
-	Understood int    `json:"understood"`
-	// Background counts the failed model requests that were no turn's.
-	Background int `json:"background_failures"`
 }
 
 // Tally counts the incidents that began and ended alike.
@@ -47,7 +43,7 @@ type Tally struct {
 	Count            int          `json:"count"`
 }
 
-// Refusal is a gateway that would not start. Path and Key are those of its first problem, if the log names one.
+// Refusal is a config that the gateway refused. Path and Key are those of its first problem, if the log names one.
 type Refusal struct {
 	logs.Problem
 	Problems     []logs.Problem `json:"problems"`
@@ -57,86 +53,79 @@ type Refusal struct {
 	Times        int            `json:"times"`
 	StartedLater bool           `json:"started_later"`
 	Command      string         `json:"command"`
-	// NamesRelease says that the release which refused is known, and is in the command.
-	NamesRelease bool `json:"-"`
+}
+
+// Options say what to read, and what to keep of it.
+type Options struct {
+	// Release is the one that the user named, if any.
+	Release string
+	// Since leaves out older lines. Now is set for logs that are still being written, so that their silence counts.
+	Since, Now time.Time
+	// Keep is how many of the last incidents the report has. Each, if not nil, gets every one as it is found.
+	Keep int
+	Each func(Incident)
 }
 
 // Explainer reads logs against one config. Its memory does not grow with them.
 type Explainer struct {
-	config *config.Config
-	asked  string
-	keep   int
+	*logs.Reader
+	config  *config.Config
+	options Options
 
-	report  Report
-	last    logs.Release
-	recent  []sighting
+	recent  []*logs.Incident
+	total   int
 	tallies map[Tally]int
 
-	settings map[logs.Release]setting
+	gateways map[logs.Release]setting
 	answers  map[string]*answer
 	// advised counts the answers that have next steps, and limited says that some incident went without either.
 	advised int
 	limited bool
 }
 
-type sighting struct {
-	file string
-	*logs.Incident
-}
-
-// New returns an explainer whose report has the last keep incidents. asked is the release that the user named, if any.
-func New(c *config.Config, asked string, keep int) *Explainer {
-	return &Explainer{
-		config: c, asked: asked, keep: keep,
-		tallies: map[Tally]int{}, settings: map[logs.Release]setting{}, answers: map[string]*answer{},
-	}
-}
-
-// Read adds a log to the report, as far as it can be read. name must be fit to print.
-// If each is not nil, it gets every incident as it is found.
-func (x *Explainer) Read(name string, log io.Reader, each func(Incident)) error {
-	summary, err := logs.Read(log, func(found *logs.Incident) {
+// New returns an explainer. The names of the logs that it reads must be fit to print.
+func New(c *config.Config, o Options) *Explainer {
+	x := &Explainer{config: c, options: o, tallies: map[Tally]int{}, gateways: map[logs.Release]setting{}, answers: map[string]*answer{}}
+	x.Reader = logs.NewReader(o.Since, func(found *logs.Incident) {
 		x.count(found)
-		x.recent = append(x.recent, sighting{name, found})
-		x.recent = x.recent[max(0, len(x.recent)-x.keep):]
-		if each != nil {
-			each(x.explain(sighting{name, found}))
+		x.recent = append(x.recent, found)
+		x.recent = x.recent[max(0, len(x.recent)-o.Keep):]
+		if o.Each != nil {
+			o.Each(x.explain(found))
 		}
 	})
-	if err != nil && summary.Understood == 0 {
-		return err
-	}
-	x.report.Logs = append(x.report.Logs, Log{name, summary.Lines, summary.Understood, summary.Background})
-	x.last = cmp.Or(summary.Release, x.last)
-	if r := summary.Refusal; r != nil {
-		x.report.Refusal = &Refusal{
-			Problems: append([]logs.Problem{}, r.Problems...), File: name, Line: r.Line, At: r.At, Times: r.Times, StartedLater: r.StartedLater,
-		}
-		x.report.Refusal.Command, x.report.Refusal.NamesRelease = x.checkCommand(r.Release)
-		if len(r.Problems) > 0 {
-			x.report.Refusal.Problem = r.Problems[0]
-		}
-	}
-	return err
+	return x
 }
 
 func (x *Explainer) count(found *logs.Incident) {
 	const mostKinds = 200
-	kind := Tally{Target: found.Target(), Cause: cause(found), Outcome: found.Outcome}
+	kind := Tally{Target: found.Target(), Cause: decidingFault(found), Outcome: found.Outcome}
 	kind.FallbackAnswered = found.Turn != nil && found.Outcome == logs.Failed && found.Turn.Outcome == logs.Delivered
 	if x.tallies[kind] == 0 && len(x.tallies) >= mostKinds {
 		kind.Target, kind.Cause = "others", "various"
 	}
 	x.tallies[kind]++
-	x.report.Total++
+	x.total++
 }
 
-// Report explains the last incidents, and sums up all.
+// Report ends the reading. It words the causes, explains the last incidents, and sums up all.
 func (x *Explainer) Report() *Report {
-	r := x.report
-	s := x.setting(x.last)
-	r.OpenClaw, r.Config, r.NeverLogged = s.release, s.config.Name(), neverLogged(s.release)
-	r.Summary = []Tally{}
+	summary := x.Close(x.options.Now)
+	g := x.gateway(summary.Release)
+	r := &Report{OpenClaw: g.release, Config: g.config.Name(), Logs: summary.Files, Total: x.total, NeverLogged: neverLogged(g.release)}
+	if summary.Skipped > 0 {
+		r.Since = x.options.Since
+	}
+	if seen := summary.Refusal; seen != nil {
+		r.Refusal = &Refusal{
+			Problems: append([]logs.Problem{}, seen.Problems...), File: seen.File, Line: seen.Lines[0], At: seen.Start,
+			Times: seen.Times, StartedLater: seen.StartedLater, Command: x.checkCommand(seen.Release),
+		}
+		if len(seen.Problems) > 0 {
+			r.Refusal.Problem = seen.Problems[0]
+		}
+	}
+	r.Causes, r.Summary = x.causes(summary, r.Refusal), []Tally{}
 	for kind, count := range x.tallies {
 		kind.Count = count
 		r.Summary = append(r.Summary, kind)
@@ -149,11 +138,32 @@ func (x *Explainer) Report() *Report {
 	for i, seen := range slices.Backward(x.recent) {
 		r.Recent[i] = x.explain(seen)
 	}
-	if s.config != x.config {
-		r.Notes = append(r.Notes, "the config has errors, which `retrylint check` lists, so the replays use the built-in defaults")
+	r.Notes = x.notes(summary, g)
+	return r
+}
+
+// notes returns what is wrong with the logs or the config, and makes the report less than whole.
+func (x *Explainer) notes(summary logs.Summary, g setting) (notes []string) {
+	note := func(applies bool, format string, values ...any) {
+		if applies {
+			notes = append(notes, fmt.Sprintf(format, values...))
+		}
 	}
-	if x.limited {
-		r.Notes = append(r.Notes, "there are so many different incidents that some have no replay or no next step; explain a part of the log for those")
+	understood, background := 0, 0
+	for _, f := range summary.Files {
+		understood, background = understood+f.Understood, background+f.Background
+		note(f.CutAt > 0, "the lines of %s are cut at %d columns, so causes may be missing or vague; save it whole, as with `> FILE`", f.Name, f.CutAt)
 	}
-	return &r
+	note(understood == 0 && len(summary.Findings) == 0, "no line is one that OpenClaw prints about a message; is this the gateway's log?")
+	note(understood > 0 && summary.LacksWarnings,
+		"the log has no warning at all; OpenClaw writes those to standard error, so if this is standard output alone, add 2>&1")
+	note(summary.Repeats > 0, "the log is doubled: %s that came again counted once", human.Count(summary.Repeats, "line"))
+	note(summary.JumpsBack.File != "", "the times go back at %s, as where logs are joined out of order; an incident there may be split",
+		Place(summary.JumpsBack, len(summary.Files) > 1))
+	note(!x.options.Since.IsZero() && summary.End.Date().IsZero() && understood > 0, "the lines have no dates, so all of them were read")
+	note(background > 0, "left out: %s that no turn waited for, as OpenClaw also calls models in the background",
+		human.Count(background, "failed model request"))
+	note(g.config != x.config && x.total > 0, "the config has errors, which `retrylint check` lists, so the replays use the built-in defaults")
+	note(x.limited, "there are so many different incidents that some have no replay or no next step; --since gives them a shorter log")
+	return notes
 }

@@ -3,11 +3,11 @@ package explain
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
@@ -32,8 +32,8 @@ func load(t *testing.T, text string) *config.Config {
 
 func explainText(t *testing.T, configText, asked, log string) *Report {
 	t.Helper()
-	x := New(load(t, configText), asked, 10)
-	if err := x.Read("log", strings.NewReader(log), nil); err != nil {
+	x := New(load(t, configText), Options{Release: asked, Keep: 10})
+	if err := x.Read("log", strings.NewReader(log)); err != nil {
 		t.Fatal(err)
 	}
 	return x.Report()
@@ -127,28 +127,18 @@ func TestScriptsOfRepliesFollowTheConfig(t *testing.T) {
 	}
 }
 
-func TestAnEarlyReleaseReplaysItsFirstSendOrCall(t *testing.T) {
-	for log, want := range map[string]string{
-		"[discord] final reply failed (target=channel:1): Error: Discord API request failed (502)":            "502x3",
-		"model fallback decision: decision=candidate_failed candidate=openai/g reason=server_error next=none": "500",
-	} {
-		if got := explainText(t, "", "2026.6.1", log).Recent[0]; !strings.HasSuffix(got.Command, " "+want) || !got.Guessed {
-			t.Errorf("got %+v, want %s", got, want)
-		}
-	}
-}
-
 func TestEndlessVarietyIsCountedButNotKept(t *testing.T) {
 	const count = 3 * mostAnswers
 	var log strings.Builder
 	for i := range count {
-		fmt.Fprintf(&log, "model fallback decision: decision=candidate_failed candidate=openai/g%d reason=auth next=none\n", i)
+		fmt.Fprintf(&log, "model fallback decision: decision=candidate_failed candidate=openai/g%d next=none detail=401\n", i)
 	}
-	x, seen, advised := New(load(t, ""), "", 2), 0, 0
-	err := x.Read("log", strings.NewReader(log.String()), func(i Incident) {
+	seen, advised := 0, 0
+	x := New(load(t, ""), Options{Keep: 2, Each: func(i Incident) {
 		seen++
 		advised += min(1, len(i.Next))
-	})
+	}})
+	err := x.Read("log", strings.NewReader(log.String()))
 	r, tallied := x.Report(), 0
 	for _, tally := range r.Summary {
 		tallied += tally.Count
@@ -164,28 +154,35 @@ func TestEndlessVarietyIsCountedButNotKept(t *testing.T) {
 func TestLocate(t *testing.T) {
 	dir := t.TempDir()
 	loader := config.Loader{Env: config.Ambient(testkit.Variables(map[string]string{"HOME": t.TempDir(), "OPENCLAW_HOME": dir}), "")}
-	for _, name := range []string{"openclaw-2026-09-05.log", "openclaw-2026-09-06.log", "openclaw-2026-09-06.1.log", "openclaw-my--work-2026-09-07.log"} {
-		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	testkit.Lay(t, dir, map[string]string{
+		"openclaw-2026-09-04.log":          "2026-09-04T23:00:00Z [a] b",
+		"openclaw-2026-09-05.1.log":        "2026-09-05T09:00:00Z [a] b",
+		"openclaw-2026-09-05.log":          "2026-09-05T23:00:00Z [a] b",
+		"openclaw-2026-09-06.1.log":        "2026-09-06T05:00:00Z [a] b",
+		"openclaw-2026-09-06.log":          "2026-09-06T10:00:00Z [a] b\nno time",
+		"openclaw-my--work-2026-09-07.log": "2026-09-07T10:00:00Z [a] b",
+		"own.1.log":                        "2026-09-07T09:00:00Z [a] b",
+		"own.log":                          "2026-09-07T10:00:00Z [a] b",
+	})
+	const lastDay = "openclaw-2026-09-05.log openclaw-2026-09-06.1.log openclaw-2026-09-06.log"
 	for _, c := range []struct{ config, profile, want string }{
-		{"", "", "openclaw-2026-09-06.log"},
+		{"", "", lastDay},
 		{"", "my-work", "openclaw-my--work-2026-09-07.log"},
-		{`{meta:{lastTouchedVersion:"2026.7.1"}}`, "my-work", "openclaw-2026-09-06.log"},
-		{`{logging:{file:"~/own.log"}}`, "", "own.log"},
-		{`{logging:{file:"~/openclaw-YYYY-MM-DD.log"}}`, "my-work", "openclaw-2026-09-06.log"},
+		{`{meta:{lastTouchedVersion:"2026.7.1"}}`, "my-work", lastDay},
+		{`{logging:{file:"~/own.log"}}`, "", "own.1.log own.log"},
+		{`{logging:{file:"~/openclaw-YYYY-MM-DD.log"}}`, "my-work", lastDay},
 	} {
 		loaded, err := loader.Load(&syntax.File{Text: cmp.Or(c.config, "{}")})
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := Locate(loaded, c.profile, []string{filepath.Join(dir, "missing"), dir})
-		if got != filepath.Join(dir, c.want) {
+		got, _, err := Locate(loaded, c.profile, []string{filepath.Join(dir, "missing"), dir}, time.Time{})
+		if strings.ReplaceAll(strings.Join(got, " "), dir+"/", "") != c.want {
 			t.Errorf("%+v: got %s, %v", c, got, err)
 		}
 	}
-	if _, err := Locate(load(t, ""), "other", []string{dir}); err == nil || !strings.Contains(err.Error(), "openclaw-other-DATE.log") {
+	_, _, err := Locate(load(t, ""), "other", []string{dir}, time.Time{})
+	if err == nil || !strings.Contains(err.Error(), "openclaw-other-DATE.log") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -20,10 +20,8 @@ type Incident struct {
 	Agent   string     `json:"agent,omitempty"`
 	Chat    string     `json:"chat,omitempty"`
 
-	File  string    `json:"file"`
-	Lines [2]int    `json:"lines"` // the first and the last
-	Start logs.Time `json:"start,omitzero"`
-	End   logs.Time `json:"end,omitzero"`
+	Cause logs.Cause `json:"cause"`
+	logs.Span
 
 	Outcome    logs.Outcome `json:"outcome"`
 	FailoverTo string       `json:"failover_to,omitempty"`
@@ -54,24 +52,24 @@ func (i Incident) Target() string { return strings.TrimSuffix(string(i.Channel)+
 
 // Title is the incident in one line.
 func (i Incident) Title() string {
-	return strings.TrimSpace(i.Start.Short() + " " + i.Target() + " " + cmp.Or(i.Script, "?") + ": " + string(i.Outcome))
+	return strings.TrimSpace(i.Start.Short() + " " + i.Target() + " " + cmp.Or(i.Script, string(i.Cause)) + ": " + string(i.Outcome))
 }
 
-func (x *Explainer) explain(seen sighting) Incident {
-	s := x.setting(seen.Release)
-	a := x.answer(seen.Incident, s)
+func (x *Explainer) explain(seen *logs.Incident) Incident {
+	s := x.gateway(seen.Release)
+	a := x.answer(seen, s)
 	i := Incident{
 		Kind: seen.Kind, Channel: seen.Channel, Model: seen.Model, Chat: seen.Chat,
-		File: seen.file, Lines: [2]int{seen.FirstLine, seen.LastLine}, Start: seen.Start, End: seen.End,
-		Outcome: seen.Outcome, FailoverTo: seen.FailoverTo, Ending: ending(seen.Incident),
+		Cause: seen.Cause, Span: seen.Span,
+		Outcome: seen.Outcome, FailoverTo: seen.FailoverTo, Ending: ending(seen),
 		Script: a.script, OpenClaw: s.release, Command: a.command, Replay: a.setup, Reproduces: a.reproduces, Next: a.next,
 	}
 	i.OpenClaw.Evidence = cmp.Or(a.evidence, i.OpenClaw.Evidence)
 	if turn := seen.Turn; turn != nil {
-		i.Script, i.Agent, i.TurnOutcome = fault.Script(callSteps(seen.Incident)...), turn.Agent, turn.Outcome
-		i.Continues = turn.Calls[len(turn.Calls)-1] != seen.Incident
+		i.Script, i.Agent, i.TurnOutcome = fault.Script(callSteps(seen)...), turn.Agent, turn.Outcome
+		i.Continues = turn.Calls[len(turn.Calls)-1] != seen
 	}
-	i.doubt(seen.Incident)
+	i.doubt(seen)
 	if !i.Continues {
 		i.Notes = append(i.Notes, a.notes...)
 	}
@@ -81,7 +79,7 @@ func (x *Explainer) explain(seen sighting) Incident {
 // doubt says what the log leaves open.
 func (i *Incident) doubt(seen *logs.Incident) {
 	for _, f := range seen.Faults {
-		i.Guessed = i.Guessed || f.Guessed || f.IsZero()
+		i.Guessed = i.Guessed || f.Guessed
 		for _, step := range f.Alike {
 			if !slices.Contains(i.Alike, string(step)) {
 				i.Alike = append(i.Alike, string(step))
@@ -100,16 +98,16 @@ func (i *Incident) doubt(seen *logs.Incident) {
 	note(hidesAttempts, "the log shows only the last error of a send, not the attempts before it")
 	note(hidesHint, "this release does not log a server's Retry-After")
 	note(seen.Unsure, "these lines have no ids or times to join them by, so the grouping is a guess")
-	note(seen.Channel == channel.Discord, "Discord's lines were only read in OpenClaw's source, never recorded")
+	note(seen.Turn == nil && seen.Channel != channel.Telegram && i.Command != "", "this channel's lines were only read in OpenClaw's source")
 	i.Guessed = i.Guessed || hidesAttempts || hidesHint
 }
 
-// cause names the fault that decided an incident.
-func cause(seen *logs.Incident) string {
+// decidingFault names the answer that decided an incident.
+func decidingFault(seen *logs.Incident) string {
 	switch {
 	case seen.Ending == logs.KeyDisabled:
 		return "key disabled"
-	case len(seen.Faults) == 0 || lastFault(seen).IsZero():
+	case lastFault(seen).IsZero():
 		return "not logged"
 	case lastFault(seen).Guessed && lastFault(seen).Status == 0:
 		return "network"
@@ -119,7 +117,13 @@ func cause(seen *logs.Incident) string {
 
 func isBareRateLimit(f logs.Fault) bool { return f.Status == 429 && f.Body == "" && !f.HasHint() }
 
-func lastFault(seen *logs.Incident) logs.Fault { return seen.Faults[len(seen.Faults)-1] }
+// lastFault is zero if the incident has none.
+func lastFault(seen *logs.Incident) logs.Fault {
+	if len(seen.Faults) == 0 {
+		return logs.Fault{}
+	}
+	return seen.Faults[len(seen.Faults)-1]
+}
 
 func ending(seen *logs.Incident) string {
 	after, within := "", ""
@@ -131,10 +135,12 @@ func ending(seen *logs.Incident) string {
 		return callEnding(seen, within)
 	}
 	mayHaveArrived := ""
-	if len(seen.Faults) == 0 || lastFault(seen).Status >= 500 || lastFault(seen).Status == 0 && seen.Ending != logs.QueueGaveUp {
+	if lastFault(seen).Status >= 500 || lastFault(seen).Status == 0 && seen.Ending != logs.QueueGaveUp {
 		mayHaveArrived = ", though it may have arrived"
 	}
 	switch {
+	case seen.Partial && seen.Outcome == logs.Failed:
+		return "its first part arrived, and the rest was given up"
 	case seen.Ending == logs.AsPlainText:
 		return "sent again as plain text, which arrived"
 	case seen.Outcome == logs.Delivered && seen.Restarted:
@@ -162,16 +168,20 @@ func ending(seen *logs.Incident) string {
 func callEnding(seen *logs.Incident, within string) string {
 	turn := seen.Turn
 	how := "given up"
-	if !slices.ContainsFunc(seen.Faults, func(f logs.Fault) bool { return f.Guessed }) {
+	if len(seen.Faults) > 0 && !slices.ContainsFunc(seen.Faults, func(f logs.Fault) bool { return f.Guessed || f.IsZero() }) {
 		how += " after " + human.Count(len(seen.Faults), "request")
 	}
 	switch {
 	case seen.Outcome == logs.Delivered:
 		return "a retry was answered" + within
+	case seen.Outcome == logs.Unknown && seen.Wakes.String() != "":
+		return "it sleeps until " + seen.Wakes.Clock(seen.End) + ", as the server asked"
 	case seen.Outcome == logs.Unknown:
 		return "the log does not show how the retries ended"
 	case seen.Ending == logs.KeyDisabled:
 		how = "not asked, as an earlier auth or billing failure had disabled its key"
+	case seen.Cause == logs.Cooldown || seen.Cause == logs.NoKey:
+		how = "not asked"
 	case seen.Ending == logs.WindowElapsed:
 		how += ", as the time for retries had run out"
 	case seen.Ending == logs.HintTooLong:

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,32 +21,78 @@ func DefaultDirs() []string {
 	return []string{"/tmp/openclaw", filepath.Join(os.TempDir(), "openclaw-"+strconv.Itoa(os.Getuid())), filepath.Join(os.TempDir(), "openclaw")}
 }
 
-// Locate returns the log that OpenClaw is writing, or wrote last.
-func Locate(c *config.Config, profile string, dirs []string) (string, error) {
-	family := "openclaw"
+// Locate returns the logs that OpenClaw has written from since on, oldest first. If since is zero,
+// it is set to a day before the newest log ends.
+func Locate(c *config.Config, profile string, dirs []string, since time.Time) (paths []string, from time.Time, err error) {
+	family, isDated := "openclaw", true
 	if logs.ErasOf(target.Of(c).Version) != logs.Before8 {
 		family += profileSuffix(profile) // before, all profiles shared a log
 	}
-	if named := c.Substitute(c.Root.Get("logging", "file").AsString()); named != "" {
-		named = c.Loader().Env.ExpandHome(named)
+	named := c.Loader().Env.ExpandHome(c.Substitute(c.Root.Get("logging", "file").AsString()))
+	if named != "" {
 		// A name that ends in a date moves on from day to day.
-		var dated bool
-		family, dated = logFamily(strings.Replace(filepath.Base(named), "YYYY-MM-DD", time.DateOnly, 1))
-		if !dated {
-			return named, nil
-		}
+		family, isDated = logFamily(strings.Replace(filepath.Base(named), "YYYY-MM-DD", time.DateOnly, 1))
 		dirs = []string{filepath.Dir(named)}
 	}
+	if isDated {
+		paths, named = datedLogs(dirs, family), filepath.Join(dirs[0], family+"-DATE.log")
+	} else {
+		paths = withRotations(named)
+	}
+	if len(paths) == 0 {
+		return nil, since, fmt.Errorf("there is no log at %s", named)
+	}
+	newest := paths[len(paths)-1]
+	if end := lastTime(newest); since.IsZero() && !end.IsZero() {
+		since = end.Add(-24 * time.Hour)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		end := lastTime(path)
+		return path != newest && !end.IsZero() && end.Before(since)
+	}), since, nil
+}
+
+// datedLogs returns a family's logs, oldest first, from the directory that has the newest.
+func datedLogs(dirs []string, family string) (paths []string) {
 	for _, dir := range dirs {
+		var own []string
 		entries, _ := os.ReadDir(dir) // in order of name, and so of date
-		for _, entry := range slices.Backward(entries) {
-			if found, dated := logFamily(entry.Name()); dated && found == family {
-				return filepath.Join(dir, entry.Name()), nil
+		for _, entry := range entries {
+			if found, isDated := logFamily(entry.Name()); isDated && found == family {
+				own = append(own, withRotations(filepath.Join(dir, entry.Name()))...)
 			}
 		}
+		if len(own) > 0 && (len(paths) == 0 || lastTime(own[len(own)-1]).After(lastTime(paths[len(paths)-1]))) {
+			paths = own
+		}
 	}
-	return "", fmt.Errorf("there is no log at %s: name one, or pipe it in, as in `journalctl --user -u openclaw-gateway | retrylint explain -`",
-		filepath.Join(dirs[0], family+"-DATE.log"))
+	return paths
+}
+
+// withRotations returns a log after the files that OpenClaw's rotateLogFile has made of it, from NAME.5.log to NAME.1.log.
+// It leaves out those that are missing or empty.
+func withRotations(path string) (paths []string) {
+	extension := filepath.Ext(path)
+	for _, number := range [...]string{".5", ".4", ".3", ".2", ".1", ""} {
+		name := strings.TrimSuffix(path, extension) + number + extension
+		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() > 0 || number == "" && os.IsPermission(err) {
+			paths = append(paths, name)
+		}
+	}
+	return paths
+}
+
+// lastTime returns when a log ends, or zero if its last lines do not say.
+func lastTime(path string) time.Time {
+	file, err := os.Open(path)
+	if err != nil {
+		return time.Time{}
+	}
+	defer file.Close()
+	tail := make([]byte, 64<<10)
+	size, _ := file.Seek(0, io.SeekEnd)
+	n, _ := file.ReadAt(tail, max(0, size-int64(len(tail))))
+	return logs.LastTime(string(tail[:n])).Date()
 }
 
 // logFamily reads a name such as openclaw-work-2026-09-06.log.

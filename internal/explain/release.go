@@ -36,36 +36,36 @@ func (r Release) Origin() string {
 	return "by default, as neither the log nor a config says; --openclaw names yours"
 }
 
-// setting is what replays are run against.
+// setting is the release and the config that replays are run against.
 type setting struct {
 	release Release
-	traits  release.Traits
+	target  release.Target
 	config  *config.Config
 }
 
-func (x *Explainer) setting(clues logs.Release) setting {
-	s, known := x.settings[clues]
+func (x *Explainer) gateway(clues logs.Release) setting {
+	s, known := x.gateways[clues]
 	if known {
 		return s
 	}
 	target, guessed := x.target(clues)
-	s = setting{Release{target.Claim(release.Config), guessed}, target.Traits, x.config}
-	if x.asked != "" && clues.Eras != 0 && clues.Eras&logs.ErasOf(target.Version) == 0 {
+	s = setting{Release{target.Claim(release.Config), guessed}, target, x.config}
+	if x.options.Release != "" && clues.Eras != 0 && clues.Eras&logs.ErasOf(target.Version) == 0 {
 		s.release.Remark = "the log reads like another release's"
 	}
 	if len(lint.Blockers(x.config, target)) > 0 {
 		s.config = x.config.Loader().Defaults()
 	}
-	if len(x.settings) == mostAnswers {
-		clear(x.settings)
+	if len(x.gateways) == mostAnswers {
+		clear(x.gateways)
 	}
-	x.settings[clues] = s
+	x.gateways[clues] = s
 	return s
 }
 
 // target believes the flag, then a version in the log, then the config's release if that fits the log's wording.
 func (x *Explainer) target(clues logs.Release) (chosen release.Target, guessed bool) {
-	if asked, err := release.Parse(x.asked, release.FromFlag); err == nil {
+	if asked, err := release.Parse(x.options.Release, release.FromFlag); err == nil {
 		return asked, false
 	}
 	if stated, err := release.Parse(clues.Version, FromLog); err == nil {
@@ -92,16 +92,16 @@ func (x *Explainer) target(clues logs.Release) (chosen release.Target, guessed b
 	return chosen, true
 }
 
-// checkCommand guesses no release: the gateway that refuses a file is often newer than the one that last ran.
-func (x *Explainer) checkCommand(clues logs.Release) (command string, namesRelease bool) {
-	command, namesRelease = "retrylint check --whole", x.asked != "" || clues.Version != ""
-	if namesRelease {
-		command += " --openclaw " + x.setting(clues).release.Version
+// checkCommand names a release only if the log does: the gateway that refuses a file is often newer than the one that last ran.
+func (x *Explainer) checkCommand(clues logs.Release) string {
+	command := "retrylint check"
+	if x.options.Release != "" || clues.Version != "" {
+		command += " --openclaw " + x.gateway(clues).release.Version
 	}
 	if name := x.config.Name(); name != "" {
 		command += " " + safetext.Escape(safetext.ShellWord(name))
 	}
-	return command, namesRelease
+	return command
 }
 
 func neverLogged(r Release) []string {
@@ -115,5 +115,5 @@ func neverLogged(r Release) []string {
 	} else {
 		hidden = append(hidden, "a model's quick success, or a streamed reply that gets through")
 	}
-	return append(hidden, "on Discord, any retry or success (read in the source, not recorded)")
+	return append(hidden, "a poll of Telegram that times out or meets a 5xx, and on Discord any retry or success")
 }

@@ -18,14 +18,14 @@ const endless = 100
 func replayReply(seen *logs.Incident, s setting) *answer {
 	steps := callSteps(seen)
 	if len(seen.Faults) == 0 || steps == nil {
-		return &answer{problem: "the log does not show what the fault was, so there is no replay"}
+		return &answer{problem: noAnswer}
 	}
-	if seen.Channel == logs.Unnamed {
-		return &answer{script: fault.Script(steps...), problem: "the log does not name the channel, so there is no replay"}
+	if !seen.Channel.IsChat() || !isPlayable(seen) {
+		return &answer{script: fault.Script(steps...), problem: cannotPlay}
 	}
 	in := s.inputs()
 	in.Channel, in.Operation, in.Script = seen.Channel, channel.Reply, fault.Script(steps...)
-	if accounts := s.config.Accounts(seen.Channel, s.traits).IDs(); len(accounts) > 1 && slices.Contains(accounts, seen.Account) {
+	if accounts := s.config.Accounts(seen.Channel, s.target.Traits).IDs(); len(accounts) > 1 && slices.Contains(accounts, seen.Account) {
 		in.Account = seen.Account
 	}
 	if seen.Kind == logs.Send {

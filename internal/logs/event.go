@@ -6,30 +6,37 @@ import (
 	"strings"
 	"time"
 
-	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
+	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
 // event is what one line says. Each shape fills in the fields that it has.
 type event struct {
-	line    int
-	at      Time
+	position
 	eras    Eras
 	version string
 	build   Release
 
 	trace, run, entry    string
 	agent, account, chat string
-	channel channel.ID
+	channel              channel.ID
+	// isChat says that the failure is a chat channel's, and not a provider's.
+	isChat bool
+	// subsystem and shape are those of a line that no phrase knows.
+	subsystem, shape string
 	// target and next are each a provider/model.
 	target, next string
 
 	fault   Fault
 	outcome Outcome
 	ending  Ending
-	// body is a provider's wording, and hint the wait that it asked for. Both belong to the last fault.
-	body string
+	facts   Facts
+	// isEcho says that the line does not show a failure by itself.
+	isEcho bool
+	// isSession marks a lane that is one session's, isRotation a move to another auth profile, and isAbort a request that was stopped.
+	isSession, isRotation, isAbort bool
+	// hint is the wait that a provider asked for.
 	hint time.Duration
 	// took is how long the request lasted, and wait how long until the next.
 	took, wait time.Duration
@@ -77,7 +84,7 @@ func (e *event) readSession(key string) {
 
 func readRequest(r *record, e *event) bool {
 	e.target, e.took = joinTarget(r.pair("provider"), r.pair("model")), milliseconds(r.pair("elapsedMs"))
-	e.sdkMayRetry = r.pair("api") != "anthropic-messages"
+	e.sdkMayRetry, e.isEcho = r.pair("api") != "anthropic-messages", true // it may be a background call
 	return e.target != ""
 }
 
@@ -93,7 +100,7 @@ func readResponse(r *record, e *event) bool {
 		e.outcome = Delivered
 		return readRequest(r, e)
 	}
-	e.fault.Step = fault.HTTP(status)
+	e.fault = modelStatus(status)
 	if r.pair("contentType") == "text/html" {
 		e.fault.Step = e.fault.WithBody(fault.HTMLBody)
 	}
@@ -101,17 +108,21 @@ func readResponse(r *record, e *event) bool {
 }
 
 func readFetchError(r *record, e *event) bool {
-	e.fault = transportFault(r.pair("name"), r.pair("causeCode"))
+	e.fault, e.isAbort = transportFault(r.pair("name"), r.pair("causeCode")), r.pair("name") == "AbortError"
 	return readRequest(r, e)
 }
 
 func readAgentEnd(r *record, e *event) bool {
 	_, said, _ := strings.Cut(r.after, " error=")
-	_, raw, _ := strings.Cut(said, " rawError=")
-	raw = cmp.Or(r.member("rawErrorPreview"), raw, r.member("error"), said)
+	said, raw, _ := strings.Cut(said, " rawError=")
+	said, raw = cmp.Or(r.member("error"), said), cmp.Or(r.member("rawErrorPreview"), raw)
 	e.run, e.target = name(r.field("runId")), joinTarget(r.field("provider"), r.field("model"))
-	e.fault, e.body = providerFault(raw), bodyOf(raw)
+	// OpenClaw's own words for the error are often wrong: a cut stream "timed out".
+	if e.readModelError(raw, r.member("failoverReason")); !e.fault.isKnown() {
+		e.readModelError(said, "")
+	}
 	e.hint = time.Duration(number(wordAfter(raw, "; Retry-After: "))) * time.Second
+	e.isEcho = e.target == ""
 	return r.field("isError") != "false"
 }
 
@@ -119,11 +130,14 @@ func readAgentEnd(r *record, e *event) bool {
 func readRetry(r *record, e *event) bool {
 	e.retry, e.wait = number(r.after), milliseconds(r.pair("delayMs"))
 	e.target = targetName(wordAfter(r.after, " for "))
+	if e.wait > time.Minute && e.at.known {
+		e.facts.Wakes = e.at.add(e.wait)
+	}
 	return e.target != ""
 }
 
 func readRateLimitRetry(r *record, e *event) bool {
-	e.fault = classFault("rate_limit")
+	e.fault.Cause = RateLimit
 	return readRetry(r, e)
 }
 
@@ -131,7 +145,7 @@ func readRetryWithHint(r *record, e *event) bool {
 	if !readRetry(r, e) {
 		return false
 	}
-	e.fault, e.budget = classFault(r.pair("reason")), number(wordAfter(r.after, "/"))
+	e.fault.Cause, e.budget = cmp.Or(reasons[r.pair("reason")], UnknownCause), number(wordAfter(r.after, "/"))
 	// No backoff can be this long, so the server asked for it.
 	longestBackoff := min(30*time.Second, 1500*time.Millisecond<<min(max(e.retry-1, 0), 5))
 	if e.wait > longestBackoff {
@@ -141,7 +155,7 @@ func readRetryWithHint(r *record, e *event) bool {
 }
 
 func readIdleTimeout(r *record, e *event) bool {
-	e.target, e.fault = targetName(firstWord(r.after)), Fault{Step: fault.Named(fault.Timeout)}
+	e.target, e.fault = targetName(firstWord(r.after)), named(fault.Timeout)
 	return e.target != "" && strings.Contains(r.after, "retrying same model")
 }
 
@@ -152,44 +166,35 @@ func readWindowElapsed(r *record, e *event) bool {
 
 func readRetryFloor(r *record, e *event) bool {
 	e.target, e.ending = targetName(wordAfter(r.after, " for ")), HintTooLong
-	e.fault, e.hint = classFault("rate_limit"), milliseconds(r.after)
+	e.fault.Cause, e.hint = RateLimit, milliseconds(r.after)
 	return e.target != ""
 }
 
-// readRotation skips the other decisions, which only repeat a failure.
-func readRotation(r *record, e *event) bool {
-	if r.field("decision") != "rotate_profile" {
-		return false
-	}
-	e.run = name(r.field("runId"))
+func readFailover(r *record, e *event) bool {
+	_, raw, _ := strings.Cut(r.after, " rawError=")
+	e.run, e.isRotation = name(r.field("runId")), r.field("decision") == "rotate_profile"
 	e.target = cmp.Or(targetName(r.pair("from")), joinTarget(r.member("provider"), r.member("model")))
-	e.fault = classFault(cmp.Or(r.pair("reason"), r.member("failoverReason")))
-	return e.target != ""
-}
-
-// readLaneError skips the twin that every such line has for the lane that all sessions share.
-func readLaneError(r *record, e *event) bool {
-	lane := r.pair("lane")
-	e.readSession(lane)
-	_, provider, _ := strings.Cut(r.after, "Inline API key for provider ")
-	if strings.Contains(provider, "is temporarily disabled") {
-		provider = strings.TrimRight(firstWord(strings.TrimLeft(provider, `\"`)), `\`)
-		e.channel, e.ending = cmp.Or(channel.ID(name(provider)), Unnamed), KeyDisabled
-	}
-	if strings.Contains(r.after, "FailoverError") || r.member("errorName") == "FailoverError" {
-		e.outcome = Failed
-	}
-	return strings.HasPrefix(lane, "session:")
+	e.readModelError(cmp.Or(r.member("rawErrorPreview"), raw), cmp.Or(r.pair("reason"), r.member("failoverReason")))
+	e.isEcho = e.target == ""
+	return r.field("decision") != "continue_normal"
 }
 
 // readFallback leaves the outcome empty for the form that drops all fields.
 func readFallback(r *record, e *event) bool {
 	e.run = name(r.member("runId"))
 	e.target = cmp.Or(targetName(r.pair("candidate")), joinTarget(r.member("candidateProvider"), r.member("candidateModel")))
-	switch r.field("decision") {
-	case "candidate_failed":
+	decision := r.field("decision")
+	if strings.Contains(r.words, "_") {
+		decision = strings.TrimSpace(r.words)
+	}
+	switch decision {
+	case "candidate_failed", "skip_candidate":
 		_, detail, _ := strings.Cut(r.after, " detail=")
-		e.outcome, e.fault = Failed, bestFault(cmp.Or(r.member("errorPreview"), detail), r.field("reason"))
+		e.outcome = Failed
+		e.readModelError(cmp.Or(r.member("errorPreview"), detail), r.field("reason"))
+		if decision == "skip_candidate" && e.fault.Cause != NoKey {
+			e.fault = Fault{Class: Class{Cooldown, e.fault.Variant}}
+		}
 		e.next = cmp.Or(targetName(r.pair("next")), joinTarget(r.member("nextCandidateProvider"), r.member("nextCandidateModel")))
 	case "candidate_succeeded":
 		e.outcome = Delivered
@@ -198,22 +203,7 @@ func readFallback(r *record, e *event) bool {
 	default:
 		return false
 	}
-	return e.target != ""
-}
-
-func readRest(r *record, e *event) bool {
-	e.text = r.after
-	return true
-}
-
-func readTurnError(r *record, e *event) bool {
-	e.fault = providerFault(r.after)
-	return readRest(r, e)
-}
-
-func readProcessed(r *record, e *event) bool {
-	e.readSession(r.pair("sessionKey"))
-	return r.pair("outcome") == "error"
+	return e.target != "" || e.outcome == Failed
 }
 
 func readInbound(r *record, e *event) bool {
@@ -226,52 +216,48 @@ func readSendOK(r *record, e *event) bool {
 	return true
 }
 
-// readSendError knows Telegram by the wording of its client, as other channels have lines like these.
+// readSendError knows Telegram by the wording of its client, and other channels by their names.
 func readSendError(r *record, e *event) bool {
-	e.channel, e.fault = channel.Telegram, telegramFault(r.after)
+	e.channel, e.isChat = channel.Telegram, true
+	if telegramFault(r.after).IsZero() {
+		e.channel = r.chatChannel()
+	}
+	e.fault, e.facts.Partial = chatFault(e.channel, r.errorText()), strings.Contains(r.after, "CHANNEL_PARTIAL_DELIVERY")
 	e.chat = chatName(cmp.Or(r.field("chatId"), wordAfter(r.after, "(chat_id=")))
-	return !e.fault.IsZero()
-}
-
-func readTelegramReplyError(r *record, e *event) bool {
-	return readSendError(r, e) || r.mentions(string(channel.Telegram))
+	return e.channel != ""
 }
 
 func readDiscordReplyError(r *record, e *event) bool {
 	e.readSession(r.pair("session"))
 	target := firstWord(r.after)
 	_, text, _ := strings.Cut(r.after, "): ")
-	e.channel, e.fault = channel.Discord, discordFault(text)
+	e.channel, e.fault = channel.Discord, chatFault(channel.Discord, text)
 	e.chat = chatName(target[strings.LastIndexByte(target, ':')+1:])
-	return r.mentions(string(channel.Discord))
+	return true
 }
 
 func readNothingSent(r *record, e *event) bool {
 	e.readSession(r.pair("sessionKey"))
-	switch {
-	case r.mentions("turn/kernel"):
+	switch subsystem := r.header().subsystem; {
+	case strings.HasSuffix(subsystem, "turn/kernel"):
 		e.eras = Before8
-	case r.mentions("turn/execution"):
+	case strings.HasSuffix(subsystem, "turn/execution"):
 		e.eras = In8 | From9
 	}
 	if r.pair("cause") == "completed" {
 		e.outcome = Parked
 	}
-	return r.pair("channel") == string(channel.Telegram)
+	e.fault.Cause, e.channel, e.isChat, e.isEcho = NoReply, r.chatChannel(), true, true
+	return true
 }
 
+// readEntry takes all the ids that someone has blanked for one.
 func (e *event) readEntry(r *record, id string) bool {
-	switch {
-	case strings.Contains(r.before, "Telegram reconnect drain") || r.mentions(string(channel.Telegram)) || strings.HasSuffix(r.after, " on "+string(channel.Telegram)):
-		e.channel = channel.Telegram
-	case r.mentions(string(channel.Discord)) || strings.HasSuffix(r.after, " on "+string(channel.Discord)):
-		e.channel = channel.Discord
-	}
 	if strings.Contains(r.before, "Outbound delivery retry") {
 		e.eras = In8 | From9 // the queue's timer
 	}
-	e.entry = name(id)
-	return e.entry != ""
+	e.entry, e.channel = cmp.Or(name(id), "?"), r.chatChannel()
+	return id != ""
 }
 
 // readEntryBefore reads "entry ID PHRASE" and "Delivery ID PHRASE".
@@ -281,14 +267,14 @@ func readEntryBefore(r *record, e *event) bool {
 	return (strings.HasSuffix(noun, "entry") || strings.HasSuffix(noun, "Delivery")) && e.readEntry(r, r.before[space+1:])
 }
 
-func readEntryAfter(r *record, e *event) bool {
-	named := channel.ID(wordAfter(r.after, " on "))
-	return (named == "" || named == channel.Telegram || named == channel.Discord) && e.readEntry(r, firstWord(r.after))
-}
+func readEntryAfter(r *record, e *event) bool { return e.readEntry(r, firstWord(r.after)) }
 
 func entryEnding(ending Ending) func(*record, *event) bool {
 	return func(r *record, e *event) bool {
-		e.ending, e.fault = ending, telegramFault(r.after)
+		e.ending = ending
+		if f := chatFault(r.chatChannel(), r.after); f.isKnown() {
+			e.fault = f
+		}
 		return readEntryBefore(r, e)
 	}
 }
@@ -296,28 +282,22 @@ func entryEnding(ending Ending) func(*record, *event) bool {
 const refusesReplay = "refusing blind replay"
 
 func readUnproven(r *record, e *event) bool {
-	e.ending = NotReplayed
+	e.ending, e.fault.Cause = NotReplayed, Interrupted
 	return strings.Contains(r.after, refusesReplay) && readEntryBefore(r, e)
 }
 
 func readReplayError(r *record, e *event) bool {
-	if !e.readEntry(r, firstWord(r.after)) {
-		return false
+	isEntry := e.readEntry(r, firstWord(r.after))
+	if strings.Contains(r.after, refusesReplay) {
+		e.ending, e.fault.Cause = NotReplayed, Interrupted
+		return isEntry
 	}
-	e.fault = telegramFault(r.after)
-	switch {
-	case strings.Contains(r.after, refusesReplay):
-		e.ending = NotReplayed
-	case !e.fault.IsZero():
+	if !telegramFault(r.after).IsZero() {
 		e.channel = channel.Telegram
-	default:
-		e.fault = discordFault(r.after)
 	}
-	return true
-}
-
-func readMigrationRefusal(r *record, _ *event) bool {
-	return strings.Contains(r.after, "config validity changed")
+	_, text, _ := strings.Cut(r.after, ": ")
+	e.fault = chatFault(cmp.Or(e.channel, channel.Discord), text)
+	return isEntry
 }
 
 func readVersion(r *record, e *event) bool {

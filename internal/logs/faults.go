@@ -1,28 +1,76 @@
 package logs
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 )
 
 // Fault is the answer to one request.
 type Fault struct {
 	// Step is zero if the log does not say what the answer was.
 	fault.Step
+	Class
 	// Guessed marks a step that the log does not prove. Alike then lists the others that print the same lines.
 	Guessed bool
 	Alike   []fault.Kind
+	// isExact says that the class comes from words that say more than a status does.
+	isExact bool
 }
 
 func guess(kind fault.Kind, alike ...fault.Kind) Fault {
-	return Fault{Step: fault.Named(kind), Guessed: true, Alike: alike}
+	return Fault{Step: fault.Named(kind), Class: Class{Cause: Network}, Guessed: true, Alike: alike}
 }
 
-func guessStatus(status int) Fault { return Fault{Step: fault.HTTP(status), Guessed: true} }
+// named returns the fault of a connection that the log names.
+func named(kind fault.Kind) Fault {
+	kind = fault.Kind(strings.Clone(string(kind))) // it must not keep its line in memory
+	if kind == fault.Timeout || kind == fault.HeadersTimeout {
+		return Fault{Step: fault.Named(kind), Class: Class{Cause: Timeout}}
+	}
+	return Fault{Step: fault.Named(kind), Class: Class{Cause: Network}}
+}
+
+// ModelCause returns what a status from a provider means, if its words say no more.
+func ModelCause(status int) Cause {
+	switch status {
+	case 401, 403:
+		return KeyRefused
+	case 402:
+		return Billing
+	case 404:
+		return UnknownModel
+	case 408:
+		return Timeout
+	case 413:
+		return ContextOverflow
+	case 429:
+		return RateLimit
+	case 529:
+		return Overloaded
+	}
+	if status >= 500 {
+		return ServerError
+	}
+	return BadRequest
+}
+
+func modelStatus(status int) Fault {
+	return Fault{Step: fault.HTTP(status), Class: Class{Cause: ModelCause(status)}}
+}
+
+func chatStatus(status int) Fault {
+	cause := cmp.Or(map[int]Cause{401: TokenRevoked, 429: RateLimit}[status], Refused)
+	if status >= 500 {
+		cause = ServerError
+	}
+	return Fault{Step: fault.HTTP(status), Class: Class{Cause: cause}}
+}
 
 // The faults of a connection, split as the delivery queue splits them.
 var (
@@ -40,12 +88,20 @@ func (f Fault) is(other Fault) bool {
 
 func isFailing(status int) bool { return status >= 400 && status <= 599 }
 
-// amend adds a wording and a server's hint to a status that lacks them.
-func (f *Fault) amend(body string, hint time.Duration) {
-	if f.Status != 0 && f.Body == "" {
-		f.Step = f.WithBody(body)
+// amend adds what a later line says of the same request.
+func (f *Fault) amend(later *event) {
+	isBetter := later.fault.isExact && !f.isExact && !later.isEcho && later.fault.Cause != InternalError
+	if isBetter || !f.isKnown() && later.fault.isKnown() {
+		f.Class, f.isExact = later.fault.Class, later.fault.isExact
 	}
 	switch {
+	case f.Cause != Billing || f.Body != "":
+	case f.Status == 400:
+		f.Step = f.WithBody(fault.BillingBody)
+	case f.Status == 429:
+		f.Step = f.WithBody(fault.QuotaBody)
+	}
+	switch hint := later.hint; {
 	case f.Status == 0 || hint == 0 || f.HasHint():
 	case hint%time.Second == 0:
 		f.Step = f.WithHeader(fault.RetryAfterHeader, strconv.Itoa(int(hint.Seconds())))
@@ -54,77 +110,106 @@ func (f *Fault) amend(body string, hint time.Duration) {
 	}
 }
 
-// bodyOf finds the wordings that change what OpenClaw does with a status.
-func bodyOf(text string) string {
-	switch status := number(text); {
-	case status == 429 && (strings.Contains(text, "insufficient_quota") || strings.Contains(text, "exceeded your current quota")):
-		return fault.QuotaBody
-	case status == 400 && strings.Contains(text, "credit balance"):
-		return fault.BillingBody
-	}
-	return ""
-}
-
 func transportFault(errorName, code string) Fault {
-	kind, known := fault.KindOfCode(code)
+	kind, isKnown := fault.KindOfCode(code)
 	switch {
-	case known:
-		return Fault{Step: fault.Named(kind)}
+	case isKnown:
+		return named(kind)
 	case errorName == "AbortError" || errorName == "TimeoutError":
-		return Fault{Step: fault.Named(fault.Timeout)}
+		return named(fault.Timeout)
 	}
 	return guess(fault.FetchFailed)
 }
 
-type wording struct {
-	text  string
-	fault Fault
-}
-
-func faultWorded(text string, wordings []wording) Fault {
-	for _, w := range wordings {
-		if strings.Contains(text, w.text) {
-			return w.fault
+// statedAnswer returns the status or the network code that an error's text states, if it states one.
+func statedAnswer(text string) (status int, kind fault.Kind) {
+	text = strings.TrimLeft(text, `: "`)
+	for _, marker := range [...]string{"", "Error: ", "HTTP ", "status code ", "request failed (", "API error ("} {
+		_, rest, _ := strings.Cut(text, marker)
+		if status := number(rest); isFailing(status) && (len(rest) == 3 || !isLetter(rest[3])) {
+			return status, ""
 		}
 	}
-	return Fault{}
-}
-
-// providerWordings stand in where a log has an error's body but not its status.
-var providerWordings = []wording{
-	{"overloaded", guessStatus(529)},
-	{"rate_limit_error", guessStatus(429)},
-	{"rate limit", guessStatus(429)},
-	{"authentication_error", guessStatus(401)},
-	{"permission_error", guessStatus(403)},
-	{"not_found_error", guessStatus(404)},
-	{"credit balance", Fault{Step: fault.HTTP(400).WithBody(fault.BillingBody), Guessed: true}},
-	{"api_error", guessStatus(500)},
-	{"timed out", stalled},
-	{"Connection error", anyNetwork},
-	{"fetch failed", anyNetwork},
-}
-
-func providerFault(text string) Fault {
-	if status := number(strings.TrimPrefix(text, "HTTP ")); isFailing(status) {
-		return Fault{Step: fault.HTTP(status)}
+	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return (c < 'A' || c > 'Z') && c != '_' }) {
+		if kind, isKnown := fault.KindOfCode(word); isKnown {
+			return 0, kind
+		}
 	}
-	return faultWorded(text, providerWordings)
+	return 0, ""
 }
 
-// classFault guesses from the class that OpenClaw gave a failure, which is all that some lines have.
-func classFault(reason string) Fault {
-	return map[string]Fault{
-		"rate_limit": guessStatus(429), "overloaded": guessStatus(529), "server_error": guessStatus(500), "timeout": stalled,
-		"auth": guessStatus(401), "billing": guessStatus(402), "model_not_found": guessStatus(404), "format": guessStatus(400),
-	}[reason]
+// reasons gives the cause for each class that OpenClaw gives a failure. Its "timeout" is also said of resets and of 500s.
+var reasons = map[string]Cause{
+	"rate_limit": RateLimit, "overloaded": Overloaded, "server_error": ServerError, "timeout": Timeout, "auth": KeyRefused,
+	"auth_permanent": KeyRefused, "billing": Billing, "model_not_found": UnknownModel, "format": BadRequest,
+	"context_overflow": ContextOverflow, "empty_response": EmptyAnswer, "tls_certificate": Network,
 }
 
-func bestFault(text, reason string) Fault {
-	if f := providerFault(text); !f.IsZero() {
+// readModelError reads the text of a model's error and OpenClaw's class for it, either of which may be empty.
+// The fault has a status only if the text states one.
+func (e *event) readModelError(text, reason string) {
+	words := known.model.best(text)
+	e.fault = Fault{Class: cmp.Or(words.class, Class{Cause: cmp.Or(reasons[reason], UnknownCause)})}
+	if cause := reasons[reason]; cause != "" && cause != Timeout && cause != BadRequest {
+		e.fault.Cause = cause
+	}
+	switch status, kind := statedAnswer(text); {
+	case status != 0:
+		e.fault = modelStatus(status)
+	case kind != "":
+		e.fault = named(kind)
+	case words.class.Cause == Network:
+		e.fault = anyNetwork
+	}
+	// OpenClaw locks the key after what it takes for a billing error, whatever else the words say.
+	if e.fault.isExact = words.role == modelWords || reason == "billing"; words.role == modelWords {
+		e.fault.Class = words.class
+	}
+	if reason == "billing" && e.fault.Cause != Cooldown {
+		e.fault.Class = Class{Cause: Billing}
+	}
+	switch e.fault.Cause {
+	case UsageLimit:
+		e.facts.Resets = resetsIn(text)
+	case Cooldown:
+		e.fault.Variant = map[Cause]string{Billing: "billing", KeyRefused: "key"}[reasons[reason]]
+		if minutes := number(wordAfter(text, "Retry after about ")); minutes > 0 && e.at.known {
+			e.facts.Until = e.at.add(time.Duration(minutes) * time.Minute)
+		}
+	default:
+	}
+}
+
+// discordStatuses is from Discord's table of error codes: its client shows the status only when there is no message.
+var discordStatuses = [...]struct {
+	message string
+	status  int
+}{{"Missing Permissions", 403}, {"Missing Access", 403}, {"Unknown Channel", 404}, {"Invalid Form Body", 400}, {"rate limited", 429}}
+
+// chatFault reads the error of a send on any chat channel.
+func chatFault(id channel.ID, text string) Fault {
+	if f := telegramFault(text); !f.IsZero() {
 		return f
 	}
-	return classFault(reason)
+	for _, row := range discordStatuses {
+		if id == channel.Discord && strings.Contains(text, row.message) {
+			f := chatStatus(row.status)
+			f.Guessed = true
+			return f
+		}
+	}
+	words := known.chats.best(text)
+	switch status, kind := statedAnswer(text); {
+	case status != 0:
+		return chatStatus(status)
+	case kind != "":
+		return named(kind)
+	case words.class.Cause == Network:
+		return anyNetwork
+	case id == channel.Discord && strings.Contains(text, "aborted"):
+		return stalled
+	}
+	return Fault{Class: cmp.Or(words.class, Class{UnknownCause, sendVariant})}
 }
 
 func telegramFault(text string) Fault {
@@ -132,9 +217,9 @@ func telegramFault(text string) Fault {
 	status := number(answer)
 	switch {
 	case strings.Contains(answer, "can't parse entities"):
-		return Fault{Step: fault.Named(fault.ParseError)}
+		return Fault{Step: fault.Named(fault.ParseError), Class: Class{Refused, "formatting"}}
 	case isFailing(status):
-		f := Fault{Step: fault.HTTP(status)}
+		f := chatStatus(status)
 		if seconds := number(wordAfter(answer, "retry after ")); seconds > 0 {
 			f.Seconds = new(float64(seconds))
 		}
@@ -142,25 +227,7 @@ func telegramFault(text string) Fault {
 	case strings.Contains(text, "Network request for '"):
 		return anyNetwork
 	case strings.Contains(text, "Request to '") && strings.Contains(text, "timed out"):
-		return Fault{Step: fault.Named(fault.Timeout)}
+		return named(fault.Timeout)
 	}
 	return Fault{}
-}
-
-// discordWordings are from Discord's table of error codes: its client shows the status only when there is no message.
-var discordWordings = []wording{
-	{"Missing Permissions", guessStatus(403)},
-	{"Missing Access", guessStatus(403)},
-	{"Unknown Channel", guessStatus(404)},
-	{"Invalid Form Body", guessStatus(400)},
-	{"rate limited", guessStatus(429)},
-	{"fetch failed", anyNetwork},
-	{"aborted", stalled},
-}
-
-func discordFault(text string) Fault {
-	if status := number(wordAfter(text, "Discord API request failed (")); isFailing(status) {
-		return Fault{Step: fault.HTTP(status)}
-	}
-	return faultWorded(text, discordWordings)
 }

@@ -1,11 +1,14 @@
-// Package logs finds the incidents in an OpenClaw log: failed model requests and failed sends, and how each ended.
+// Package logs finds in an OpenClaw log why messages went unanswered, and the incidents that can be replayed.
 //
-// A line becomes a record (record.go), a record that has a known shape becomes an event (shapes.go), and events
-// are joined into incidents (requests.go, turn_lines.go, replies.go). A log is private and untrusted, so no text of it leaves this
-// package but plain names, and the keys of a refused config.
+// Bytes become lines (lines.go), a line becomes a record (record.go), and a record with a known phrase becomes an event
+// (shapes.go, phrases.txt). Events are joined into incidents (requests.go, turn_lines.go, replies.go), and both are counted by
+// cause (findings.go). A log is private and untrusted, so no text of it leaves this package but plain names, OpenClaw's own
+// words, and the keys of a refused config.
 package logs
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
@@ -59,8 +62,10 @@ type Incident struct {
 	Channel channel.ID
 	// Model, Account and Chat may be empty. Chat is shortened.
 	Model, Account, Chat string
-	Start, End           Time
-	FirstLine, LastLine  int
+	Span
+	// Class is that of the fault that decided it.
+	Class
+	Facts
 	// Faults has each failed request of a model call or a preview. Of other sends a log shows only the last error of each.
 	Faults  []Fault
 	Outcome Outcome
@@ -78,6 +83,18 @@ type Incident struct {
 	// Turn is the whole of which a model call is part.
 	Turn    *Turn
 	Release Release
+
+	first, last, lastFailure position
+}
+
+// Span is where in the logs something is.
+type Span struct {
+	File  string `json:"file"`
+	Lines [2]int `json:"lines"` // the first and the last
+	// EndFile has the last line, if File does not.
+	EndFile string `json:"end_file,omitempty"`
+	Start   Time   `json:"start,omitzero"`
+	End     Time   `json:"end,omitzero"`
 }
 
 // Turn is the work on one incoming message, over all the models that were tried.
@@ -112,6 +129,25 @@ func (t Time) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
 // Short is [Time.String] to the second, without the zone.
 func (t Time) Short() string { return t.format(time.DateTime) }
+
+// Clock is the hour and the minute, after the month and the day if they are not those of other.
+func (t Time) Clock(other Time) string {
+	switch {
+	case !t.known:
+		return ""
+	case t.isDate && t.format(time.DateOnly) != other.format(time.DateOnly):
+		return t.at.Format("Jan 2 15:04")
+	}
+	return t.at.Format("15:04")
+}
+
+// Date returns the time, or zero if the log gave no date.
+func (t Time) Date() time.Time {
+	if !t.isDate {
+		return time.Time{}
+	}
+	return t.at
+}
 
 func (t Time) format(withDate string) string {
 	switch {
@@ -156,15 +192,29 @@ func (t Time) add(d time.Duration) Time {
 
 // cover widens the incident to include an event's line.
 func (i *Incident) cover(e *event) {
-	if i.FirstLine == 0 || e.line < i.FirstLine {
-		i.FirstLine, i.Start = e.line, e.at
+	if i.first.line == 0 || e.line < i.first.line {
+		i.first = e.position
 	}
-	if e.line > i.LastLine {
-		i.LastLine, i.End = e.line, e.at
+	if e.line > i.last.line {
+		i.last = e.position
 	}
-	if !e.at.known && e.trace == "" && i.FirstLine != i.LastLine {
+	if e.fault.Cause != "" && e.line > i.lastFailure.line && e.ending != NotReplayed {
+		i.lastFailure = e.position
+	}
+	if !e.at.known && e.trace == "" && i.first.line != i.last.line {
 		i.Unsure = true
 	}
+	i.add(e.facts)
+}
+
+// settleClass gives the incident the class of its latest fault that has one, unless a line has named it.
+func (i *Incident) settleClass(otherwise Class) {
+	for _, f := range slices.Backward(i.Faults) {
+		if !i.isKnown() && f.isKnown() {
+			i.Class = f.Class
+		}
+	}
+	i.Class = cmp.Or(i.Class, otherwise)
 }
 
 // shortChat keeps enough of an id to tell chats apart.

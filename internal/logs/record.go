@@ -1,38 +1,40 @@
 package logs
 
 import (
-	"math/bits"
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/tidwall/gjson"
 )
 
 // record is a line with its form taken off. Its strings are parts of the line, so what is kept must be copied.
 type record struct {
 	text string
-	// before and after are the text on each side of the phrase that was found.
-	before, after string
+	// before and after are the text on each side of the words that were found.
+	before, words, after string
 	// json has the time and the trace, and fields starts with the structured part, in the forms that have them.
 	json, fields string
-	logger       string
+	// logger is the start of a line of the log file, which has the logger's name and the level.
+	logger string
 }
 
-// parseRecord reads a line in any form, and finds its shape if it has one. Most lines have none,
+// parseRecord reads a line in any form, and finds its phrase if it has one. Most lines have none,
 // so the rest of a JSON record is left unread until then.
-func parseRecord(line string) (record, *shape) {
+func parseRecord(line string) (record, *phrase) {
 	rec := record{text: plain(line)}
 	start := strings.Index(rec.text, `{"`)
 	if start < 0 {
-		return rec, rec.findShape()
+		return rec, rec.findPhrase()
 	}
 	prefix, object := rec.text[:start], rec.text[start:]
 	if strings.HasPrefix(object, `{"subsystem":`) && !strings.HasSuffix(object, "}") {
 		rec.cutObjects(prefix, object)
-		return rec, rec.findShape()
+		return rec, rec.findPhrase()
 	}
 	if rec, s, isFile := parseFileRecord(object); isFile {
 		return rec, s
@@ -40,10 +42,13 @@ func parseRecord(line string) (record, *shape) {
 	message := gjson.Get(object, "message")
 	// A console line may end in a provider's error, which has a message too.
 	if message.Type != gjson.String || !strings.Contains(object, `"time":`) || strings.Contains(prefix, "rror") {
-		return rec, rec.findShape()
+		return rec, rec.findPhrase()
 	}
 	rec = record{text: plain(message.Str), json: object, fields: object}
-	s := rec.findShape()
+	s := rec.findPhrase()
+	if s == nil && strings.Contains(object[:min(len(object), headerBytes)], `"level":"error"`) {
+		s = anError()
+	}
 	if s != nil && strings.HasPrefix(object, `{"type":`) { // openclaw logs --json
 		if inner, s, isFile := parseFileRecord(gjson.Get(object, "raw").Str); isFile {
 			return inner, s
@@ -54,7 +59,7 @@ func parseRecord(line string) (record, *shape) {
 
 // parseFileRecord reads a line of the log file: {"0": LOGGER, "1": FIELDS or text, "_meta": {...}, "time": ..., "message": ...}.
 // Most of it is _meta, and skipping that by a search is several times quicker than by parsing.
-func parseFileRecord(object string) (rec record, s *shape, isFile bool) {
+func parseFileRecord(object string) (rec record, s *phrase, isFile bool) {
 	end := strings.Index(object, `},"time":`)
 	if end < 0 || !strings.HasPrefix(object, `{"0":`) {
 		return rec, nil, false
@@ -62,11 +67,14 @@ func parseFileRecord(object string) (rec record, s *shape, isFile bool) {
 	rec.json = "{" + object[end+len("},"):]
 	message := gjson.Get(rec.json, "message")
 	rec.text = plain(message.Str)
-	s = rec.findShape()
+	s = rec.findPhrase()
+	if s == nil && strings.Contains(object[:end], `LevelName":"ERROR"`) {
+		s = anError()
+	}
 	if s != nil {
-		rec.logger, _, _ = strings.Cut(object, `,"`)
-		if rest := object[len(rec.logger):]; strings.HasPrefix(rest, `,"1":{`) {
-			rec.fields = rest[len(`,"1":`):]
+		rec.logger = object[:end]
+		if at := strings.Index(object, `,"`); strings.HasPrefix(object[at:], `,"1":{`) {
+			rec.fields = object[at+len(`,"1":`):]
 		}
 	}
 	return rec, s, message.Exists()
@@ -94,32 +102,34 @@ func (r *record) cutObjects(prefix, rest string) {
 	r.text = prefix + rest
 }
 
-// openings has, for each of a phrase's first bytes and each value, the set of shapes that have it there.
-var openings = sync.OnceValue(func() *[3][256]uint64 {
-	const _ uint = uint(64 - len(shapes)) // a shape is a bit
-	var sets [3][256]uint64
-	for i, s := range shapes {
-		for place := range sets {
-			sets[place][s.phrase[place]] |= 1 << i
+// findPhrase takes the phrase that comes first: a later one is only quoted, by an error or by a chat message.
+// A word of failure counts only if nothing else is found, or only something harmless after it.
+func (r *record) findPhrase() (found *phrase) {
+	r.before = r.text[:min(len(r.text), headerBytes)]
+	for at, p := range known.lines.in(r.text) {
+		before, after := r.text[:at], r.text[at+len(p.words):]
+		isLevel := found != nil && found.words == "error "
+		switch {
+		case p.role == failure && (found != nil && !isLevel || isNoFailure(before, after)):
+			continue
+		case p.role == harmless && found != nil && !isLevel:
+			return found
+		}
+		if r.before, r.words, r.after, found = before, p.words, after, p; p.role != failure {
+			break
 		}
 	}
-	return &sets
-})
-
-// findShape takes the phrase that comes first: a later one is only quoted, by an error or by a chat message.
-func (r *record) findShape() *shape {
-	sets, text := openings(), r.text
-	for at := 0; at+2 < len(text); at++ {
-		for set := sets[0][text[at]] & sets[1][text[at+1]] & sets[2][text[at+2]]; set != 0; set &= set - 1 {
-			s := &shapes[bits.TrailingZeros64(set)]
-			if strings.HasPrefix(text[at:], s.phrase) {
-				r.before, r.after = text[:at], text[at+len(s.phrase):]
-				return s
-			}
-		}
-	}
-	return nil
+	return found
 }
+
+// isNoFailure reports whether a word of failure is a count of none, or a part of a longer word or of a field.
+func isNoFailure(before, after string) bool {
+	return strings.HasSuffix(before, " 0 ") || strings.HasSuffix(before, "_") || strings.HasSuffix(before, "-") ||
+		strings.HasPrefix(after, "=") || strings.HasPrefix(after, `"`)
+}
+
+// anError stands for the words of a line that only its level shows to be a failure.
+func anError() *phrase { return &phrase{shape: roleShapes[failure], role: failure} }
 
 // member returns a structured field.
 func (r *record) member(key string) string { return gjson.Get(r.fields, key).String() }
@@ -140,9 +150,76 @@ func (r *record) field(key string) string {
 	return r.member(key)
 }
 
-// mentions reports whether a word is in the tag, in the logger's name or in the text before the phrase.
-func (r *record) mentions(word string) bool {
-	return strings.Contains(r.before, word) || strings.Contains(r.logger, word) || strings.Contains(gjson.Get(r.json, "subsystem").Str, word)
+// errorText returns the rest of the message, with the error that some forms have in a field.
+func (r *record) errorText() string {
+	if r.fields == "" {
+		return r.after
+	}
+	return r.after + " " + r.member("error") + r.member("err")
+}
+
+// headerBytes is more than any prefix, time and tag take.
+const headerBytes = 160
+
+// header is what OpenClaw puts before a message. Only some forms have a level.
+type header struct{ level, subsystem, message string }
+
+// header leaves out a prefix, such as a container's name, which says nothing of the line.
+func (r *record) header() header {
+	switch {
+	case r.logger != "":
+		_, logger, _ := strings.Cut(gjson.Get(r.logger, "0").Str, `":"`)
+		return header{strings.ToLower(wordAfter(r.logger, `"logLevelName":"`)), firstWord(logger), r.text}
+	case r.json != "":
+		return header{gjson.Get(r.json, "level").Str, gjson.Get(r.json, "subsystem").Str, r.text}
+	}
+	h, read := header{message: r.text}, 0
+	for word := range strings.SplitAfterSeq(r.text[:min(len(r.before), headerBytes)], " ") {
+		read += len(word)
+		word = strings.TrimSpace(word)
+		process, isProcess := strings.CutSuffix(word, "]:")
+		if parseTime(strings.Trim(word, "[]:")).known || strings.HasSuffix(word, "|") || word == ">" ||
+			isProcess && strings.TrimRight(process, "0123456789") != process {
+			h.message = strings.TrimSpace(r.text[read:])
+		} else if strings.HasPrefix(word, "[") {
+			break
+		}
+	}
+	word, rest, _ := strings.Cut(h.message, " ")
+	switch word {
+	case "trace", "debug", "info", "warn", "error", "fatal":
+		h.level, h.message = word, rest
+		if word, rest, _ = strings.Cut(rest, " "); word == strings.ToLower(word) {
+			h.subsystem, h.message = word, rest
+		}
+	default:
+		if strings.HasPrefix(word, "[") && strings.HasSuffix(word, "]") {
+			h.subsystem, h.message = strings.Trim(word, "[]"), rest
+		}
+	}
+	return h
+}
+
+// chatChannels are those that OpenClaw's console knows. A plugin's own is known by its subsystem, channels/NAME.
+var chatChannels = strings.Fields(`telegram discord slack whatsapp feishu clickclack googlechat imessage irc mattermost msteams
+	nextcloud-talk nostr openclaw-weixin qqbot synology-chat tlon twitch webchat wecom yuanbao zalo zalouser line matrix signal`)
+
+// chatChannel returns the channel that a line names, in a field, in its subsystem or early in its words, or else "".
+func (r *record) chatChannel() channel.ID {
+	h := r.header()
+	_, own, _ := strings.Cut(h.subsystem, "channels/")
+	if named := name(cmp.Or(r.pair("channel"), own)); named != "" && isLetter(named[0]) && !strings.ContainsAny(named, "/:@") {
+		return channel.ID(named)
+	}
+	text := strings.ToLower(h.subsystem + " " + h.message[:min(len(h.message), 2*headerBytes)])
+	names := chatChannels
+	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return !isAlphanumeric(c) && c != '-' }) {
+		if at := slices.Index(names, word); at >= 0 {
+			return channel.ID(names[at])
+		}
+		names = chatChannels[:len(chatChannels)-3] // the last three are common words, and count only in first place
+	}
+	return ""
 }
 
 func (r *record) trace() string { return name(gjson.Get(r.json, "traceId").Str) }
@@ -154,8 +231,8 @@ func (r *record) time() Time {
 		text = gjson.Get(r.json, "time").Str
 	}
 	var found Time
-	for word := range strings.FieldsSeq(text) {
-		t := parseTime(strings.Trim(word, "[]"))
+	for word := range strings.FieldsSeq(text[:min(len(text), headerBytes)]) {
+		t := parseTime(strings.Trim(word, "[]:"))
 		if t.isDate || t.known && !found.isDate {
 			found = t
 		}
@@ -180,6 +257,13 @@ func startsLikeLogLine(text string) bool {
 	stamp, rest, _ := strings.Cut(text, " ")
 	t := parseTime(stamp)
 	return t.isDate || t.known && strings.HasPrefix(rest, "[")
+}
+
+// startsWithTime reports whether a time stands at the start of text, or behind a journal's or a container's prefix.
+func startsWithTime(text string) bool {
+	const mostWords = 5
+	words := strings.Fields(plain(text[:min(len(text), headerBytes)]))
+	return slices.ContainsFunc(words[:min(len(words), mostWords)], func(word string) bool { return parseTime(strings.Trim(word, "[]:")).known })
 }
 
 // firstWord also ends at a quote, as a JSON record that was cut short is read as plain text.

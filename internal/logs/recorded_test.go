@@ -3,22 +3,30 @@ package logs
 import (
 	"encoding/binary"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/fault"
 )
 
+func read(log io.Reader, found func(*Incident)) (Summary, error) {
+	r := NewReader(time.Time{}, found)
+	err := r.Read("log", log)
+	return r.Close(time.Time{}), err
+}
+
 func readAll(tb testing.TB, log string) ([]*Incident, Summary) {
 	tb.Helper()
 	var incidents []*Incident
-	summary, err := Read(strings.NewReader(log), func(i *Incident) { incidents = append(incidents, i) })
+	summary, err := read(strings.NewReader(log), func(i *Incident) { incidents = append(incidents, i) })
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -91,16 +99,11 @@ func brief(incidents []*Incident) string {
 }
 
 func TestPrefixesAndEncodingsChangeNothing(t *testing.T) {
-	eachLine := func(before, after string) func(string) string {
-		return func(log string) string {
-			return before + strings.ReplaceAll(strings.TrimSuffix(log, "\n"), "\n", after+"\n"+before) + after + "\n"
-		}
-	}
 	changes := map[string]func(string) string{
-		"journald": eachLine("Dec 26 07:00:00 host node[812]: ", ""),
-		"compose":  eachLine("gateway-1  | ", ""),
-		"quoted":   eachLine("> ", ""),
-		"CRLF":     eachLine("", "\r"),
+		"journald": prefixed("Dec 26 07:00:00 host node[812]: "),
+		"compose":  prefixed("gateway-1  | "),
+		"quoted":   prefixed("> "),
+		"CRLF":     eachLine(func(line string) string { return line + "\r" }),
 		"BOM":      func(log string) string { return "\ufeff" + log },
 		"UTF-16": func(log string) string {
 			wide := []byte{0xff, 0xfe}
@@ -121,15 +124,15 @@ func TestPrefixesAndEncodingsChangeNothing(t *testing.T) {
 	}
 }
 
-// The same excerpt many times over is also how a long log is made for the benchmark.
-func TestRepeatedLogGivesRepeatedIncidents(t *testing.T) {
+// The same excerpt on many days is also how a long log is made for the benchmark.
+func TestTheSameNightAgainGivesItsIncidentsAgain(t *testing.T) {
 	const times = 3
 	for _, c := range testkit.LogCases(t) {
-		once, _ := readAll(t, c.Text)
-		if len(once) == 1 && once[0].Kind == ModelCall && once[0].Outcome == Unknown {
-			continue // nothing ends the turn, so the next copy continues it
+		once, summary := readAll(t, c.Text)
+		if !summary.End.isDate || len(once) > 0 && once[0].Outcome == Parked {
+			continue // nothing ends that entry of the queue, so the next copy continues it
 		}
-		got, _ := readAll(t, strings.Repeat(c.Text, times))
+		got, _ := readAll(t, testkit.OnLaterDays(c.Text, times))
 		if want := slices.Repeat(once, times); brief(got) != brief(want) {
 			t.Errorf("%s: got %s\nwant %s", c.ID, brief(got), brief(want))
 		}

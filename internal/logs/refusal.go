@@ -7,11 +7,11 @@ import (
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
-// Refusal is a gateway that would not start with its config.
+// Refusal is a config that the gateway would not start with, or would not reload.
 type Refusal struct {
-	// At and Line are those of the last time, of Times in all.
-	At          Time
-	Line, Times int
+	// Span is that of the last time, of Times in all.
+	Span
+	Times int
 	// Problems is empty if the log names no key.
 	Problems []Problem
 	// Release has only what the refusal's own line shows, as it often comes just after an upgrade.
@@ -26,35 +26,61 @@ type Problem struct {
 	Key  string `json:"key"`
 }
 
-func (r *reader) configRefused(e *event) {
-	times := 1
-	if r.Refusal != nil {
-		times += r.Refusal.Times
+func readRefusal(r *record, e *event) bool {
+	// After the file's name, a JSON record or a rejoined line has the problems. The console has a line for each.
+	e.fault.Cause, e.text = ConfigRefused, ""
+	if at := strings.IndexByte(r.after, '\n'); at >= 0 {
+		e.text = r.after[at+1:]
+	} else if _, rest, found := strings.Cut(strings.TrimPrefix(r.after, ": "), ": "); found {
+		e.text = rest
 	}
-	r.Refusal, r.refusalLine = &Refusal{At: e.at, Line: e.line, Times: times, Release: e.build}, e.line
-	// A JSON record holds the whole message, and the console has a line for each problem.
-	_, rest, _ := strings.Cut(e.text, "\n")
-	r.readProblems(rest)
+	return true
 }
 
-func (r *reader) readProblems(text string) {
-	const most = 20
-	if r.refusalLine == 0 || r.Lines > r.refusalLine+1 {
+func readReloadRefusal(r *record, e *event) bool {
+	e.fault.Class, e.text = Class{ConfigRefused, reloadVariant}, strings.TrimPrefix(r.after, ": ")
+	return true
+}
+
+func readMigrationRefusal(r *record, e *event) bool {
+	if e.fault.Class = (Class{StartBlocked, "migration"}); strings.Contains(r.after, "validity") {
+		e.fault.Class = Class{Cause: ConfigRefused}
+	}
+	return true
+}
+
+func (r *Reader) configRefused(e *event) {
+	r.countLine(e)
+	if e.fault.Cause != ConfigRefused {
 		return
 	}
+	refusal := &Refusal{Span: r.span(e.position, e.position), Times: 1, Release: e.build}
+	if earlier := r.summary.Refusal; earlier != nil {
+		refusal.Times += earlier.Times
+		if e.isNear(r.lastFailure.position) && r.lastFailure.fault.Cause == ConfigRefused {
+			refusal.Problems = earlier.Problems // one start can say it in several ways
+		}
+	}
+	r.summary.Refusal, r.isRefusing = refusal, true
+	r.readProblems(e.text)
+}
+
+// readProblems reports whether text goes on with the list of a refused config's problems.
+func (r *Reader) readProblems(text string) bool {
+	const most = 20
 	for line := range strings.Lines(text) {
 		path, keys := parseProblem(line)
-		if path == "" {
-			return
+		if r.isRefusing = r.isRefusing && path != ""; !r.isRefusing {
+			break
 		}
-		r.refusalLine = r.Lines
 		for _, key := range keys {
-			problem := Problem{Path: showPath(path), Key: showKey(key)}
-			if len(r.Refusal.Problems) < most && !slices.Contains(r.Refusal.Problems, problem) {
-				r.Refusal.Problems = append(r.Refusal.Problems, problem)
+			problem, refusal := Problem{Path: showPath(path), Key: showKey(key)}, r.summary.Refusal
+			if len(refusal.Problems) < most && !slices.Contains(refusal.Problems, problem) {
+				refusal.Problems = append(refusal.Problems, problem)
 			}
 		}
 	}
+	return r.isRefusing
 }
 
 // parseProblem reads "PATH: what is wrong" behind any prefix. Its keys are one empty string if the fault is in a value.

@@ -40,7 +40,7 @@ type Release struct {
 }
 
 // learn adds a clue. One that contradicts the others shows an upgrade, and starts afresh.
-func (r *reader) learn(clue Release) {
+func (r *Reader) learn(clue Release) {
 	known := r.release
 	switch {
 	case clue.Eras == 0:

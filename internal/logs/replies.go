@@ -57,7 +57,7 @@ func (p *reply) settle(as Fault) {
 // isDiscarded reports whether the reply itself is gone, so that what is sent after it is only a notice.
 func (p *reply) isDiscarded() bool { return p.Kind == Preview && p.Outcome == Failed }
 
-func (r *reader) newReply(kind Kind, e *event) *reply {
+func (r *Reader) newReply(kind Kind, e *event) *reply {
 	p := &reply{Incident: Incident{Kind: kind, Channel: Unnamed, Outcome: Unknown}}
 	p.note(e)
 	r.replies = appendBounded(r.replies, p, maxOpen)
@@ -66,24 +66,26 @@ func (r *reader) newReply(kind Kind, e *event) *reply {
 }
 
 // recentReply returns the latest reply that fits, and that the event follows closely or shares a trace with.
-func (r *reader) recentReply(e *event, within time.Duration, fits func(*reply) bool) *reply {
+func (r *Reader) recentReply(e *event, within time.Duration, fits func(*reply) bool) *reply {
 	for _, p := range slices.Backward(r.replies) {
-		if fits(p) && !differ(p.trace, e.trace) && !differ(p.chat, e.chat) && e.at.follows(p.End, within) {
+		if fits(p) && !differ(p.trace, e.trace) && !differ(p.chat, e.chat) && !differ(p.Channel, e.channel) && e.at.follows(p.last.at, within) {
 			return p
 		}
 	}
 	return nil
 }
 
-func (r *reader) forget(p *reply) {
+func (r *Reader) forget(p *reply) {
 	if i := slices.Index(r.replies, p); i >= 0 {
 		r.replies = slices.Delete(r.replies, i, i+1)
 	}
 }
 
-func awaitsPlainText(p *reply) bool { return p.lastFault().Kind == fault.ParseError && p.Outcome == Unknown }
+func awaitsPlainText(p *reply) bool {
+	return p.lastFault().Kind == fault.ParseError && p.Outcome == Unknown
+}
 
-func (r *reader) sendFailed(e *event) {
+func (r *Reader) sendFailed(e *event) {
 	// OpenClaw's resolveTelegramRequestTimeoutMs gives sendMessage 60 s, and the abort is logged as any network error is.
 	// The send begins just after the model's answer, whose time only the early releases always log.
 	const deadline, slack = 60 * time.Second, 3 * time.Second
@@ -102,17 +104,17 @@ func (r *reader) sendFailed(e *event) {
 	}
 }
 
-// echoed returns the send whose error the event repeats.
-func (r *reader) echoed(e *event) *reply {
+// repeatedSend returns the send whose error the event repeats.
+func (r *Reader) repeatedSend(e *event) *reply {
 	return r.recentReply(e, echoWithin, func(p *reply) bool {
 		same := p.lastFault().is(e.fault) || p.lastFault().is(stalled) && e.fault.is(anyNetwork)
 		return p.Kind == Send && p.Outcome == Unknown && same
 	})
 }
 
-func (r *reader) replyFailed(e *event) {
+func (r *Reader) replyFailed(e *event) {
 	r.messageReady(e)
-	p := r.echoed(e)
+	p := r.repeatedSend(e)
 	if p == nil {
 		p = r.recentReply(e, resendAfter, (*reply).isDiscarded)
 	}
@@ -130,8 +132,9 @@ func (r *reader) replyFailed(e *event) {
 	}
 }
 
-func (r *reader) sendSucceeded(e *event) {
+func (r *Reader) sendSucceeded(e *event) {
 	r.messageReady(e)
+	r.atWork(sending, string(channel.Telegram), e)
 	if p := r.recentReply(e, resendAfter, awaitsPlainText); p != nil {
 		p.note(e)
 		p.Kind, p.Outcome, p.Ending = Reply, Delivered, AsPlainText
@@ -139,14 +142,14 @@ func (r *reader) sendSucceeded(e *event) {
 	}
 }
 
-func (r *reader) preview(e *event) *reply {
+func (r *Reader) preview(e *event) *reply {
 	p := r.recentReply(e, resendAfter, func(p *reply) bool {
 		// One form drops the chat, and then only the time tells one preview's retry from another preview.
 		wait := lateness
 		if last := p.lastFault(); last.Status != 0 && e.chat == "" {
 			wait = time.Duration(3+*cmp.Or(last.Seconds, new(0.0))) * time.Second
 		}
-		return p.Kind == Preview && p.Outcome == Unknown && p.Ending == Unexplained && (e.chat != "" || e.at.follows(p.End, wait))
+		return p.Kind == Preview && p.Outcome == Unknown && p.Ending == Unexplained && (e.chat != "" || e.at.follows(p.last.at, wait))
 	})
 	if p == nil {
 		r.messageReady(e)
@@ -157,9 +160,12 @@ func (r *reader) preview(e *event) *reply {
 	return p
 }
 
-func (r *reader) previewFailed(e *event) { r.preview(e) }
+func (r *Reader) previewFailed(e *event) { r.preview(e) }
 
-func (r *reader) previewGivenUp(e *event) {
+func (r *Reader) previewGivenUp(e *event) {
+	if e.isEcho = e.channel != channel.Telegram; e.isEcho {
+		return // elsewhere the reply is then sent as usual
+	}
 	p := r.preview(e)
 	// Earlier releases go on to send a preview that cannot have arrived as an ordinary reply.
 	if r.release.Eras == Before8 && (len(p.Faults) > 1 || e.fault.Status == 429) {
@@ -169,9 +175,10 @@ func (r *reader) previewGivenUp(e *event) {
 	p.Outcome = Failed
 }
 
-func (r *reader) nothingSent(e *event) {
+func (r *Reader) nothingSent(e *event) {
 	p := r.recentReply(e, claimWithin, func(p *reply) bool { return p.Kind == Reply && p.Channel == channel.Telegram })
 	if p == nil {
+		r.echoed(e)
 		return
 	}
 	p.note(e)
@@ -183,9 +190,9 @@ func (r *reader) nothingSent(e *event) {
 
 // queued returns the reply of an entry. No line ties the two, so a new id goes to the oldest
 // reply without one, and first to those for which the event is likely.
-func (r *reader) queued(e *event, likely func(*reply) bool) *reply {
+func (r *Reader) queued(e *event, likely func(*reply) bool) *reply {
 	p := r.queue[e.entry]
-	if p == nil || e.at.precedes(p.End) {
+	if p == nil || e.at.precedes(p.last.at) {
 		p = r.oldestReply(e, func(p *reply) bool { return p.Kind != Send && likely(p) })
 		p = cmp.Or(p, r.oldestReply(e, func(p *reply) bool { return p.Kind != Send }), r.oldestReply(e, likely))
 		if p == nil {
@@ -201,10 +208,10 @@ func (r *reader) queued(e *event, likely func(*reply) bool) *reply {
 	return p
 }
 
-func (r *reader) oldestReply(e *event, fits func(*reply) bool) *reply {
+func (r *Reader) oldestReply(e *event, fits func(*reply) bool) *reply {
 	for _, p := range r.replies {
 		// A reply on Discord may wait for the next start, however far off.
-		inTime := e.at.follows(p.End, queueWithin) || p.restarted && p.Outcome != Failed
+		inTime := !p.restarted && e.at.follows(p.last.at, queueWithin) || p.restarted && p.Outcome != Failed
 		if inTime && fits(p) && !differ(p.Channel, e.channel) && (p.Kind != Preview || p.isDiscarded()) {
 			return p
 		}
@@ -214,19 +221,19 @@ func (r *reader) oldestReply(e *event, fits func(*reply) bool) *reply {
 
 func mayBeReplayed(p *reply) bool { return p.Outcome != Failed }
 
-func (r *reader) entryWaits(e *event) {
+func (r *Reader) entryWaits(e *event) {
 	r.queued(e, func(*reply) bool { return true })
 }
 
 // absorbEcho drops the send that a replay's error first appeared as.
-func (r *reader) absorbEcho(e *event) {
-	if send := r.echoed(e); send != nil {
+func (r *Reader) absorbEcho(e *event) {
+	if send := r.repeatedSend(e); send != nil {
 		send.absorbed = true
 		r.forget(send)
 	}
 }
 
-func (r *reader) replayFailed(e *event) {
+func (r *Reader) replayFailed(e *event) {
 	if e.ending == NotReplayed {
 		r.entryDropped(e)
 		delete(r.queue, e.entry)
@@ -245,8 +252,9 @@ func (r *reader) replayFailed(e *event) {
 	}
 }
 
-func (r *reader) entryDropped(e *event) {
-	if !e.fault.IsZero() {
+func (r *Reader) entryDropped(e *event) {
+	hasError := e.ending != NotReplayed && e.fault.isKnown()
+	if hasError {
 		r.absorbEcho(e)
 	}
 	p := r.queued(e, func(p *reply) bool { return p.Outcome != Parked || e.ending != NotReplayed })
@@ -259,13 +267,16 @@ func (r *reader) entryDropped(e *event) {
 	default:
 		p.settle(neverSent)
 	}
-	if !e.fault.IsZero() {
+	if hasError {
 		p.addFault(e.fault)
 	}
 	p.Outcome, p.Ending = Failed, e.ending
+	if e.ending != NotReplayed {
+		delete(r.queue, e.entry) // no line of it follows, and a blanked id may come again
+	}
 }
 
-func (r *reader) entryDelivered(e *event) {
+func (r *Reader) entryDelivered(e *event) {
 	p := r.queued(e, mayBeReplayed)
 	delete(r.queue, e.entry)
 	if !p.isDiscarded() {
@@ -274,7 +285,7 @@ func (r *reader) entryDelivered(e *event) {
 	}
 }
 
-func (r *reader) closeReply(p *reply) []*Incident {
+func (r *Reader) closeReply(p *reply) []*Incident {
 	r.forget(p)
 	if r.queue[p.entry] == p {
 		delete(r.queue, p.entry)
@@ -286,5 +297,14 @@ func (r *reader) closeReply(p *reply) []*Incident {
 		p.settle(neverSent)
 	}
 	p.Chat = shortChat(p.chat)
+	switch {
+	case p.Ending == NotReplayed:
+		p.settleClass(Class{Cause: Interrupted})
+	case p.entry != "":
+		p.settleClass(Class{UnknownCause, queueVariant})
+	default:
+		p.settleClass(Class{UnknownCause, sendVariant})
+	}
+	r.countIncident(&p.Incident, p.chat, false)
 	return []*Incident{&p.Incident}
 }

@@ -2,13 +2,14 @@ package logs
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
 // A failed request has no id of a turn, and may be a background call, so it waits until a later line claims it.
 
 // claim takes the last failed request for the event's model, with those that the SDK retried just before it.
-func (r *reader) claim(e *event, within time.Duration) []event {
+func (r *Reader) claim(e *event, within time.Duration) []event {
 	var claimed []event
 	for i := len(r.requests) - 1; i >= 0; i-- {
 		request := r.requests[i]
@@ -24,7 +25,7 @@ func (r *reader) claim(e *event, within time.Duration) []event {
 	return claimed
 }
 
-func (r *reader) sdkRetried(failed, next *event) bool {
+func (r *Reader) sdkRetried(failed, next *event) bool {
 	start := next.at.add(-next.took)
 	gap, _ := start.Since(failed.at)
 	tooSoon := start.isDate && failed.at.isDate && gap < shortestSDKWait && !match(failed.trace, next.trace)
@@ -32,10 +33,16 @@ func (r *reader) sdkRetried(failed, next *event) bool {
 }
 
 // logsOnlyTurns reports whether the release logs no background calls, so that every failed request is a turn's.
-func (r *reader) logsOnlyTurns() bool { return r.release.Eras == Before8 }
+func (r *Reader) logsOnlyTurns() bool { return r.release.Eras == Before8 }
 
-func (r *reader) modelResponded(e *event) {
+func (r *Reader) modelResponded(e *event) {
 	if e.outcome != Delivered {
+		// The request that a turn's time limit aborts is logged just after it.
+		if t := r.findTurn(e, func(t *turn) bool { return t.call().Cause == TurnTimeout && e.at.follows(t.last, claimWithin) }); t != nil {
+			t.name(e.target)
+			t.note(e)
+			return
+		}
 		for len(r.requests) == maxOpen || len(r.requests) > 0 && !e.at.add(-e.took).follows(r.requests[0].at, longestAnswer) {
 			r.dropOldestRequest()
 		}
@@ -43,6 +50,8 @@ func (r *reader) modelResponded(e *event) {
 		return
 	}
 	r.answered = e.at
+	r.atWork(aModel, e.target, e)
+	r.atWork(aProvider, string(providerName(e.target)), e)
 	if r.logsOnlyTurns() {
 		r.claimSDKRetries(e)
 	}
@@ -52,12 +61,14 @@ func (r *reader) modelResponded(e *event) {
 	})
 	if t != nil {
 		t.note(e)
-		t.presumed = false
+		// After an overflow, the answer may be to the request that compacts the chat.
+		faults := t.call().Faults
+		t.presumed = len(faults) > 0 && faults[len(faults)-1].Cause == ContextOverflow
 		t.answer(e.target)
 	}
 }
 
-func (r *reader) claimSDKRetries(success *event) {
+func (r *Reader) claimSDKRetries(success *event) {
 	retried := slices.ContainsFunc(r.requests, func(failed event) bool {
 		return !differ(failed.trace, success.trace) && r.sdkRetried(&failed, success)
 	})
@@ -69,17 +80,27 @@ func (r *reader) claimSDKRetries(success *event) {
 	}
 }
 
-func (r *reader) dropOldestRequest() {
+func (r *Reader) dropOldestRequest() {
 	request := r.requests[0]
 	r.requests = r.requests[1:]
-	if r.logsOnlyTurns() {
+	switch {
+	case r.logsOnlyTurns():
 		r.addFailures([]event{request}, &request)
-	} else {
-		r.Background++
+	case r.sawTurn || request.isAbort || isSmall(request.target):
+		r.file().Background++
+	default:
+		// The lines that would claim it are missing, as from a short paste or from standard output.
+		request.channel = providerName(request.target)
+		r.countLine(&request)
 	}
 }
 
-func (r *reader) endTurns() {
+// isSmall reports whether a model is of the sort that OpenClaw calls in the background.
+func isSmall(target string) bool {
+	return slices.ContainsFunc([]string{"-haiku", "-luna", "-mini", "-nano", "-lite"}, func(s string) bool { return strings.Contains(target, s) })
+}
+
+func (r *Reader) endTurns() {
 	for len(r.requests) > 0 {
 		r.dropOldestRequest()
 	}

@@ -39,7 +39,7 @@ type turn struct {
 func (t *turn) call() *Incident { return t.Calls[len(t.Calls)-1] }
 
 func differ[T ~string](a, b T) bool { return a != "" && b != "" && a != b }
-func match(a, b string) bool  { return a != "" && a == b }
+func match(a, b string) bool        { return a != "" && a == b }
 
 func (t *turn) excludes(e *event) bool {
 	return differ(t.trace, e.trace) || differ(t.run, e.run) || differ(t.chat, e.chat)
@@ -61,7 +61,7 @@ func (t *turn) expects(target string, start Time, e *event) bool {
 	gap, _ := t.due.Since(t.last)
 	inTime := start.follows(t.last, gap+lateness)
 	switch call := t.call(); {
-	case t.faults >= maxFaults || e.at.precedes(call.End):
+	case t.faults >= maxFaults || e.at.precedes(call.last.at):
 		return false
 	case t.presumed:
 		return inTime && t.isOn(target)
@@ -97,7 +97,7 @@ func (t *turn) name(target string) {
 }
 
 func (t *turn) addFault(f Fault) {
-	if earlier := t.call().Faults; f.IsZero() && len(earlier) > 0 {
+	if earlier := t.call().Faults; f.IsZero() && len(earlier) > 0 && mayBe(f.Cause, earlier[len(earlier)-1].Cause) {
 		f = earlier[len(earlier)-1]
 		f.Guessed = true
 	}
@@ -108,9 +108,12 @@ func (t *turn) addFault(f Fault) {
 	t.explained, t.retrying = false, false
 }
 
+// mayBe reports whether a failure that is only said to be of one cause can be of another.
+func mayBe(said, cause Cause) bool { return said == cause || said == Timeout || said == UnknownCause }
+
 func (t *turn) amendLastFault(e *event) {
 	if faults := t.call().Faults; len(faults) > 0 {
-		faults[len(faults)-1].amend(e.body, e.hint)
+		faults[len(faults)-1].amend(e)
 	}
 }
 

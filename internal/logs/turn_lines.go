@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 )
 
 // findTurn returns the turn that fits and has the event's ids or, failing that, the one that was heard of last.
-func (r *reader) findTurn(e *event, fits func(*turn) bool) *turn {
+func (r *Reader) findTurn(e *event, fits func(*turn) bool) *turn {
 	var best *turn
 	rivals := false
 	for _, t := range slices.Backward(r.turns) {
@@ -18,27 +20,27 @@ func (r *reader) findTurn(e *event, fits func(*turn) bool) *turn {
 			return t
 		}
 		rivals = rivals || best != nil && t.call().Model == best.call().Model
-		if best == nil || t.call().LastLine > best.call().LastLine {
+		if best == nil || t.call().last.line > best.call().last.line {
 			best = t
 		}
 	}
-	if rivals && e.target != "" && !e.fault.IsZero() && e.retry == 0 {
+	if rivals && e.target != "" && e.fault.Cause != "" && e.retry == 0 {
 		best.call().Unsure = true
 	}
 	return best
 }
 
-func (r *reader) newTurn(target string, e *event) *turn {
+func (r *Reader) newTurn(target string, e *event) *turn {
 	t := &turn{Turn: Turn{Outcome: Unknown}}
 	t.addCall(target)
 	t.note(e)
-	r.turns = appendBounded(r.turns, t, maxOpen)
+	r.turns, r.sawTurn = appendBounded(r.turns, t, maxOpen), true
 	r.hold(held{turn: t})
 	return t
 }
 
 // addFailures gives failed requests for one model, oldest first, to the turn that made them. proof has its ids.
-func (r *reader) addFailures(requests []event, proof *event) *turn {
+func (r *Reader) addFailures(requests []event, proof *event) *turn {
 	first := &requests[0]
 	t := r.findTurn(proof, func(t *turn) bool { return t.expects(first.target, first.at.add(-first.took), proof) })
 	switch {
@@ -60,10 +62,14 @@ func (r *reader) addFailures(requests []event, proof *event) *turn {
 	return t
 }
 
-func (r *reader) callFailed(e *event) {
+func (r *Reader) callFailed(e *event) {
 	requests := r.claim(e, claimWithin)
 	if len(requests) == 0 && e.target == "" {
 		return // with its fields dropped, the line of a success looks the same
+	}
+	if len(requests) == 0 && e.fault.Cause == InternalError {
+		r.countLine(e) // no request was made, so it is no fault of the model's
+		return
 	}
 	if len(requests) == 0 {
 		e.fault.Guessed = e.fault.Guessed || r.release.Eras != From9 // the SDK may have made several requests
@@ -74,7 +80,7 @@ func (r *reader) callFailed(e *event) {
 
 // turnAfterFailure finds the turn of a line that comments on a failure. If the lines of the failure
 // itself are missing, as from a short paste, this one stands in for them.
-func (r *reader) turnAfterFailure(e *event, isNews func(*turn) bool) *turn {
+func (r *Reader) turnAfterFailure(e *event, isNews func(*turn) bool) *turn {
 	requests := r.claim(e, claimWithin)
 	if len(requests) > 0 {
 		return r.addFailures(requests, e)
@@ -90,34 +96,76 @@ func (r *reader) turnAfterFailure(e *event, isNews func(*turn) bool) *turn {
 	return t
 }
 
-func (r *reader) retryDue(e *event) {
+func (r *Reader) retryDue(e *event) {
 	t := r.turnAfterFailure(e, func(t *turn) bool { return !t.explained })
 	t.amendLastFault(e)
 	call := t.call()
 	// The retry's number shows that the log began after the first failures.
 	for len(call.Faults) > 0 && len(call.Faults) < e.retry && t.faults < maxFaults {
-		call.Faults = slices.Insert(call.Faults, 0, Fault{Step: call.Faults[0].Step, Guessed: true})
+		call.Faults = slices.Insert(call.Faults, 0, Fault{Step: call.Faults[0].Step, Class: call.Faults[0].Class, Guessed: true})
 		t.faults++
 	}
 	call.MaxRetries = max(call.MaxRetries, e.budget)
 	t.explained, t.retrying, t.due = true, true, e.at.add(e.wait)
 }
 
-func (r *reader) retriesEnded(e *event) {
+func (r *Reader) retriesEnded(e *event) {
 	t := r.turnAfterFailure(e, func(t *turn) bool { return !t.explained })
 	t.amendLastFault(e)
 	t.explained, t.call().Ending = true, e.ending
 }
 
-func (r *reader) profileRotated(e *event) {
+// failoverDecided takes only the error from a decision that is no rotation, as it repeats a failure.
+func (r *Reader) failoverDecided(e *event) {
+	if e.target == "" {
+		return
+	}
+	if !e.isRotation {
+		r.turnAfterFailure(e, func(t *turn) bool { return !t.decided }).amendLastFault(e)
+		return
+	}
 	t := r.turnAfterFailure(e, func(t *turn) bool { return !t.retrying })
 	call := t.call()
 	call.Rotations, call.Ending = call.Rotations+1, Unexplained
 	t.explained, t.retrying = true, true
 }
 
+// runOf returns the turn that a line about a run belongs to, or nil.
+func (r *Reader) runOf(e *event) *turn {
+	return r.findTurn(e, func(t *turn) bool { return t.owns(e) || t.Outcome == Unknown && e.at.follows(t.last, lateness) })
+}
+
+func (r *Reader) profileCooled(e *event) {
+	if t := r.runOf(e); t != nil {
+		t.call().add(e.facts)
+	} else {
+		r.echoed(e)
+	}
+}
+
+func (r *Reader) runPinned(e *event) { r.pinned = appendBounded(r.pinned, e.run, maxOpen) }
+
+// runEnded gives up a model whose requests need not have failed.
+func (r *Reader) runEnded(e *event) {
+	t := r.runOf(e)
+	switch {
+	case t == nil:
+		t = r.newTurn(e.target, e)
+	case !t.isOn(e.target):
+		t.addCall(e.target)
+	}
+	t.name(e.target)
+	t.note(e)
+	// A turn is also called incomplete after requests that failed, and then they are the cause.
+	call := t.call()
+	if e.fault.Cause == TurnTimeout || len(call.Faults) == 0 || call.Outcome == Delivered || t.retrying {
+		call.Class = e.fault.Class
+	}
+	t.Outcome, call.Outcome, t.retrying, t.presumed = Unknown, Failed, false, false
+}
+
 // turnRepeated reopens a turn that had failed: some releases run a lone model once more.
-func (r *reader) turnRepeated(e *event) {
+func (r *Reader) turnRepeated(e *event) {
 	const pause = 2500 * time.Millisecond
 	t := r.findTurn(e, func(t *turn) bool { return t.call().Outcome == Failed && e.at.follows(t.last, lateness) })
 	if t != nil {
@@ -127,24 +175,31 @@ func (r *reader) turnRepeated(e *event) {
 	}
 }
 
-func (r *reader) modelGivenUp(e *event) {
-	if e.ending == KeyDisabled {
+func (r *Reader) modelGivenUp(e *event) {
+	r.lastLane = e
+	if e.ending == KeyDisabled && e.isSession {
 		r.keyDisabled(e)
 		return
 	}
 	t := r.findTurn(e, func(t *turn) bool {
-		return t.call().Outcome == Unknown && (t.owns(e) || !t.retrying && e.at.follows(t.last, lateness))
+		isOpen := t.call().Outcome == Unknown || t.call().Cause != "" && t.Outcome == Unknown && !t.decided
+		return e.isSession && isOpen && (t.owns(e) || !t.retrying && e.at.follows(t.last, lateness))
 	})
-	if t == nil && e.outcome == Failed {
+	if t == nil && e.isSession && e.outcome == Failed {
 		t = r.turnAfterFailure(e, func(*turn) bool { return false })
 	}
-	if t != nil {
-		t.note(e)
-		t.call().Outcome, t.retrying = Failed, false
+	switch {
+	case t != nil:
+		if t.note(e); e.fault.Cause != InternalError || e.fault.isExact {
+			t.amendLastFault(e)
+		}
+		t.call().Outcome, t.retrying, e.isEcho = Failed, false, false
+	case e.fault.Cause != "":
+		r.turnFailed(e)
 	}
 }
 
-func (r *reader) keyDisabled(e *event) {
+func (r *Reader) keyDisabled(e *event) {
 	t := r.findTurn(e, func(t *turn) bool {
 		return t.Outcome == Unknown && t.call().FailoverTo != "" && t.expects(t.call().FailoverTo, e.at, e)
 	})
@@ -154,19 +209,26 @@ func (r *reader) keyDisabled(e *event) {
 		t.addCall(t.call().FailoverTo)
 		t.note(e)
 	}
-	t.call().Outcome, t.call().Ending = Failed, KeyDisabled
+	t.call().Outcome, t.call().Ending, t.call().Class, e.isEcho = Failed, KeyDisabled, e.fault.Class, false
 }
 
-func (r *reader) fallbackDecided(e *event) {
+func (r *Reader) fallbackDecided(e *event) {
 	switch e.outcome {
 	case Failed:
-		t := r.turnAfterFailure(e, func(t *turn) bool { return !t.decided })
-		call := t.call()
-		if len(call.Faults) == 1 && call.Faults[0].IsZero() {
-			call.Faults[0] = e.fault
+		// If no other line has shown this failure, the error that ended the run says whether it was a provider's.
+		standIn := *e
+		if !e.fault.isKnown() && e.isNear(r.lastLane.position) && r.lastLane.fault.isKnown() {
+			standIn.fault = r.lastLane.fault
 		}
+		standIn.fault.Guessed = true // the line does not say how often
+		t := r.turnAfterFailure(&standIn, func(t *turn) bool { return !t.decided })
+		call := t.call()
+		if len(call.Faults) == 1 && call.Faults[0].IsZero() && !e.fault.IsZero() {
+			call.Faults[0] = standIn.fault
+		}
+		t.amendLastFault(e)
 		call.Outcome, call.FailoverTo, t.decided, t.retrying = Failed, e.next, true, false
-		if e.next == "" {
+		if e.next == "" && e.target != "" {
 			t.fail()
 		}
 	case Delivered:
@@ -184,7 +246,7 @@ func (r *reader) fallbackDecided(e *event) {
 }
 
 // bareFallbackLine reads a decision that has lost its fields. One follows each model that is given up, so any other is a success.
-func (r *reader) bareFallbackLine(e *event) {
+func (r *Reader) bareFallbackLine(e *event) {
 	t := r.findTurn(e, func(t *turn) bool {
 		return t.call().Outcome != Delivered && !t.retrying && !t.decided && e.at.follows(t.last, claimWithin)
 	})
@@ -202,67 +264,86 @@ func (r *reader) bareFallbackLine(e *event) {
 	}
 }
 
-func (r *reader) endFailedTurn(e *event, fits func(*turn) bool) bool {
+func (r *Reader) endFailedTurn(e *event, fits func(*turn) bool) bool {
 	t := r.findTurn(e, func(t *turn) bool { return fits(t) && (t.owns(e) || e.at.follows(t.last, lateness)) })
 	if t != nil {
 		t.note(e)
+		t.amendLastFault(e)
 		t.fail()
+		e.isEcho = false
 	}
 	return t != nil
 }
 
-func (r *reader) messageFailed(e *event) {
-	r.endFailedTurn(e, func(t *turn) bool { return t.call().Outcome == Failed && t.Outcome != Delivered })
+func (r *Reader) messageFailed(e *event) {
+	if !r.endFailedTurn(e, func(t *turn) bool { return t.call().Outcome == Failed && t.Outcome != Delivered }) {
+		r.turnFailed(e)
+	}
 }
 
-// turnFailed can make a whole turn out of its one line, which is often all that a report quotes.
-func (r *reader) turnFailed(e *event) {
-	if r.endFailedTurn(e, func(t *turn) bool { return t.Outcome != Delivered && !t.retrying }) {
-		return
-	}
-	var t *turn
-	if _, list, found := strings.Cut(e.text, "All models failed ("); found {
-		_, list, _ = strings.Cut(list, "): ")
-		for part := range strings.SplitSeq(list, " | ") {
-			model, text, _ := strings.Cut(part, ": ")
-			target := targetName(model)
-			switch {
-			case target == "" || t != nil && t.faults >= maxFaults:
-				continue
-			case t == nil:
-				t = r.newTurn(target, e)
-			default:
-				t.addCall(target)
-				t.note(e)
-			}
-			fault := bestFault(text, firstWord(text[strings.LastIndexByte(text, '(')+1:]))
-			fault.Guessed = true // the line does not say how often
-			t.addFault(fault)
-		}
-	}
-	if t == nil && !e.fault.IsZero() {
-		t = r.newTurn("", e)
-		t.addFault(Fault{Step: e.fault.Step, Guessed: true, Alike: e.fault.Alike})
-	}
-	if t != nil {
+// agentFailed can make a whole turn out of its one line, which is often all that a report quotes.
+func (r *Reader) agentFailed(e *event) {
+	switch {
+	case r.endFailedTurn(e, func(t *turn) bool { return t.Outcome != Delivered && !t.retrying }):
+	case e.fault.IsZero() || e.isChat || strings.Contains(e.text, modelList):
+		r.turnFailed(e)
+	default:
+		t := r.newTurn(string(e.channel), e)
+		e.fault.Guessed, e.isEcho = true, false // the line does not say how often
+		t.addFault(e.fault)
 		t.fail()
 	}
 }
 
-func (r *reader) chatAsked(e *event) {
-	if r.Refusal != nil {
-		r.Refusal.StartedLater = true
+const modelList = "All models failed ("
+
+// turnFailed counts a line that ends a turn of which no other has told. If it lists the models, it makes the turn.
+func (r *Reader) turnFailed(e *event) {
+	_, list, _ := strings.Cut(e.text, modelList)
+	_, list, _ = strings.Cut(list, "): ")
+	var t *turn
+	for part := range strings.SplitSeq(list, " | ") {
+		model, text, _ := strings.Cut(part, ": ")
+		target := targetName(model)
+		if target == "" || e.isNear(r.lastFailure.position) || t != nil && t.faults >= maxFaults {
+			continue
+		}
+		e.readModelError(text, firstWord(text[strings.LastIndexByte(text, '(')+1:]))
+		if t == nil {
+			t = r.newTurn(target, e)
+		} else {
+			t.addCall(target)
+			t.note(e)
+		}
+		e.fault.Guessed = true // the line does not say how often
+		t.addFault(e.fault)
 	}
+	if e.isEcho = t == nil; e.isEcho {
+		r.echoed(e)
+	} else {
+		t.fail()
+	}
+}
+
+func (r *Reader) chatAsked(e *event) {
+	if r.summary.Refusal != nil {
+		r.summary.Refusal.StartedLater = true
+	}
+	r.countEcho() // what fails from here on is of another turn
+	r.atWork(receiving, string(channel.Telegram), e)
 	r.asked = slices.DeleteFunc(r.asked, func(old event) bool { return !e.at.follows(old.at, longestAnswer) })
 	r.asked = appendBounded(r.asked, *e, maxOpen)
 }
 
 // messageReady takes a message for a chat, sent or not, as the end of a turn. Many releases log no quick success of a model.
-func (r *reader) messageReady(e *event) {
+func (r *Reader) messageReady(e *event) {
 	askedOn := 0
 	if i := slices.IndexFunc(r.asked, func(ask event) bool { return ask.chat == e.chat }); i >= 0 {
 		askedOn = r.asked[i].line
 		r.asked = slices.Delete(r.asked, i, i+1)
+		if askedOn > r.lastTrouble.line && e.fault.Cause == "" { // else it may be the notice of a failure
+			r.atWork(aChat, e.chat, e)
+		}
 	}
 	var oldest *turn
 	for _, t := range r.turns {
@@ -272,7 +353,7 @@ func (r *reader) messageReady(e *event) {
 		case t.owns(e) || match(t.chat, e.chat):
 			t.end(e)
 			return
-		case oldest != nil || askedOn >= t.Calls[0].FirstLine:
+		case oldest != nil || askedOn >= t.Calls[0].first.line:
 		case t.retrying && t.isDue(e.at) || ended && t.chat == "" && e.at.follows(t.last, lateness):
 			oldest = t
 		}
@@ -282,12 +363,16 @@ func (r *reader) messageReady(e *event) {
 	}
 }
 
-func (r *reader) closeTurn(t *turn) []*Incident {
+func (r *Reader) closeTurn(t *turn) []*Incident {
 	if i := slices.Index(r.turns, t); i >= 0 {
 		r.turns = slices.Delete(r.turns, i, i+1)
 	}
-	for _, call := range t.Calls {
-		call.Chat = shortChat(t.chat)
+	for i, call := range t.Calls {
+		call.Chat, call.HasFallback = shortChat(t.chat), len(t.Calls) > 1 || call.FailoverTo != "" || t.AnsweredBy != ""
+		call.settleClass(Class{UnknownCause, turnVariant})
+		r.countIncident(call, t.chat, slices.ContainsFunc(t.Calls[:i], func(earlier *Incident) bool {
+			return earlier.Cause == call.Cause && (earlier.Channel == call.Channel || call.Cause == InternalError)
+		}))
 	}
 	return t.Calls
 }

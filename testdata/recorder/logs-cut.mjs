@@ -3,8 +3,13 @@
 //   node logs-cut.mjs RECORDING_DIR DEST_DIR SCENARIO[+SCENARIO...] console|file|cli-plain|cli-json [PATTERN]
 //
 // With PATTERN, the excerpt stops at the first line that matches. A case's `want` is what the servers saw until then.
+//
+//   node logs-cut.mjs RECORDING_DIR DEST_DIR NAME causes
+//
+// keeps the whole console and file under DEST_DIR/causes, and prints a case for causes.jsonl for each scenario.
 import fs from "node:fs";
 import path from "node:path";
+import { gzipSync } from "node:zlib";
 
 /** @typedef {import("./logs-servers.mjs").LiveTurn} Turn */
 
@@ -71,13 +76,38 @@ function incidents({ chat, requests: withNotices }, stop) {
   });
 }
 
+/**
+ * @param {string[]} lines
+ * @returns {string} The lines without this machine's name and paths.
+ */
+function published(lines) {
+  let text = lines.map((line) => `${line}\n`).join("").replace(/(hostname\\*":\\*")[^"\\]+/g, "$1host");
+  for (const [local, shown] of Object.entries(truth.local)) text = text.replaceAll(local, shown);
+  return text;
+}
+
+if (form === "causes") {
+  const kept = (/** @type {Buffer} */ log) => log.toString().split("\n").filter((line) => line && !/polling (worker|update|offset)|tool policy|tool-search|milestone/.test(line));
+  const [printed, records] = ["console", "file"].map((name) => fs.readFileSync(path.join(recording, `${name}.log`)));
+  const name = `${truth.release.slice("2026.".length)}-${names}`;
+  fs.writeFileSync(path.join(dest, `causes/${name}-console.log`), published(kept(printed)));
+  fs.writeFileSync(path.join(dest, `causes/${name}-file.log.gz`), gzipSync(published(kept(records))));
+  for (const { name: id, cause, bytes } of truth.scenarios) {
+    const lines = [kept(printed.subarray(0, bytes[0])).length + 1, kept(printed.subarray(0, bytes[1])).length];
+    // 2026.8.2 fails in its own code when it runs a turn again, and the queue may speak late of the scenario before.
+    const beside = Object.entries({ "internal-error": "outside the current turn", "interrupted": "blind replay" });
+    const also = beside.filter(([other, words]) => other !== cause && printed.subarray(...bytes).includes(words)).map(([other]) => other);
+    const want = { causes: [cause], also };
+    console.log(JSON.stringify({ id: `${name}-${id}`, file: `causes/${name}-console.log`, lines, openclaw: truth.release, basis: "recorded", want }));
+  }
+  process.exit(0);
+}
+
 const lines = excerpt();
 const stop = pattern ? timeOf(lines[lines.length - 1]) : Infinity;
-let text = lines.map((line) => `${line}\n`).join("").replace(/(hostname\\*":\\*")[^"\\]+/g, "$1host");
-for (const [local, shown] of Object.entries(truth.local)) text = text.replaceAll(local, shown);
 
 const label = form === "console" && ["tty", "json"].includes(truth.setup) ? `console-${truth.setup}` : form;
 const id = [truth.release.slice("2026.".length), names.replaceAll("+", "-and-"), ...(pattern ? ["cut"] : []), label].join("-");
-fs.writeFileSync(path.join(dest, `${id}.log`), text);
+fs.writeFileSync(path.join(dest, `${id}.log`), published(lines));
 const want = { incidents: scenarios.flatMap((s) => s.turns).flatMap((turn) => incidents(turn, stop)) };
 console.log(JSON.stringify({ id, openclaw: truth.release, file: `${id}.log`, form: label, want }));

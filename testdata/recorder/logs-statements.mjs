@@ -1,11 +1,13 @@
-// Lists what a release can log about a failure, in the parts of it that a reply passes through.
+// Lists what a release can log about a failure, in the parts of it that a reply passes through, and reports what is new.
 //
-//   node logs-statements.mjs INSTALL_DIR [PLUGIN_DIR...] > statements.jsonl
+//   node logs-statements.mjs RELEASE
 //
-// It reads the bundles as text, and runs nothing of OpenClaw's. Each line has the area, the source file and the
-// statement's text, with {} where a value goes.
+// It reads the installed bundles as text, and runs nothing of OpenClaw's. It updates testdata/logs/statements.jsonl, where a
+// statement has {} for each value, and the words of them all in internal/logs/vocabulary.txt.
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { createRequire } from "node:module";
+import os from "node:os";
 import path from "node:path";
 
 /** @typedef {{ type: string, [part: string]: any }} Node */
@@ -27,9 +29,31 @@ const AREAS = [
 const CALL = /(?:\.(?<level>warn|error|fatal)|\b(?<named>logWarn|logError|warn|error)|\b(?:log|info))(?:\?\.)?\(/g;
 const FAILURE = /fail|error|stall|timed out|giving up|dropp|refus|exceed|conflict/i;
 
-const [install, ...plugins] = process.argv.slice(2);
+// Discord is installed with the release, and Telegram is a part of it.
+const PLUGINS = ["slack", "whatsapp", "signal"];
+const ARCHIVE = path.join(import.meta.dirname, "../logs/statements.jsonl");
+const VOCABULARY = path.join(import.meta.dirname, "../../internal/logs/vocabulary.txt");
+
+const release = process.argv[2];
+const cache = process.env.ORACLE_CACHE ?? path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), ".cache"), "retrylint-oracle");
+const install = path.join(cache, `i${release}`);
 const modules = path.resolve(install, "node_modules");
 const typescript = createRequire(path.join(modules, "openclaw/package.json"))("typescript");
+
+/**
+ * @param {string} id
+ * @returns {string} The folder into which the release's plugin for a channel is unpacked.
+ */
+function plugin(id) {
+  const folder = path.join(cache, `${id}-${release}`);
+  if (!fs.existsSync(path.join(folder, "dist"))) {
+    fs.mkdirSync(folder, { recursive: true });
+    const tarball = spawnSync("npm", ["pack", "--silent", `@openclaw/${id}@${release}`], { cwd: folder, encoding: "utf8" }).stdout.trim();
+    if (!tarball) console.log(`log-statements on ${release}: npm has no plugin for ${id}`);
+    else execFileSync("tar", ["xzf", tarball, "--strip-components=1", "package/dist"], { cwd: folder });
+  }
+  return folder;
+}
 
 /**
  * @param {Node} node
@@ -57,9 +81,9 @@ function callTexts(source) {
   return (call?.arguments ?? []).map((/** @type {Node} */ a) => texts(a).filter(hasWords)).find((/** @type {string[]} */ t) => t.length) ?? [];
 }
 
-/** @type {Map<string, { area: string, source: string, text: string }>} */
+/** @type {Map<string, string>} The area of each text. */
 const statements = new Map();
-for (const root of [path.join(modules, "openclaw"), path.join(modules, "@openclaw/discord"), ...plugins]) {
+for (const root of [path.join(modules, "openclaw"), path.join(modules, "@openclaw/discord"), ...PLUGINS.map(plugin)]) {
   const dist = path.join(root, "dist");
   for (const file of fs.existsSync(dist) ? fs.readdirSync(dist, { recursive: true, encoding: "utf8" }).sort() : []) {
     if (!/\.m?js$/.test(file) || /node_modules|control-ui|^worker\//.test(file)) continue;
@@ -68,13 +92,31 @@ for (const root of [path.join(modules, "openclaw"), path.join(modules, "@opencla
       const area = AREAS.find(([, sources]) => sources.test(source))?.[0];
       for (const call of area ? region.matchAll(CALL) : []) {
         const start = call.index + call[0].length - 1;
-        const end = region.indexOf(";\n", start);
-        for (const text of callTexts(region.slice(start, end < 0 ? undefined : end + 1))) {
+        const upToEnd = (/** @type {number} */ from) => region.slice(from, region.indexOf(";\n", from));
+        // A message may be built just before the call.
+        const variable = /^\((\w+)[,)]/.exec(upToEnd(start))?.[1];
+        const declared = variable ? region.lastIndexOf(`const ${variable} = `, start) : -1;
+        for (const text of callTexts(declared < 0 ? upToEnd(start) : `(${upToEnd(region.indexOf("=", declared) + 1)})`)) {
           const isFailure = call.groups?.level || call.groups?.named || FAILURE.test(text);
-          if (isFailure && !statements.has(text)) statements.set(text, { area: String(area), source, text });
+          if (isFailure && !statements.has(text)) statements.set(text, String(area));
         }
       }
     }
   }
 }
-for (const statement of statements.values()) console.log(JSON.stringify(statement));
+
+/** @type {{ area: string, text: string, releases: string[] }[]} */
+const archive = fs.readFileSync(ARCHIVE, "utf8").split("\n").filter(Boolean).map((line) => JSON.parse(line));
+const added = [...statements].filter(([text]) => !archive.some((known) => known.text === text));
+archive.push(...added.map(([text, area]) => ({ area, text, releases: [] })));
+for (const known of archive) {
+  known.releases = [...known.releases.filter((other) => other !== release), ...(statements.has(known.text) ? [release] : [])].sort();
+}
+const kept = archive.filter(({ releases }) => releases.length > 0);
+fs.writeFileSync(ARCHIVE, kept.map((known) => `${JSON.stringify(known)}\n`).sort().join(""));
+const words = kept.flatMap(({ text }) => text.toLowerCase().match(/(?<![\w=/.-])[a-z][a-z-]*(?![\w=/-])/g) ?? []);
+fs.writeFileSync(VOCABULARY, `${[...new Set(words)].sort().join("\n")}\n`);
+
+console.log(`log-statements on ${release}: ${statements.size}, of which ${added.length} are new`);
+for (const [text, area] of added) console.log(`  ${area}: ${JSON.stringify(text)}`);
+if (added.length > 0) console.log("UPDATE=1 go test ./internal/logs writes how each is classed to testdata/golden/log-statements.txt");

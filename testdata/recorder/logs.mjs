@@ -89,12 +89,12 @@ const SCENARIOS = {
   "empty-answer": failing("empty-answer", "mute", "empty"),
   "no-reply": { ...failing("no-reply", "quiet", "silent"), until: /no queued reply|outbound send ok/ },
   "rate-limit": { cause: "rate-limit", turns: [{ anthropic: times("429:retry-after=3", 1) }] },
-  "turn-timeout": { ...failing("turn-timeout", "endless", "timeout"), edit: (c) => (c.agents.defaults.timeoutSeconds = 60) },
-  "stuck": { ...failing("stuck", "endless", "timeout"), until: /stalled session|stuck session/ },
+  "turn-timeout": { ...failing("turn-timeout", "endless", "timeout"), edit: (c) => (c.agents.defaults.timeoutSeconds = 45) },
+  "stuck": { ...failing("stuck", "endless", "timeout"), until: /stalled session|without_progress/ },
   "rejected": { cause: "rejected", turns: [{ telegram: times("403") }] },
   "interrupted": { cause: "interrupted", turns: [{ telegram: ["timeout"] }], kills: 1, until: /blind replay|Recovered delivery/ },
   "second-poller": { cause: "second-poller", turns: [], poll: "409", until: /conflict/i },
-  "polling-stall": { cause: "polling-stall", turns: [], poll: "timeout", until: /Polling stall/ },
+  "polling-stall": { cause: "polling-stall", turns: [], poll: "429:retry_after=100000", until: /Polling stall/ },
   "channel-down": { cause: "channel-down", turns: [], poll: "400", until: /ingress failed|channel exited/ },
   "token-revoked": { cause: "token-revoked", turns: [], poll: "401", until: /Unauthorized/ },
   "config-refused": { cause: "config-refused", turns: [], edit: (c) => (c.gateway.prot = 1), until: /invalid config/ },
@@ -106,7 +106,7 @@ const SCENARIOS = {
   "night-404": failing("unknown-model", "retired", "404"),
   "night-403": failing("key-refused", "barred", "403"),
   "night-no-chat": { cause: "rejected", turns: [{ telegram: times("400") }] },
-  "night-poll-502": { cause: "polling-stall", turns: [], poll: "502", until: /poll.*(502|Bad Gateway)/ },
+  "night-500": { cause: "server-error", turns: [{ telegram: ["502"] }] },
   "night-asleep": { ...failing("rate-limit", "tired", "429:retry-after=7200"), until: /delayMs=7200000/ },
 };
 
@@ -136,8 +136,9 @@ const release = packageVersion(openclaw);
 const hasAgentEntries = Number(release.split(".")[1]) >= 8;
 const home = path.resolve(out, "home");
 const consoleLog = path.resolve(out, "console.log");
+// With NODE_COMPILE_CACHE set, the gateway would be a grandchild, and outlive a kill.
 const env = {
-  HOME: home, TMPDIR: home, PATH: process.env.PATH, NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE,
+  HOME: home, TMPDIR: home, PATH: process.env.PATH,
   OPENCLAW_NO_RESPAWN: "1", TERM: setup.terminal ? "xterm-256color" : undefined,
 };
 
@@ -262,13 +263,17 @@ async function play(scenario) {
   const count = (/** @type {RegExp} */ pattern) => fs.readFileSync(consoleLog).subarray(from).toString().match(pattern)?.length ?? 0;
   /** @type {import("./logs-servers.mjs").LiveTurn[]} */
   const played = scenario.turns;
-  const saveConfig = async (edit = (/** @type {object} */ _) => {}) => {
+  const saveConfig = async (edit = (/** @type {object} */ _) => {}, waitMs = 15_000) => {
     const config = gatewayConfig();
     edit(config);
     fs.writeFileSync(`${home}/.openclaw/openclaw.json`, JSON.stringify(config, null, 2));
-    await sleep(15_000); // the gateway watches the file
+    await sleep(waitMs); // the gateway watches the file
   };
-  if (scenario.edit && !scenario.kills) await saveConfig(scenario.edit);
+  if (scenario.edit && played.length > 0) {
+    await stopGateway(); // a channel that is running keeps the config that it started with
+    await saveConfig(scenario.edit, 0);
+    stopGateway = await startGateway();
+  } else if (scenario.edit && !scenario.kills) await saveConfig(scenario.edit);
   telegram.pollAnswer = scenario.poll ?? "ok";
   for (const turn of played) {
     await sleep((turn.after ?? 0) * 1000);
@@ -279,10 +284,10 @@ async function play(scenario) {
   for (let kill = 0; kill < (scenario.kills ?? 0); kill++) {
     await waitFor(() => played.every(({ requests }) => requests.some((r) => r.channel === "telegram")), 300);
     await stopGateway("SIGKILL");
-    if (scenario.edit) await saveConfig(scenario.edit);
+    if (scenario.edit) await saveConfig(scenario.edit, 0);
     stopGateway = await startGateway();
   }
-  await waitFor(() => (scenario.until ? count(scenario.until) > 0 : answered() + failed() >= played.length), 300);
+  await waitFor(() => (scenario.until ? count(scenario.until) > 0 : answered() + failed() >= played.length), scenario.poll ? 780 : 300);
   telegram.pollAnswer = "ok";
   if (scenario.restart) {
     await stopGateway();
@@ -329,7 +334,7 @@ for (const scenario of scenarios) {
 await stopGateway();
 
 // With the gateway stopped, `openclaw logs` reads the file itself.
-for (const form of ["plain", "json"]) {
+for (const form of scenarios.some(({ cause }) => !cause) ? ["plain", "json"] : []) {
   const sink = fs.openSync(path.join(out, `cli-${form}.log`), "w");
   const argv = [`${openclaw}/openclaw.mjs`, "logs", `--${form}`, "--limit", "5000", "--max-bytes", "1000000"];
   spawnSync(process.execPath, argv, { env, cwd: home, stdio: ["ignore", sink, sink], timeout: 120_000 });

@@ -2,10 +2,12 @@ package testkit
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 // LogCase is an excerpt of a real gateway's log, with what the servers saw meanwhile.
@@ -50,4 +52,37 @@ func LogCases(tb testing.TB) []LogCase {
 		cases[i].Text = Read(tb, Path("testdata", "logs", cases[i].File))
 	}
 	return cases
+}
+
+// CauseCase is a log, with the causes that it shows.
+type CauseCase struct {
+	ID, File, Text string
+	// Basis is recorded, source or pasted. Lines, if set, are the first and the last of the file that the case has.
+	Basis string
+	Lines []int
+	// Each of Causes must be named, where "a|b" is either, and each of Also may be.
+	Want struct{ Causes, Also []string }
+}
+
+// CauseCases reads testdata/logs/causes.jsonl.
+func CauseCases(tb testing.TB) []CauseCase {
+	tb.Helper()
+	cases := Cases[CauseCase](tb, Path("testdata", "logs", "causes.jsonl"))
+	for i, c := range cases {
+		cases[i].Text = Read(tb, Path("testdata", "logs", c.File))
+		if c.Lines != nil {
+			cases[i].Text = strings.Join(strings.SplitAfter(cases[i].Text, "\n")[c.Lines[0]-1:c.Lines[1]], "")
+		}
+	}
+	return cases
+}
+
+// OnLaterDays returns a log so many times over, each copy on a day of its own, so that none is taken for a repeat.
+func OnLaterDays(log string, times int) string {
+	parts := regexp.MustCompile(`\d{4}-\d\d-\d\dT`).Split(log, -1)
+	var all strings.Builder
+	for day := range times {
+		all.WriteString(strings.Join(parts, time.Date(2026, 1, 1+day, 0, 0, 0, 0, time.UTC).Format("2006-01-02T")))
+	}
+	return all.String()
 }

@@ -3,159 +3,120 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"io"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/explain"
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
-	"github.com/retrylint/retrylint/internal/output/paint"
+	pg "github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 )
 
-// Incidents writes what happened in some logs. Prose is wrapped, but never a command.
-func Incidents(w io.Writer, r *explain.Report, ink paint.Palette) {
-	const fewEnoughToRead, widest = 3, 100
-	p := incidentPage{w, min(cmp.Or(ink.Columns, widest), widest), ink}
-	p.heading(r)
-	if r.Total > fewEnoughToRead || r.Total > len(r.Recent) {
-		p.summary(r)
+// Incidents writes what some logs show: the causes with their repairs, and then the last incidents with their replays.
+func Incidents(p pg.Page, r *explain.Report) {
+	logHeading(p, r)
+	p.Gap()
+	causes(p, r.Causes)
+	p.Gap()
+	for _, note := range r.Notes {
+		p.Labelled(pg.Caution.On("note: "), 0, pg.Plain.On(note))
 	}
-	if r.Refusal != nil {
-		p.refusal(r.Refusal, len(r.Logs) > 1)
-	}
-	advised := map[string]bool{}
-	for _, incident := range r.Recent {
-		p.incident(incident, r)
-		if !incident.Continues && !advised[incident.Command] {
-			p.advice(incident.Next)
-			advised[incident.Command] = true
-		} else if !incident.Continues && len(incident.Next) > 0 {
-			p.row("next", paint.Ink{}, "as for the same replay above")
+	if len(r.Causes) == 0 {
+		p.Gap()
+		p.Say(pg.Plain, "That does not mean that nothing went wrong. OpenClaw never logs:")
+		for _, hidden := range r.NeverLogged {
+			p.Indented(2).Bullet(pg.Plain.On(hidden))
 		}
 	}
-	p.closing(r)
+	if len(r.Recent) == 0 {
+		return
+	}
+	title := human.Count(r.Total, "incident")
+	if r.Total > len(r.Recent) {
+		title = fmt.Sprintf("The last %d of %s (--last N shows more)", len(r.Recent), title)
+	}
+	p.Heading(2, pg.Plain, title)
+	p.Say(pg.Faint, releaseLine(r.OpenClaw))
+	p.Say(pg.Faint, "Replays: "+configName(r.Config))
+	told := map[string]bool{}
+	for _, i := range r.Recent {
+		incident(p, i, r, told)
+	}
 }
 
-type incidentPage struct {
-	io.Writer
-	width int
-	ink   paint.Palette
-}
-
-const labelColumns = len("  delivered  ")
-
-func (p incidentPage) row(label string, ink paint.Ink, text string) {
-	wrapped := WrapWords(text, p.width-labelColumns)
-	p.unbroken(label, ink, strings.ReplaceAll(wrapped, "\n", "\n"+strings.Repeat(" ", labelColumns)))
-}
-
-func (p incidentPage) unbroken(label string, ink paint.Ink, text string) {
-	fmt.Fprintln(p, "  "+cmp.Or(ink, p.ink.Faint).On(label)+strings.Repeat(" ", labelColumns-2-len(label))+text)
-}
-
-func (p incidentPage) heading(r *explain.Report) {
+func logHeading(p pg.Page, r *explain.Report) {
 	lines, source := 0, human.Count(len(r.Logs), "log")
 	for _, log := range r.Logs {
 		lines += log.Lines
 	}
 	if len(r.Logs) == 1 {
-		source = r.Logs[0].File
+		source = r.Logs[0].Name
 	}
-	found := human.Count(r.Total, "incident")
-	switch {
-	case r.Refusal != nil && r.Total == 0:
-		found = "A refused config"
-	case r.Refusal != nil:
-		found += " and a refused config"
-	case r.Total == 0:
-		found = "No incident found"
+	found := "No failure found"
+	if known := len(slices.DeleteFunc(slices.Clone(r.Causes), isUnknownLine)); known > 0 {
+		found = human.Count(known, "cause")
+	} else if len(r.Causes) > 0 {
+		found = "No known cause"
 	}
-	fmt.Fprintln(p, p.ink.Strong.On(found), "in", source, "("+human.Count(lines, "line")+")")
-	fmt.Fprintln(p, p.ink.Faint.On(WrapWords(releaseLine(r.OpenClaw), p.width)))
-	if r.Total > 0 {
-		fmt.Fprintln(p, p.ink.Faint.On("Replays: "+configName(r.Config)))
+	since := ""
+	if !r.Since.IsZero() {
+		since = ", since " + r.Since.Format("Jan 2 15:04")
+	}
+	p.Line(pg.Strong.On(found).And(" in " + source + " (" + human.Count(lines, "line") + ")" + since))
+}
+
+func isUnknownLine(c explain.Cause) bool { return c.Shape != "" }
+
+// CauseTitle returns a cause's name, what happened and when.
+func CauseTitle(c explain.Cause) pg.Text {
+	name := (pg.Strong | pg.SeverityStyle(c.Severity)).On(string(c.Cause))
+	return pg.Join(" ", name.And(": "+c.Text+"."), pg.Faint.On(pg.Sentence(c.When)))
+}
+
+// CauseRepair writes what to do about a cause.
+func CauseRepair(p pg.Page, c explain.Cause) {
+	// A setting's name keeps its case.
+	if first, _, _ := strings.Cut(c.Repair, " "); strings.Contains(first, ".") {
+		p.Say(pg.Plain, c.Repair+".")
+	} else {
+		p.Say(pg.Plain, pg.Sentence(c.Repair))
+	}
+	if c.Command != "" {
+		p.Command(c.Command)
+	}
+}
+
+func causes(p pg.Page, all []explain.Cause) {
+	const mostUnknown = 5
+	unknown, told := 0, map[string]bool{}
+	for i, c := range all {
+		if isUnknownLine(c) {
+			if unknown++; unknown > mostUnknown {
+				p.Say(pg.Faint, human.Count(len(all)-i, "more kind")+" of unknown line; --format json lists them.")
+				return
+			}
+		}
+		p.Line(CauseTitle(c))
+		if told[c.Command] {
+			c.Command = ""
+		}
+		told[c.Command] = true
+		CauseRepair(p.Indented(2), c)
 	}
 }
 
 func releaseLine(r explain.Release) string {
-	return "OpenClaw " + strings.Replace(r.Version, release.Documented, "as documented", 1) + " (" + strings.TrimSuffix(r.Origin()+"; "+r.Remark, "; ") + ")"
+	version := r.Version
+	if version == release.Documented {
+		version = "as documented"
+	}
+	return "OpenClaw " + version + " (" + strings.TrimSuffix(r.Origin()+"; "+r.Remark, "; ") + ")"
 }
 
-func (p incidentPage) outcomeInk(outcome logs.Outcome) paint.Ink {
-	switch outcome {
-	case logs.Delivered:
-		return p.ink.Good
-	case logs.Failed:
-		return p.ink.Bad
-	default:
-		return p.ink.Caution
-	}
-}
-
-func (p incidentPage) summary(r *explain.Report) {
-	const mostRows = 20
-	table, rest := Table{{"count", "where", "cause", "outcome"}}, r.Total
-	for _, t := range r.Summary[:min(len(r.Summary), mostRows)] {
-		rest -= t.Count
-		outcome := p.outcomeInk(t.Outcome).On(string(t.Outcome))
-		if t.FallbackAnswered {
-			outcome += "; a fallback answered"
-		}
-		table.Add(fmt.Sprintf("%5d", t.Count), t.Target, t.Cause, outcome)
-	}
-	if rest > 0 {
-		table.Add(fmt.Sprintf("%5d", rest), "rarer kinds", "", "")
-	}
-	fmt.Fprintln(p)
-	table.Text(p, "  ", p.ink)
-	if len(r.Recent) > 0 && r.Total > len(r.Recent) {
-		fmt.Fprintf(p, "\nBelow: the last %d. --last N shows more, and --format json all.\n", len(r.Recent))
-	}
-}
-
-func (p incidentPage) title(at logs.Time, subject, file string, lines [2]int) {
-	place := "line " + strconv.Itoa(lines[0])
-	if lines[1] != lines[0] {
-		place = fmt.Sprintf("lines %d–%d", lines[0], lines[1])
-	}
-	if file != "" {
-		place += " of " + file
-	}
-	fmt.Fprintf(p, "\n%s  %s\n", p.ink.Strong.On(strings.TrimSpace(at.Short()+"  "+subject)), p.ink.Faint.On(place))
-}
-
-func (p incidentPage) refusal(r *explain.Refusal, namesFile bool) {
-	file, times := "", ""
-	if namesFile {
-		file = r.File
-	}
-	if r.Times > 1 {
-		times = ", " + human.Count(r.Times, "time")
-	}
-	p.title(r.At, "the gateway would not start"+times, file, [2]int{r.Line, r.Line})
-	for _, problem := range r.Problems {
-		if problem.Key == "" {
-			p.row("refused", p.ink.Bad, "the value of "+problem.Path)
-		} else {
-			p.row("refused", p.ink.Bad, `the key "`+problem.Key+`" in `+problem.Path)
-		}
-	}
-	if len(r.Problems) == 0 {
-		p.row("refused", p.ink.Bad, "its config; the log names no key")
-	}
-	if r.StartedLater {
-		p.row("note", paint.Ink{}, "it was at work again further down the log")
-	}
-	p.unbroken("next", paint.Ink{}, p.ink.Accent.On(r.Command))
-	if !r.NamesRelease {
-		p.row("", paint.Ink{}, "after an upgrade, add --openclaw and the version that `openclaw --version` prints")
-	}
-}
-
-func (p incidentPage) incident(i explain.Incident, r *explain.Report) {
-	subject, file := i.Target(), ""
+// incident leaves out the notes and the advice that are in told, and adds its own.
+func incident(p pg.Page, i explain.Incident, r *explain.Report, told map[string]bool) {
+	subject := i.Target()
 	if i.Kind != logs.ModelCall {
 		subject += " " + string(i.Kind)
 	} else if i.Channel == logs.Unnamed {
@@ -164,59 +125,42 @@ func (p incidentPage) incident(i explain.Incident, r *explain.Report) {
 	if i.Chat != "" {
 		subject += ", chat " + i.Chat
 	}
-	if len(r.Logs) > 1 {
-		file = i.File
+	p.Gap()
+	p.Line(pg.Join("  ", pg.Strong.On(i.Start.Short()), pg.Strong.On(subject), pg.Faint.On(explain.Place(i.Span, len(r.Logs) > 1))))
+	const labelWidth = len("delivered  ")
+	row := func(style pg.Style, label, text string) {
+		p.Indented(2).Labelled(cmp.Or(style, pg.Faint).On(label), labelWidth, pg.Plain.On(text))
 	}
-	p.title(i.Start, subject, file, i.Lines)
+	row(pg.Faint, "cause", string(i.Cause))
 	switch {
 	case i.Script == "":
 	case len(i.Alike) > 0:
-		p.row("guessed", p.ink.Caution, i.Script+" (these print the same: "+strings.Join(i.Alike, ", ")+")")
+		row(pg.Caution, "guessed", i.Script+" (these print the same: "+strings.Join(i.Alike, ", ")+")")
 	case i.Guessed:
-		p.row("guessed", p.ink.Caution, i.Script)
+		row(pg.Caution, "guessed", i.Script)
 	default:
-		p.row("answers", paint.Ink{}, i.Script)
+		row(pg.Faint, "answers", i.Script)
 	}
-	p.row(string(i.Outcome), p.outcomeInk(i.Outcome), i.Ending)
+	row(cmp.Or(map[logs.Outcome]pg.Style{logs.Delivered: pg.Good, logs.Failed: pg.Bad}[i.Outcome], pg.Caution), string(i.Outcome), i.Ending)
 	if i.OpenClaw.Version != r.OpenClaw.Version {
-		p.row("note", paint.Ink{}, "this was on "+releaseLine(i.OpenClaw))
+		row(pg.Faint, "note", "this was on "+releaseLine(i.OpenClaw))
 	}
 	for _, note := range i.Notes {
-		p.row("note", paint.Ink{}, note)
+		if !told[note] {
+			row(pg.Faint, "note", note)
+		}
+		told[note] = true
 	}
-	if i.Command != "" && !i.Continues {
-		p.unbroken("replay", paint.Ink{}, p.ink.Accent.On(i.Command))
-	}
-}
-
-func (p incidentPage) advice(next []explain.Advice) {
-	label := "next"
-	for _, advice := range next {
-		p.row(label, paint.Ink{}, advice.Text)
-		label = ""
-	}
-}
-
-func (p incidentPage) closing(r *explain.Report) {
-	understood, background := 0, 0
-	for _, log := range r.Logs {
-		understood, background = understood+log.Understood, background+log.Background
-	}
-	paragraph := func(text string) { fmt.Fprintln(p, "\n"+WrapWords(text, p.width)) }
-	for _, note := range r.Notes {
-		paragraph("Note: " + note + ".")
-	}
-	if background > 0 {
-		paragraph("Left out: " + human.Count(background, "failed model request") + " that no line ties to a turn. OpenClaw also calls models in the background.")
-	}
-	if r.Total > 0 || r.Refusal != nil {
+	if i.Command == "" || i.Continues {
 		return
 	}
-	if understood == 0 {
-		paragraph("No line is one that OpenClaw prints about a model call or a send. Is this the gateway's log?")
+	if !told[i.Command] {
+		label := "next"
+		for _, advice := range i.Next {
+			row(pg.Faint, label, advice.Text)
+			label = ""
+		}
 	}
-	paragraph("That does not mean that nothing went wrong. OpenClaw never logs:")
-	for _, hidden := range r.NeverLogged {
-		fmt.Fprintln(p, "  - "+strings.ReplaceAll(WrapWords(hidden, p.width-4), "\n", "\n    "))
-	}
+	told[i.Command] = true
+	p.Indented(2).Command(i.Command)
 }

@@ -1,0 +1,101 @@
+package explain
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/retrylint/retrylint/internal/dev/testkit"
+	"github.com/retrylint/retrylint/internal/logs"
+)
+
+func causeLog(t *testing.T, id string) string {
+	t.Helper()
+	return testkit.Read(t, testkit.Path("testdata", "logs", "causes", id+".log"))
+}
+
+func TestTheWordsForEachCase(t *testing.T) {
+	var out strings.Builder
+	for _, c := range testkit.CauseCases(t) {
+		r := explainText(t, "", "", c.Text)
+		fmt.Fprintln(&out, c.ID)
+		for _, cause := range r.Causes {
+			fmt.Fprintf(&out, "  %s %s: %s (%s)\n", cause.Severity, cause.Cause, cause.Text, cause.When)
+			if cause.Cause != logs.UnknownCause {
+				fmt.Fprintln(&out, strings.TrimRight("    "+cause.Repair+" | "+cause.Command, " |"))
+			}
+		}
+		for _, note := range r.Notes {
+			fmt.Fprintln(&out, "  note:", note)
+		}
+	}
+	testkit.Golden(t, testkit.Path("testdata", "golden", "causes.txt"), out.String())
+}
+
+func TestEveryClassHasItsWords(t *testing.T) {
+	classes := logs.Classes()
+	for _, cause := range logs.Causes {
+		classes = append(classes, logs.Class{Cause: cause})
+	}
+	for _, class := range classes {
+		if w := wordings[class.Cause][class.Variant]; w.text == "" || w.repair == "" && class.Cause != logs.UnknownCause {
+			t.Errorf("%+v", class)
+		}
+	}
+}
+
+func TestNoReplayOrAdviceForWhatCannotBePlayed(t *testing.T) {
+	for _, id := range []string{"context-overflow-9.6", "empty-answer-9.6", "unknown-model-9.6", "no-api-key", "feishu-reply-failed"} {
+		if got := explainText(t, "", "", causeLog(t, id)).Recent[0]; got.Command != "" || got.Next != nil {
+			t.Errorf("%s: %+v", id, got)
+		}
+	}
+	pinned := strings.ReplaceAll(causeLog(t, "override-disables-fallbacks"), "github-copilot", "openai")
+	_, free, _ := strings.Cut(pinned, "\n")
+	if with, without := explainText(t, "", "", pinned).Recent[0], explainText(t, "", "", free).Recent[0]; with.Next != nil || without.Next == nil {
+		t.Errorf("under /model: %+v; without it: %+v", with.Next, without.Next)
+	}
+}
+
+func TestLive(t *testing.T) {
+	dir := t.TempDir()
+	c := load(t, fmt.Sprintf(`{logging:{file:%q}}`, filepath.Join(dir, "own.log")))
+	if _, err := Live(c, "", Options{}); err == nil || !strings.Contains(err.Error(), "there is no log at") {
+		t.Errorf("got %v", err)
+	}
+	testkit.Lay(t, dir, map[string]string{
+		"own.1.log": causeLog(t, "login-expired"),
+		"own.log":   causeLog(t, "a-bad-night-9.6") + "[a] tick failed\n[b] tick failed\n",
+	})
+	night := time.Date(2026, 12, 29, 22, 0, 0, 0, time.UTC)
+	for want, o := range map[string]Options{
+		"error billing, error rate-limit, warning server-error, note unknown":                        {Now: night},
+		"error billing, warning rate-limit, warning server-error, note unknown":                      {Now: night.Add(5 * time.Hour)},
+		"error billing, note unknown":                                                                {Since: night.Add(-450 * time.Second)},
+		"error billing, error rate-limit, warning login-expired, warning server-error, note unknown": {Since: night.AddDate(-1, 0, 0)},
+	} {
+		items, err := Live(c, "", o)
+		var got []string
+		for _, it := range items {
+			got = append(got, fmt.Sprint(it.Severity, " ", it.Topic))
+		}
+		if err != nil || !slices.Equal(got, strings.Split(want, ", ")) {
+			t.Errorf("%+v: got %q, %v", o, got, err)
+		}
+	}
+}
+
+func TestParseSince(t *testing.T) {
+	now := time.Date(2026, 9, 6, 10, 0, 0, 0, time.UTC)
+	for text, want := range map[string]string{
+		"90m": "09-06 08:30", "2d": "09-04 10:00", "09:15": "09-06 09:15", "22:30": "09-05 22:30", "2026-09-01": "09-01 00:00",
+		"2026-09-01T07:00": "09-01 07:00", "5": "", "": "", "-2d": "", "2days": "", "soon": "",
+	} {
+		if got, err := ParseSince(text, now); (err != nil) != (want == "") || err == nil && got.Format("01-02 15:04") != want {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}

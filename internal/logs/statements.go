@@ -1,0 +1,123 @@
+package logs
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
+	"github.com/retrylint/retrylint/internal/text/safetext"
+)
+
+// This file reads the lines that show a cause, or its end, without being a request or a send.
+
+func providerName(text string) channel.ID {
+	provider, _, _ := strings.Cut(strings.TrimRight(firstWord(strings.TrimLeft(text, `\"=`)), `\`), "/")
+	return channel.ID(safetext.Model(name(provider)))
+}
+
+// readStatement reads a line whose phrase gives its cause.
+func readStatement(r *record, e *event) bool {
+	e.readSession(r.pair("sessionKey"))
+	switch words := known.chats.best(r.errorText()).class; {
+	case e.fault.Cause == StartBlocked:
+		// The line that ends a start quotes the one that says why.
+		for _, p := range known.lines.in(r.after) {
+			if p.class.Cause == StartBlocked {
+				e.fault.Class = p.class
+			}
+		}
+		return true
+	case e.fault.Cause == CrashLoop || e.fault.Cause == InternalError:
+		return true
+	case e.fault.Cause == ChannelDown && (words.Cause == TokenRevoked || words.Cause == SecondPoller):
+		e.fault.Class = words
+	}
+	e.channel, e.isChat = r.chatChannel(), true
+	return true
+}
+
+// readEcho reads a line that says that a turn or a send failed, and may give the error.
+func readEcho(r *record, e *event) bool {
+	own, text := cmp.Or(e.fault.Class, Class{UnknownCause, turnVariant}), r.errorText()
+	e.readSession(cmp.Or(r.pair("sessionKey"), r.pair("lane")))
+	e.isEcho, e.text = true, r.words+text
+	if _, quoted, found := strings.Cut(text, ` error=`); found {
+		text = quoted
+	}
+	if own.Variant == sendVariant || own.Cause == NoReply || !telegramFault(text).IsZero() {
+		e.channel, e.isChat = r.chatChannel(), true
+		e.fault = chatFault(e.channel, text)
+	} else {
+		_, provider, _ := strings.Cut(r.text, "for provider ")
+		e.channel = providerName(cmp.Or(r.pair("provider"), provider, wordAfter(text, "token refresh failed for ")))
+		e.readModelError(text, "")
+	}
+	if own.isKnown() || !e.fault.isKnown() {
+		e.fault = Fault{Class: own}
+	}
+	return r.pair("outcome") == "" || r.pair("outcome") == "error"
+}
+
+// readLaneError reads the error that ended a run. Each has a twin for the lane that all sessions share.
+func readLaneError(r *record, e *event) bool {
+	readEcho(r, e)
+	_, quoted, _ := strings.Cut(r.after, ` error="`)
+	errorName := r.field("errorName")
+	if first := firstWord(quoted); errorName == "" && strings.HasSuffix(first, "Error") {
+		errorName = first
+	}
+	e.isSession = strings.HasPrefix(r.pair("lane"), "session:")
+	switch {
+	case strings.Contains(quoted, "Inline API key for provider ") && e.fault.Cause == Cooldown:
+		e.channel, e.ending, e.fault.Variant = cmp.Or(e.channel, Unnamed), KeyDisabled, "key"
+	case errorName == "FailoverError":
+		e.outcome = Failed
+	case errorName == "AbortError" || errorName == "CommandLaneClearedError" || errorName == "GatewayDrainingError":
+		e.fault = Fault{} // someone stopped it
+	case errorName != "" && !e.fault.isKnown():
+		e.fault.Class = Class{Cause: InternalError} // OpenClaw wraps what a provider did in a FailoverError
+	}
+	return true
+}
+
+func readRun(r *record, e *event) bool {
+	e.run = name(cmp.Or(r.field("runId"), r.pair("run")))
+	return true
+}
+
+// runEnding reads a line that ends a model's run for a cause that no request shows.
+func runEnding(cause Cause) func(*record, *event) bool {
+	return func(r *record, e *event) bool {
+		e.fault.Cause, e.target, e.facts.Limit = cause, targetName(r.pair("provider")), milliseconds(r.pair("timeoutMs"))
+		return readRun(r, e) && !strings.Contains(r.after, "tool-authored") // there the tool has given the answer
+	}
+}
+
+func readCooldown(r *record, e *event) bool {
+	e.channel, e.isEcho = providerName(r.field("provider")), true
+	e.readModelError("", r.field("reason"))
+	if ms := max(gjson.Get(r.fields, "cooldownUntil").Int(), gjson.Get(r.fields, "disabledUntil").Int()); ms > 0 && e.at.isDate {
+		e.facts.Until = e.at.add(time.UnixMilli(ms).Sub(e.at.at))
+	}
+	return readRun(r, e) && e.channel != ""
+}
+
+// readRecoveryTotals reads "0 recovered, 1 failed, 0 skipped".
+func readRecoveryTotals(r *record, e *event) bool {
+	e.fault.Class, e.isEcho = Class{UnknownCause, queueVariant}, true
+	return number(wordAfter(r.after, "recovered, "))+number(wordAfter(r.after, "failed, ")) > 0
+}
+
+// readWorking moves the part that the phrase's heading names to the event's text.
+func readWorking(r *record, e *event) bool {
+	e.text, e.fault, e.channel = string(e.fault.Cause), Fault{}, r.chatChannel()
+	if e.text == aProvider {
+		e.channel = providerName(r.after)
+	}
+	return true
+}
+
+func (r *Reader) partWorked(e *event) { r.atWork(e.text, string(e.channel), e) }
