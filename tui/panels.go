@@ -16,8 +16,44 @@ import (
 	"github.com/retrylint/retrylint/sim"
 )
 
-// The panels have fixed heights, so that the picture does not jump as one types.
+// panelHeights returns the usual heights, so that the picture does not jump as one types. A panel whose
+// text would be cut takes the lines that the other panel, and then the timeline, leave empty.
 func (m *model) panelHeights() (detail, result int) {
+	const ample = 50
+	detail, result = m.usualHeights()
+	wantsResult := len(strings.Split(strings.TrimRight(strings.Join(m.resultPanel(ample), "\n"), "\n"), "\n"))
+	wantsDetail := detail
+	if !m.distribution && m.width < sideBySide {
+		wantsDetail = len(wrapWhileRoom(m.requestLines(m.width), m.width, ample))
+	}
+	usual := detail + result
+	room := max(usual, m.roomBelowHeader()-len(m.shown.rows))
+	total := min(room, max(usual, wantsDetail+wantsResult))
+	switch {
+	case wantsResult > result:
+		result = min(wantsResult, total-min(detail, wantsDetail))
+		return total - result, result
+	case wantsDetail > detail:
+		detail = min(wantsDetail, total-wantsResult)
+		return detail, total - detail
+	}
+	return detail, result
+}
+
+// roomBelowHeader returns the lines that the timeline's rows and the panels share.
+func (m *model) roomBelowHeader() int {
+	const axisAndLegend, helpLine = 2, 1
+	rows := m.height - len(m.header()) - axisAndLegend - helpLine
+	if m.baseline != nil {
+		rows--
+	}
+	return rows
+}
+
+// sideBySide is the width from which the distribution stands beside the request.
+const sideBySide = 150
+
+func (m *model) usualHeights() (detail, result int) {
 	switch {
 	case m.height >= 44:
 		return 16, 8
@@ -37,12 +73,11 @@ func (m *model) footerHeight() int {
 }
 
 func (m *model) footer() []string {
-	const sideBySide = 150
 	detail, result := m.panelHeights()
 	var upper []string
 	switch half := m.width / 2; {
 	case m.width >= sideBySide && !m.distribution:
-		left := fit(m.requestPanel(half-2), detail)
+		left := fit(wrapWhileRoom(m.requestLines(half-2), half-2, detail), detail)
 		for i, line := range left {
 			left[i] = pad(line, half)
 		}
@@ -51,13 +86,13 @@ func (m *model) footer() []string {
 	case m.distribution:
 		upper = m.distributionPanel(m.width, detail)
 	default:
-		upper = m.requestPanel(m.width)
+		upper = wrapWhileRoom(m.requestLines(m.width), m.width, detail)
 	}
 	return slices.Concat(fit(upper, detail), m.resultPanel(result))
 }
 
-func (m *model) requestPanel(width int) []string {
-	r := m.shown.Requests[m.selected]
+func (m *model) requestLines(width int) []string {
+	r := m.shown.Requests[min(m.selected, len(m.shown.Requests)-1)]
 	title := fmt.Sprintf("request %d at %s (%s): %s", m.selected+1, human.Exact(r.AtMs), render.Sender(r), safetext.Escape(r.Answer))
 	if r.Target != "" {
 		title += " from " + safetext.Escape(r.Target)
@@ -67,14 +102,14 @@ func (m *model) requestPanel(width int) []string {
 	if r.WaitMinMs < r.WaitMaxMs {
 		arithmetic = append(arithmetic, "any draw: "+human.Range(r.WaitMinMs, r.WaitMaxMs))
 	}
-	detail, _ := m.panelHeights()
+	detail, _ := m.usualHeights()
 	if len(lines)+len(arithmetic) > detail {
 		arithmetic = pack(arithmetic, width-1)
 	}
 	for _, line := range arithmetic {
 		lines = append(lines, " "+m.ink.Accent.On(line))
 	}
-	return wrapWhileRoom(lines, width, detail)
+	return lines
 }
 
 // pack puts as many steps on a line as fit.

@@ -23,7 +23,10 @@ func settingFields(supposed bool) (fields []*field) {
 func settingField(s *settings.Setting) *field {
 	f := &field{
 		label: s.Label, about: s.Describe(), row: settingsRow, numeric: s.Kind.Form == settings.Number || s.Kind.Form == settings.Delay,
-		applies:    func(shown *scene) bool { return shown.Heeds(s) },
+		// Where a turn has retries of its own, the SDKs make none for their cap to end.
+		applies: func(shown *scene) bool {
+			return shown.Heeds(s) && (s != settings.SDKCap || !shown.Heeds(settings.MaxRetries))
+		},
 		overridden: func(m *model) bool { return m.inputs.Settings.Has(s) && s.Place != settings.Supposed },
 		value:      func(m *model) string { return asTyped(s, m.shown.Current(s)) },
 		set: func(m *model, text string) error {

@@ -2,10 +2,13 @@ package tui
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/retrylint/retrylint/internal/output/page"
+	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/tune"
 	"github.com/retrylint/retrylint/internal/whatif"
@@ -39,13 +42,19 @@ func (m *model) onTuned(msg tuned) tea.Cmd {
 		m.notice = msg.err.Error()
 	case t.Proposal == nil:
 		m.notice = "No setting will do: " + t.Reason + "."
-	case len(t.Changes) == 0:
-		m.notice = "These settings deliver it already, whatever the jitter."
-	default:
-		m.pinBaseline()
-		m.inputs.Settings, m.inputs.Operation = m.inputs.Settings.And(t.Proposal.Inputs().Settings), t.Operation
-		m.notice = tunedNotice(t)
+	case len(t.Changes) == 0 && t.Operation != m.shown.Scenario().Operation:
+		m.inputs.Operation, m.notice = t.Operation, page.Sentence(render.StoryName(t.Operation)+" always gets through already")
 		return m.refresh()
+	case len(t.Changes) == 0:
+		m.notice = "These settings always deliver it already."
+	default:
+		m.inputs.Operation = t.Operation // the goal may be that of the whole reply, which the baseline must then show too
+		m.refresh()
+		m.pinBaseline()
+		m.inputs.Settings, m.notice = m.inputs.Settings.And(t.Proposal.Inputs().Settings), tunedNotice(t)
+		analyse := m.refresh()
+		m.shown.warnings = slices.Concat(t.Cautions.Texts(), m.shown.warnings)
+		return analyse
 	}
 	return nil
 }
