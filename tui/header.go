@@ -87,7 +87,7 @@ func (m *model) fieldView(f *field) string {
 
 // noticeLines wraps the notice. If it must cut, it keeps the end, where the cause follows a path.
 func (m *model) noticeLines() []string {
-	const most = 4
+	most := max(4, m.height/4)
 	lines := strings.Split(ansi.Wrap(safetext.Escape(m.notice), m.width-2, ""), "\n")
 	if len(lines) > most {
 		lines = lines[len(lines)-most:]

@@ -17,8 +17,8 @@ import (
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/paint"
-	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
 
@@ -73,10 +73,10 @@ type model struct {
 	stopAnalysis context.CancelFunc
 }
 
-func newModel(start *whatif.Case, ink paint.Palette) (*model, error) {
+func newModel(start Start, ink paint.Palette) (*model, error) {
 	m := &model{
-		ink: ink, config: start.Config(), inputs: start.Inputs(), blocks: map[sim.Channel]settings.Values{},
-		fields: allFields(), editor: textinput.New(), stopAnalysis: func() {}, askedRelease: start.Inputs().Release,
+		ink: ink, config: start.Case.Config(), inputs: start.Case.Inputs(), blocks: map[sim.Channel]settings.Values{},
+		fields: allFields(), editor: textinput.New(), stopAnalysis: func() {}, askedRelease: start.Case.Inputs().Release,
 	}
 	m.editor.Prompt = ""
 	m.editor.Cursor.SetMode(cursor.CursorStatic)
@@ -88,6 +88,12 @@ func newModel(start *whatif.Case, ink paint.Palette) (*model, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if p := start.point; p != nil {
+		if accounts := p.Case.Accounts(); accounts != nil && accounts.Default() == m.inputs.Account {
+			m.inputs.Account = "" // so that a write changes the setting in force, as the point's own command would
+		}
+		m.notice = strings.TrimSpace("Your weakest point: " + p.Text + ". " + page.Sentence(p.Repair))
 	}
 	m.focusOn(settingsRow)
 	return m, nil
@@ -198,7 +204,7 @@ func (m *model) onInputKey(msg tea.KeyMsg) tea.Cmd {
 		f.step(m, -1)
 		return m.refresh()
 	case key.Matches(msg, keys.Preset):
-		m.stepPreset(1)
+		m.nextPreset(1)
 		return m.refresh()
 	case key.Matches(msg, keys.Reset):
 		m.keepSettings(func(s *settings.Setting) bool { return s.Place == settings.Supposed })
@@ -268,6 +274,9 @@ func (m *model) refresh() tea.Cmd {
 		return nil
 	}
 	m.shown = next
+	if b := m.baseline; b != nil && (b.Name() != next.Name() || b.Scenario().Operation != next.Scenario().Operation) {
+		m.baseline = nil // it belongs to another question
+	}
 	m.inputs.Channel = cmp.Or(m.inputs.Channel, next.Inputs().Channel)
 	if !m.focused().isShown(next) {
 		m.mode = browsing

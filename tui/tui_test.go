@@ -30,7 +30,7 @@ func start(tb testing.TB, c *config.Config, in effective.Inputs, width, height i
 	if err != nil {
 		tb.Fatal(err)
 	}
-	m, err := newModel(k, testkit.Colours())
+	m, err := newModel(Start{Case: k}, testkit.Colours())
 	if err != nil {
 		tb.Fatal(err)
 	}

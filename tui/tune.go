@@ -2,7 +2,6 @@ package tui
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -52,9 +51,7 @@ func (m *model) onTuned(msg tuned) tea.Cmd {
 		m.refresh()
 		m.pinBaseline()
 		m.inputs.Settings, m.notice = m.inputs.Settings.And(t.Proposal.Inputs().Settings), tunedNotice(t)
-		analyse := m.refresh()
-		m.shown.warnings = slices.Concat(t.Cautions.Texts(), m.shown.warnings)
-		return analyse
+		return m.refresh()
 	}
 	return nil
 }
@@ -68,5 +65,9 @@ func tunedNotice(t *tune.Tuning) string {
 	if t.Goal.FallbackWithinMs > 0 {
 		goal = "fall back within " + human.Exact(t.Goal.FallbackWithinMs)
 	}
-	return "To " + goal + ": " + strings.Join(changes, ", ") + ". w writes it."
+	notice := "To " + goal + ": " + strings.Join(changes, ", ") + ". w writes it."
+	for _, caution := range t.Cautions {
+		notice += " " + page.Sentence(caution.Text)
+	}
+	return notice
 }

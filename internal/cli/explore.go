@@ -19,6 +19,7 @@ func (a *app) exploreCommand() *cobra.Command {
 		Short:      "Try settings and scripts in the terminal, with a live timeline",
 		SuggestFor: []string{"tui", "ui"},
 		Long: "Try settings and scripts in the terminal, with a live timeline. Press ? for the keys.\n" +
+			"With no script it opens on your weakest point or, for a config with a retry block, on a send.\n" +
 			"On leaving, it prints the command that reproduces the screen.\n\n" + scriptHelp,
 		Example: `  retrylint explore
   retrylint explore --operation run 529:on=anthropic@10m
@@ -42,7 +43,11 @@ func (a *app) exploreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return tui.Run(cmd.Context(), k, report, a.ink, a.stdin, a.stdout)
+			start := tui.Start{Case: k, Log: report}
+			if len(steps) == 0 && log == "" && o.Channel == "" && o.Operation == "" && o.Account == "" && len(o.Settings.Chosen()) == 0 {
+				start = start.AtWeakestPoint(o.Inputs)
+			}
+			return tui.Run(cmd.Context(), start, a.ink, a.stdin, a.stdout)
 		},
 	}
 	o.addConfig(cmd, true)
