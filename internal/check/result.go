@@ -61,8 +61,8 @@ func (r Result) LatestRefusesBlock() bool {
 	return r.isUndecided() && len(r.Config.Blocks()) > 0 && release.Newest().Has(release.RefusesBlock)
 }
 
-// SkipsKeys reports that a user's schema could be followed only in part.
-func (r Result) SkipsKeys() bool { return r.options.Table != nil && len(r.options.Table.Skipped) > 0 }
+// IsWhole reports that no finding was left out for not being about retries.
+func (r Result) IsWhole() bool { return !r.options.RetryOnly }
 
 // Migrates reports that the whole config has errors, and that the target should start all the same, after it rewrites the file.
 func (r Result) Migrates() bool {

@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/retrylint/retrylint/internal/check"
 	"github.com/retrylint/retrylint/internal/json5/edit"
@@ -144,23 +143,22 @@ func (a *app) check(o *checkOptions, paths []string) error {
 	o.alone = len(paths) == 1 && o.format == "text"
 
 	results := make([]checkResult, len(paths))
-	workers := min(len(paths), runtime.GOMAXPROCS(0))
+	var pool errgroup.Group
+	pool.SetLimit(runtime.GOMAXPROCS(0))
 	if o.fix {
-		workers = 1 // two configs may include the same file
+		pool.SetLimit(1) // two configs may include the same file
 	}
-	var next atomic.Int64
-	work := func() {
-		for i := int(next.Add(1)) - 1; i < len(paths); i = int(next.Add(1)) - 1 {
-			results[i] = a.checkFile(o, loader, paths[i])
-		}
+	for i, path := range paths {
+		pool.Go(func() error {
+			results[i] = a.fixAndCheck(o, loader, path)
+			return nil // a file that cannot be read hides no other
+		})
 	}
-	var group sync.WaitGroup
-	for range workers - 1 {
-		group.Go(work)
-	}
-	work()
-	group.Wait()
+	_ = pool.Wait()
+	return a.presentChecks(o, results)
+}
 
+func (a *app) presentChecks(o *checkOptions, results []checkResult) error {
 	var files []report.File
 	var changes []edit.Change
 	for _, r := range results {
@@ -195,42 +193,44 @@ func (a *app) check(o *checkOptions, paths []string) error {
 	return nil
 }
 
-func (a *app) checkFile(o *checkOptions, loader config.Loader, path string) (r checkResult) {
+// fixAndCheck makes or plans one file's fixes, if any are asked for, and checks the file as it then is.
+func (a *app) fixAndCheck(o *checkOptions, loader config.Loader, path string) (r checkResult) {
 	c, err := a.load(loader, path)
 	if err != nil {
 		return checkResult{err: err}
 	}
-	how := check.Options{Release: o.Release, Options: lint.Options{Disabled: o.disabled, RetryOnly: !o.whole, Table: o.table}}
 	if o.fix || o.diff {
-		fixes, err := check.Fix(c, how, o.unsafe)
-		r.remarks = fixes.Remarks
-		if err == nil && !o.diff {
-			r.saved, err = fixes.Commit()
-		}
-		r.err = err
-		if o.diff {
-			r.changes = fixes.Changes
-		} else if err == nil {
-			c, r.Fixed, r.changes = fixes.After, fixes.Fixed, fixes.Changes
-		}
+		c = r.fix(c, o)
 	}
-	checked, err := check.Config(c, how)
+	checked, err := check.Config(c, o.how())
 	if err != nil {
 		return checkResult{err: err}
 	}
-	r.Name, r.OpenClaw, r.Findings = c.Name(), checked.Claim(), report.Locate(checked.Findings, o.excerpts())
-	r.Whole, r.WholeErrors, r.LatestRefusesBlock = o.whole, checked.OtherErrors, checked.LatestRefusesBlock()
-	r.SkipsKeys = checked.SkipsKeys()
-	if o.format == "text" && checked.Migrates() {
-		r.Migrates, r.Comments = true, len(c.Files[0].Comments)
-	}
-	if r.Fixed > 0 {
-		r.OlderStamp = checked.OlderStamp()
-	}
+	r.File = report.NewFile(checked, r.Fixed, o.excerpts())
 	const fewBlocks = 8
 	if o.alone && !lint.Has(checked.Findings, lint.Error) && len(c.Blocks()) <= fewBlocks {
 		summary, _ := whatif.Summarise(c, checked.Target.Version)
 		r.InForce = render.InForce(summary)
 	}
 	return r
+}
+
+// fix notes in r what fixing c changes, writes that unless only a diff is wanted, and returns the config that is then on disk.
+func (r *checkResult) fix(c *config.Config, o *checkOptions) *config.Config {
+	fixes, err := check.Fix(c, o.how(), o.unsafe)
+	if err == nil && !o.diff {
+		r.saved, err = fixes.Commit()
+	}
+	if r.remarks, r.err = fixes.Remarks, err; err != nil {
+		return c
+	}
+	if r.changes = fixes.Changes; o.diff {
+		return c
+	}
+	r.Fixed = fixes.Fixed
+	return fixes.After
+}
+
+func (o *checkOptions) how() check.Options {
+	return check.Options{Release: o.Release, Options: lint.Options{Disabled: o.disabled, RetryOnly: !o.whole, Table: o.table}}
 }

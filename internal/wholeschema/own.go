@@ -5,6 +5,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/openclaw/keys/keyschema"
 )
 
 // ReadSchema makes a table from a file that holds the output of `openclaw config schema`.
@@ -21,7 +22,7 @@ func ReadSchema(path string) (*keys.Table, error) {
 	if fault != nil {
 		return nil, fmt.Errorf(wanted, path, fmt.Errorf("line %d is not JSON", file.Position(fault.Span.Start).Line))
 	}
-	table, err := keys.FromSchema(file.Root)
+	table, err := keyschema.Table(file.Root)
 	if err != nil {
 		return nil, fmt.Errorf(wanted, path, err)
 	}

@@ -8,8 +8,10 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
+	"github.com/retrylint/retrylint/internal/dev/keytable"
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/openclaw/keys/keyschema"
 	"github.com/retrylint/retrylint/internal/wholeschema"
 )
 
@@ -42,7 +44,7 @@ func (g generator) value(s keys.Shape) keys.Value {
 		return g.object(s)
 	default:
 	}
-	return s.Sample()
+	return keytable.NodeOf(s).Sample()
 }
 
 func (g generator) object(s keys.Shape) keys.Value {
@@ -63,7 +65,7 @@ func (g generator) object(s keys.Shape) keys.Value {
 func TestTheWalkAgreesWithTheLibrary(t *testing.T) {
 	for _, version := range []string{"2026.7.1", "2026.9.6"} {
 		table := tableOf(t, version)
-		schema, err := jsonschema.CompileString("retrylint:///whole.json", table.JSONSchema())
+		schema, err := jsonschema.CompileString("retrylint:///whole.json", keyschema.Export(table))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -128,8 +128,8 @@ func (k *checker) object(m *syntax.Member, n *syntax.Node, want keys.Shape) {
 		}
 		k.leave()
 	}
-	for _, key := range want.Required() {
-		if n.Member(key.Name) == nil {
+	for key := range want.Keys() {
+		if key.Required && n.Member(key.Name) == nil {
 			k.enter(key.Name)
 			k.report(MissingKey, m, n, key.Shape)
 			k.leave()
@@ -188,7 +188,9 @@ func isTag(m *syntax.Member) bool {
 func (k *checker) joinTags(a, b []Finding) {
 	first, second := k.tag(a), k.tag(b)
 	if first != nil && second != nil && first.Member == second.Member {
-		first.Want = keys.JoinEnums(first.Want, second.Want)
+		joined := keys.NewNode(keys.Enum)
+		joined.Choices = slices.Concat(first.Want.Choices(), second.Want.Choices())
+		first.Want = joined.Shape()
 		second.Want = first.Want
 	}
 }

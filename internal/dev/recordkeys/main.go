@@ -18,8 +18,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/dev/keytable"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/openclaw/keys/keyschema"
 )
 
 const (
@@ -55,14 +57,14 @@ func record(release, cache string, test bool) error {
 		return err
 	}
 	others, err := readDrafts()
-	others = slices.DeleteFunc(others, func(d keys.Draft) bool { return d.Release == release })
+	others = slices.DeleteFunc(others, func(d keytable.Draft) bool { return d.Release == release })
 	if err == nil && test {
 		err = verify(&draft, input, others)
 	}
 	if err != nil {
 		return err
 	}
-	releases, shapes := keys.Write(append(others, draft)...)
+	releases, shapes := keytable.Write(append(others, draft)...)
 	reportChanges(keys.Read(releases, shapes), release)
 	return save(releases, shapes)
 }
@@ -71,18 +73,18 @@ func save(releases, shapes string) error {
 	return errors.Join(os.WriteFile(releasesFile, []byte(releases), 0o644), os.WriteFile(shapesFile, []byte(shapes), 0o644))
 }
 
-func readDrafts() ([]keys.Draft, error) {
+func readDrafts() ([]keytable.Draft, error) {
 	releases, releasesErr := os.ReadFile(releasesFile)
 	shapes, shapesErr := os.ReadFile(shapesFile)
-	var drafts []keys.Draft
+	var drafts []keytable.Draft
 	for _, t := range keys.Read(string(releases), string(shapes)) {
-		drafts = append(drafts, t.Draft())
+		drafts = append(drafts, keytable.DraftOf(t))
 	}
 	return drafts, errors.Join(releasesErr, shapesErr)
 }
 
 // distil returns the table that a release prints, and the keys that its validator has, printed or not.
-func distil(release, cache string) (draft keys.Draft, input *keys.Node, err error) {
+func distil(release, cache string) (draft keytable.Draft, input *keytable.Node, err error) {
 	text, err := describe(release, cache)
 	if err != nil {
 		return draft, nil, err
@@ -92,26 +94,27 @@ func distil(release, cache string) (draft keys.Draft, input *keys.Node, err erro
 		return draft, nil, errors.New("the recorder did not print JSON")
 	}
 	description := file.Root.Get("want")
-	root, unknown, err := keys.Distil(description.Get("printed"))
+	printed, unknown, err := keyschema.Distil(description.Get("printed"))
 	if err != nil {
 		return draft, nil, err
 	}
 	if len(unknown) > 0 {
-		return draft, nil, fmt.Errorf("teach keys.Distil the keywords %v", unknown)
+		return draft, nil, fmt.Errorf("teach keyschema.Distil the keywords %v", unknown)
 	}
-	input, _, err = keys.Distil(description.Get("input"))
+	validated, _, err := keyschema.Distil(description.Get("input"))
 	if err != nil {
 		return draft, nil, err
 	}
+	keyschema.AddAgentList(printed)
+	root, input := keytable.NodeOf(printed.Shape()), keytable.NodeOf(validated.Shape())
 	// Older releases print the channels in place of these two.
 	for name, key := range input.Keys["channels"].Keys {
 		if channels := root.Keys["channels"]; !keys.IsChannelID(name) && channels.Keys[name] == nil {
 			channels.Keys[name] = key
 		}
 	}
-	keys.AddAgentList(root)
 	names := func(list string) []keys.Value { return description.Get(list).Decode().([]keys.Value) }
-	return keys.Draft{Release: release, Root: root, Plugins: names("plugins"), Providers: names("providers")}, input, nil
+	return keytable.Draft{Release: release, Root: root, Plugins: names("plugins"), Providers: names("providers")}, input, nil
 }
 
 func describe(release, cache string) ([]byte, error) {
@@ -156,7 +159,7 @@ func reportChanges(tables []*keys.Table, release string) {
 	before, now := tables[i-1], tables[i]
 	list := func(verb string, has, lacks *keys.Table) {
 		var paths []string
-		walk(lacks.Root.Node(), []*keys.Node{has.Root.Node()}, func(s site) {
+		walk(keytable.NodeOf(lacks.Root), []*keytable.Node{keytable.NodeOf(has.Root)}, func(s site) {
 			for _, name := range s.foreignKeys() {
 				if len(lacks.At(append(slices.Clip(s.path), name)...)) == 0 {
 					paths = append(paths, s.name(name))

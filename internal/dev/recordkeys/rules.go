@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/retrylint/retrylint/internal/dev/keytable"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 )
 
@@ -59,7 +60,7 @@ func ruleQuestions(which []keys.Rule) []question {
 }
 
 // decideRules gives d those of the rules that the verdicts show, and leaves its other rules as they are.
-func decideRules(d *keys.Draft, which []keys.Rule, verdicts map[question]verdict) {
+func decideRules(d *keytable.Draft, which []keys.Rule, verdicts map[question]verdict) {
 	accepted := func(text string) bool { return verdicts[question{"load", text}].Valid }
 	refused := func(text string) bool { return !accepted(text) }
 	var found []keys.Value
@@ -88,7 +89,7 @@ func recordRules(release string, names []string) error {
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(drafts, func(d keys.Draft) bool { return d.Release == release })
+	i := slices.IndexFunc(drafts, func(d keytable.Draft) bool { return d.Release == release })
 	if i < 0 {
 		return errors.New("it has no table: record it without -rules")
 	}
@@ -98,5 +99,5 @@ func recordRules(release string, names []string) error {
 	}
 	decideRules(&drafts[i], which, verdicts)
 	fmt.Printf("keys on %s: rules %v\n", release, drafts[i].Rules)
-	return save(keys.Write(drafts...))
+	return save(keytable.Write(drafts...))
 }

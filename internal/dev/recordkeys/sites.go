@@ -8,15 +8,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/dev/keytable"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 )
 
 // site is one alternative at one place in a table.
 type site struct {
-	*keys.Node
+	*keytable.Node
 	path []string
 	// twins are the alternatives of the same kind at the same place in other tables.
-	twins []*keys.Node
+	twins []*keytable.Node
 	// wrap returns the smallest config that has a value here.
 	wrap func(keys.Value) keys.Value
 	// without is the smallest config that has the object or array around the site.
@@ -27,11 +28,11 @@ type site struct {
 const anyName = "a"
 
 // walk visits every site of root, and keeps other tables in step.
-func walk(root *keys.Node, others []*keys.Node, visit func(site)) {
+func walk(root *keytable.Node, others []*keytable.Node, visit func(site)) {
 	descend(site{Node: root, wrap: func(v keys.Value) keys.Value { return v }, without: "{}"}, others, visit)
 }
 
-func descend(place site, others []*keys.Node, visit func(site)) {
+func descend(place site, others []*keytable.Node, visit func(site)) {
 	for _, branch := range place.Alternatives() {
 		s := place
 		s.Node = branch
@@ -47,8 +48,8 @@ func descend(place site, others []*keys.Node, visit func(site)) {
 			continue
 		}
 		without := s.config(s.Sample())
-		into := func(step string, pick func(*keys.Node) *keys.Node, hold func(keys.Value) keys.Value) {
-			var inner []*keys.Node
+		into := func(step string, pick func(*keytable.Node) *keytable.Node, hold func(keys.Value) keys.Value) {
+			var inner []*keytable.Node
 			for _, twin := range s.twins {
 				if pick(twin) != nil {
 					inner = append(inner, pick(twin))
@@ -58,9 +59,9 @@ func descend(place site, others []*keys.Node, visit func(site)) {
 			descend(site{Node: pick(branch), path: append(slices.Clip(s.path), step), wrap: wrap, without: without}, inner, visit)
 		}
 		for _, name := range slices.Sorted(maps.Keys(branch.Keys)) {
-			into(name, func(n *keys.Node) *keys.Node { return n.Keys[name] }, func(v keys.Value) keys.Value { return s.with(name, v) })
+			into(name, func(n *keytable.Node) *keytable.Node { return n.Keys[name] }, func(v keys.Value) keys.Value { return s.with(name, v) })
 		}
-		rest := func(n *keys.Node) *keys.Node { return n.Others }
+		rest := func(n *keytable.Node) *keytable.Node { return n.Others }
 		switch {
 		case branch.Kind == keys.Array:
 			into("0", rest, func(v keys.Value) keys.Value { return s.repeated(v, max(1, branch.Bounds.Min)) })
@@ -106,7 +107,7 @@ func (s site) foreignKeys() []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-func (s site) sameTag(twin *keys.Node) bool {
+func (s site) sameTag(twin *keytable.Node) bool {
 	for name, key := range s.Keys {
 		if other := twin.Keys[name]; key.Required && len(key.Choices) == 1 && (other == nil || !slices.Contains(other.Choices, key.Choices[0])) {
 			return false

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/dev/keytable"
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
@@ -44,7 +45,7 @@ var unprinted = map[string]map[string]keys.Value{
 }
 
 // verify tests a draft against its release, loosens it where the release accepts more, and finds its rules.
-func verify(d *keys.Draft, input *keys.Node, others []keys.Draft) error {
+func verify(d *keytable.Draft, input *keytable.Node, others []keytable.Draft) error {
 	probes := probesOf(*d, input, others)
 	empty := question{"load", "{}"}
 	questions := []question{empty}
@@ -114,8 +115,8 @@ func judge(release string, questions []question) (map[question]verdict, error) {
 //
 // A site that a tested release has too is not broken again, but for the keys of an object outside the channels:
 // those print alike whether they refuse a key or drop it. A channel is validated by the very schema that is printed.
-func probesOf(d keys.Draft, input *keys.Node, others []keys.Draft) []probe {
-	twins := []*keys.Node{input}
+func probesOf(d keytable.Draft, input *keytable.Node, others []keytable.Draft) []probe {
+	twins := []*keytable.Node{input}
 	tested := map[string]bool{}
 	for _, other := range others {
 		twins = append(twins, other.Root)
@@ -177,7 +178,7 @@ func (s site) foreignProbes() []probe {
 	}
 	values := map[string]keys.Value{}
 	for _, name := range s.foreignKeys() {
-		has := slices.IndexFunc(s.twins, func(twin *keys.Node) bool { return twin.Keys[name] != nil })
+		has := slices.IndexFunc(s.twins, func(twin *keytable.Node) bool { return twin.Keys[name] != nil })
 		values[name] = s.twins[has].Keys[name].Sample()
 	}
 	maps.Copy(values, unprinted[s.name()])
@@ -186,7 +187,7 @@ func (s site) foreignProbes() []probe {
 		probes = append(probes, probe{
 			path: s.name(name), fault: "an unprinted key",
 			broken: question{ask, s.config(s.with(name, values[name]))}, control: question{"validate", s.config(s.Sample())},
-			loosen: func() { s.Keys[name] = &keys.Node{Kind: keys.Any, Bounds: keys.Unbounded(), Unprinted: true} },
+			loosen: func() { s.Keys[name] = &keytable.Node{Kind: keys.Any, Bounds: keys.Unbounded(), Unprinted: true} },
 		})
 	}
 	return probes
@@ -203,7 +204,7 @@ func (s site) keyBreaks() []probe {
 	}
 	const unknown = "noSuchKey"
 	if s.Others == nil {
-		add("any key", unknown, s.with(unknown, 1), func() { s.Others = keys.NewNode(keys.Any) })
+		add("any key", unknown, s.with(unknown, 1), func() { s.Others = keytable.NewNode(keys.Any) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Keys)) {
 		if key := s.Keys[name]; key.Required {
@@ -221,7 +222,7 @@ func (s site) valueBreaks() []probe {
 		probes = append(probes, probe{s.name(), fault, question{"validate", s.config(value)}, question{"validate", s.without}, loosen})
 	}
 	anything := func() {
-		*s.Node = keys.Node{Kind: keys.Any, Bounds: keys.Unbounded(), Required: s.Required, Unprinted: s.Unprinted}
+		*s.Node = keytable.Node{Kind: keys.Any, Bounds: keys.Unbounded(), Required: s.Required, Unprinted: s.Unprinted}
 	}
 	// The values that a lenient validator would convert. In a channel, where a probe is slow, only the first.
 	wrongTypes := []keys.Value{nil, "1", "true", 1, true}

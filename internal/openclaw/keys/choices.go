@@ -13,7 +13,7 @@ var (
 func IsChoice(key, value string) bool {
 	choicesOnce.Do(func() {
 		choices = map[choice]bool{}
-		seen := map[string]bool{}
+		seen := map[Shape]bool{}
 		for _, t := range Recorded() {
 			collectChoices(t.Root, seen)
 		}
@@ -21,11 +21,11 @@ func IsChoice(key, value string) bool {
 	return choices[choice{key, value}]
 }
 
-func collectChoices(s Shape, seen map[string]bool) {
-	if seen[s.line] {
+func collectChoices(s Shape, seen map[Shape]bool) {
+	if seen[s] {
 		return
 	}
-	seen[s.line] = true
+	seen[s] = true
 	switch s.Kind() {
 	case Object:
 		for key := range s.Keys() {

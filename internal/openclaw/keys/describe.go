@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -40,7 +41,7 @@ func (s Shape) alternatives() []string {
 			if text, isString := choice.(string); isString {
 				add(strconv.Quote(safetext.Escape(text)))
 			} else {
-				add(literal(choice))
+				add(strings.Replace(fmt.Sprint(choice), "<nil>", "null", 1))
 			}
 		}
 		if branch.Kind() != Enum {
@@ -91,45 +92,4 @@ func (b Bounds) phrase() string {
 	add("up to", b.Max)
 	add("below", b.Below)
 	return text
-}
-
-// Sample returns a small value that fits s.
-func (s Shape) Sample() Value { return s.Node().Sample() }
-
-// Sample returns a small value that fits n.
-func (n *Node) Sample() Value {
-	switch n.Kind {
-	case Null:
-		return nil
-	case Boolean:
-		return true
-	case Integer, Number:
-		b := n.Bounds
-		for _, number := range []float64{1, b.Min, math.Floor(b.Above) + 1, b.Max, math.Ceil(b.Below) - 1} {
-			if b.Hold(number) {
-				return number
-			}
-		}
-		return (b.Above + b.Below) / 2
-	case Enum:
-		return n.Choices[0]
-	case Array:
-		items := []Value{}
-		for float64(len(items)) < n.Bounds.Min {
-			items = append(items, n.Others.Sample())
-		}
-		return items
-	case Object:
-		object := map[string]Value{}
-		for name, key := range n.Keys {
-			if key.Required {
-				object[name] = key.Sample()
-			}
-		}
-		return object
-	case Either:
-		return n.Branches[0].Sample()
-	default:
-		return "a"
-	}
 }

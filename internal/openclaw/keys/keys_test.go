@@ -6,9 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/retrylint/retrylint/internal/dev/keytable"
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/openclaw/keys/keyschema"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 )
 
@@ -23,11 +25,11 @@ func parse(t *testing.T, text string) *syntax.Node {
 
 // The reader trusts its text, so every line of it is read here.
 func TestTheTablesAreAsTheRecorderWritesThem(t *testing.T) {
-	var drafts []keys.Draft
+	var drafts []keytable.Draft
 	for _, table := range keys.Recorded() {
-		drafts = append(drafts, table.Draft())
+		drafts = append(drafts, keytable.DraftOf(table))
 	}
-	releases, shapes := keys.Write(drafts...)
+	releases, shapes := keytable.Write(drafts...)
 	if releases != testkit.Read(t, "releases.txt") || shapes != testkit.Read(t, "shapes.txt") {
 		t.Error("the files change when they are read and written again")
 	}
@@ -98,11 +100,11 @@ func TestDistil(t *testing.T) {
 		`{anyOf:[{type:"string"},{$ref:"https://example.com/s.json"}]}`:                        "",
 		`{enum:[[1]]}`: "",
 	} {
-		root, _, err := keys.Distil(parse(t, `{type:"object",properties:{a:`+schema+`}}`))
+		root, _, err := keyschema.Distil(parse(t, `{type:"object",properties:{a:`+schema+`}}`))
 		if err != nil {
 			t.Fatalf("%s: %v", schema, err)
 		}
-		if _, shapes := keys.Write(keys.Draft{Root: root.Keys["a"]}); strings.TrimSpace(shapes) != want {
+		if _, shapes := keytable.Write(keytable.Draft{Root: keytable.NodeOf(root.Keys[0].Shape)}); strings.TrimSpace(shapes) != want {
 			t.Errorf("%s: got %q, want %q", schema, shapes, want)
 		}
 	}
@@ -116,14 +118,14 @@ func TestAMalformedSchemaIsRefused(t *testing.T) {
 		inRoot(`{type:"number",minimum:"1"}`): "minimum must be a number", inRoot(`{$ref:"#/definitions/a"}`): "cannot be followed",
 		inRoot(`{enum:[` + strings.Repeat("1,", 2001) + `]}`): "limit of 2,000",
 	} {
-		if _, err := keys.FromSchema(parse(t, schema)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := keyschema.Table(parse(t, schema)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60s: got %v, want %q", schema, err, want)
 		}
 	}
 }
 
 func TestAUsersSchemaGetsTheUnprintedKeys(t *testing.T) {
-	own, err := keys.FromSchema(parse(t, `{type:"object",additionalProperties:false,properties:{agents:{type:"object",additionalProperties:false,properties:{
+	own, err := keyschema.Table(parse(t, `{type:"object",additionalProperties:false,properties:{agents:{type:"object",additionalProperties:false,properties:{
 		ownership:{},entries:{type:"object",additionalProperties:{type:"object",additionalProperties:false,properties:{name:{type:"string"}}}}}}}}`))
 	if err != nil {
 		t.Fatal(err)

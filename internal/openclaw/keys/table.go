@@ -2,13 +2,12 @@
 //
 // The tables are two text files that internal/dev/recordkeys writes. shapes.txt has each distinct
 // [Shape] of any release on a numbered line, and releases.txt says where each release starts.
-// Nothing is decoded: a look-up reads the few lines on its way.
+// A look-up decodes only the few lines on its way.
 package keys
 
 import (
 	_ "embed"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/retrylint/retrylint/internal/js"
@@ -52,42 +51,14 @@ type Table struct {
 	Root  Shape
 
 	// The enums of the bundled plugins, the built-in providers and the rules.
-	plugins, providers, rules Shape
+	Plugins, Providers, Rules Shape
 }
 
 // Recorded returns the table of every recorded release, oldest first. Do not change them.
-func Recorded() []*Table {
-	loadOnce.Do(func() { loaded = Read(releasesText, shapesText) })
-	return loaded
-}
+var Recorded = sync.OnceValue(func() []*Table { return Read(releasesText, shapesText) })
 
 // Latest returns the table of the newest recorded release.
 func Latest() *Table { return Recorded()[len(Recorded())-1] }
-
-var (
-	loadOnce sync.Once
-	loaded   []*Table
-)
-
-// Read opens the two texts that [Write] returns.
-func Read(releases, shapes string) []*Table {
-	lines := strings.Split(shapes, "\n")
-	var tables []*Table
-	for line := range strings.Lines(releases) {
-		row := Shape{line: strings.TrimSpace(line), lines: lines}
-		part := func(name string) Shape {
-			reference, _ := row.field(name)
-			return row.follow(reference)
-		}
-		version, _, _ := strings.Cut(line, " ")
-		tested, _ := row.field("tested")
-		tables = append(tables, &Table{
-			Release: version, Exact: tested == "true",
-			Root: part("root"), plugins: part("plugins"), providers: part("providers"), rules: part("rules"),
-		})
-	}
-	return tables
-}
 
 // For returns the target's table or, failing that, its nearest neighbour's, which is not Exact.
 // The documented policy is no release, and gets the newest as a neighbour.
@@ -95,7 +66,7 @@ func For(target release.Target) *Table {
 	if target.IsDocumented() {
 		return inexact(Latest())
 	}
-	line := Line(target)
+	line := sameSide(target)
 	nearest := line[0]
 	for _, t := range line {
 		v, _ := release.ParseVersion(t.Release)
@@ -109,12 +80,9 @@ func For(target release.Target) *Table {
 	return inexact(nearest)
 }
 
-// Line returns the tables that a target with none of its own may resemble, oldest first: those on its
-// side of the release that retired the retry block and a thousand other keys. The documented policy has them all.
-func Line(target release.Target) []*Table {
-	if target.IsDocumented() {
-		return Recorded()
-	}
+// sameSide returns the tables that a target with none of its own may resemble, oldest first: those on its
+// side of the release that retired the retry block and a thousand other keys.
+func sameSide(target release.Target) []*Table {
 	if target.Has(release.RefusesBlock) {
 		return Recorded()[firstRetired():]
 	}
@@ -155,13 +123,13 @@ func (t *Table) At(path ...string) []Shape {
 }
 
 // Has reports whether the release has a rule.
-func (t *Table) Has(rule Rule) bool { return t.rules.Offers(string(rule)) }
+func (t *Table) Has(rule Rule) bool { return t.Rules.Offers(string(rule)) }
 
 // BundlesPlugin reports whether the release ships a plugin of that id.
-func (t *Table) BundlesPlugin(id string) bool { return t.plugins.Offers(id) }
+func (t *Table) BundlesPlugin(id string) bool { return t.Plugins.Offers(id) }
 
 // KnowsProvider reports whether a model provider is built in, and so needs no address.
-func (t *Table) KnowsProvider(id string) bool { return t.providers.Offers(id) }
+func (t *Table) KnowsProvider(id string) bool { return t.Providers.Offers(id) }
 
 // IsChannelID reports whether a key under channels names a channel.
 func IsChannelID(key string) bool { return key != "defaults" && key != "modelByChannel" }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/retrylint/retrylint/internal/check"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
@@ -31,6 +32,19 @@ type File struct {
 	Comments int  `json:"-"`
 	// OlderStamp is the release that the file still names, after it was fixed for a newer one.
 	OlderStamp string `json:"-"`
+}
+
+// NewFile returns what is to be told of a config that was checked, after that many of its findings were fixed.
+func NewFile(r check.Result, fixed int, excerpts Excerpts) File {
+	f := File{
+		Name: r.Config.Name(), OpenClaw: r.Claim(), Fixed: fixed, Findings: Locate(r.Findings, excerpts),
+		Whole: r.IsWhole(), WholeErrors: r.OtherErrors, LatestRefusesBlock: r.LatestRefusesBlock(),
+		SkipsKeys: len(r.Table.Skipped) > 0, Migrates: r.Migrates(), Comments: len(r.Config.Files[0].Comments),
+	}
+	if fixed > 0 {
+		f.OlderStamp = r.OlderStamp()
+	}
+	return f
 }
 
 // Finding is a [lint.Finding] with its place worked out.

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"cmp"
+	_ "embed"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/openclaw/keys/keyschema"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/schema"
 )
@@ -49,7 +51,7 @@ func (a *app) printConfigSchema(asked string, whole bool) error {
 		if !table.Exact && asked != "" {
 			fmt.Fprintf(a.stderr, "retrylint: the keys of %s were not recorded, so these are OpenClaw %s's\n", target.Name(), table.Release)
 		}
-		fmt.Fprint(a.out, table.JSONSchema())
+		fmt.Fprint(a.out, keyschema.Export(table))
 	case target.Has(release.RefusesBlock):
 		fmt.Fprint(a.out, schemaWithoutBlock)
 	default:
@@ -59,28 +61,6 @@ func (a *app) printConfigSchema(asked string, whole bool) error {
 }
 
 // schemaWithoutBlock refuses the block by a pattern, since an editor offers every key under properties.
-const schemaWithoutBlock = `{
-  "$schema": "http://json-schema.org/draft-07/schema#",
-  "title": "OpenClaw retry settings",
-  "description": "Releases from ` + release.FirstRetired + ` refuse the retry block. Every other key is left alone.",
-  "type": "object",
-  "properties": {
-    "channels": {
-      "type": "object",
-      "properties": {
-        "telegram": { "$ref": "#/definitions/channel" },
-        "discord": { "$ref": "#/definitions/channel" }
-      }
-    }
-  },
-  "definitions": {
-    "channel": {
-      "type": "object",
-      "patternProperties": { "^retry$": false },
-      "properties": {
-        "accounts": { "additionalProperties": { "patternProperties": { "^retry$": false } } }
-      }
-    }
-  }
-}
-`
+//
+//go:embed schema_without_block.json
+var schemaWithoutBlock string

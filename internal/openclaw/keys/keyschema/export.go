@@ -1,21 +1,23 @@
-package keys
+package keyschema
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 
 	"github.com/retrylint/retrylint/internal/js"
+	"github.com/retrylint/retrylint/internal/openclaw/keys"
 )
 
-type jsonObject = map[string]Value
+type jsonObject = map[string]keys.Value
 
-// JSONSchema returns the table as a JSON Schema (draft 7) for editors. Since they see the file as it is
+// Export returns a table as a JSON Schema (draft 7) for editors. Since they see the file as it is
 // written, any object may have an $include, and any choice of strings may be a ${VARIABLE}.
-func (t *Table) JSONSchema() string {
-	path := jsonObject{"type": String}
-	e := exporter{names: map[string]string{}, definitions: jsonObject{
-		"include":  jsonObject{"anyOf": []Value{path, jsonObject{"type": Array, "items": path}}},
-		"variable": jsonObject{"type": String, "pattern": `\$\{[A-Z_][A-Z0-9_]*\}`},
+func Export(t *keys.Table) string {
+	path := jsonObject{"type": keys.String}
+	e := exporter{names: map[keys.Shape]string{}, definitions: jsonObject{
+		"include":  jsonObject{"anyOf": []keys.Value{path, jsonObject{"type": keys.Array, "items": path}}},
+		"variable": jsonObject{"type": keys.String, "pattern": `\$\{[A-Z_][A-Z0-9_]*\}`},
 	}}
 	root := e.schema(t.Root)
 	root["$schema"], root["title"], root["definitions"] = "http://json-schema.org/draft-07/schema#", "OpenClaw "+t.Release+" config", e.definitions
@@ -24,64 +26,64 @@ func (t *Table) JSONSchema() string {
 }
 
 type exporter struct {
-	names       map[string]string // by line
+	names       map[keys.Shape]string
 	definitions jsonObject
 }
 
 func definition(name string) jsonObject { return jsonObject{"$ref": "#/definitions/" + name} }
 
 // reference defines a shape once, however often it is used.
-func (e *exporter) reference(s Shape) jsonObject {
-	if s.line == string(s.Kind()) {
+func (e *exporter) reference(s keys.Shape) jsonObject {
+	if s.Bounds() == keys.Unbounded() && !slices.Contains([]keys.Kind{keys.Enum, keys.Array, keys.Object, keys.Either}, s.Kind()) {
 		return e.schema(s)
 	}
-	if e.names[s.line] == "" {
+	if e.names[s] == "" {
 		name := strconv.Itoa(len(e.names))
-		e.names[s.line] = name
+		e.names[s] = name
 		e.definitions[name] = e.schema(s)
 	}
-	return definition(e.names[s.line])
+	return definition(e.names[s])
 }
 
-func (e *exporter) schema(s Shape) jsonObject {
+func (e *exporter) schema(s keys.Shape) jsonObject {
 	schema := jsonObject{"type": s.Kind()}
 	bounds := s.Bounds()
 	switch s.Kind() {
-	case Any:
+	case keys.Any:
 		return jsonObject{}
-	case Either:
-		var branches []Value
+	case keys.Either:
+		var branches []keys.Value
 		for _, branch := range s.Branches() {
 			branches = append(branches, e.reference(branch))
 		}
 		return jsonObject{"anyOf": branches}
-	case Enum:
+	case keys.Enum:
 		schema = jsonObject{"enum": s.Choices()}
 		if len(s.Strings()) > 0 {
-			return jsonObject{"anyOf": []Value{schema, definition("variable")}}
+			return jsonObject{"anyOf": []keys.Value{schema, definition("variable")}}
 		}
-	case Object:
+	case keys.Object:
 		e.object(s, schema)
-	case Array:
+	case keys.Array:
 		schema["items"] = e.reference(s.Items())
-	case String:
+	case keys.String:
 		if bounds.Min > 0 {
 			schema["minLength"] = 1
 		}
 		return schema
 	default:
 	}
-	for _, b := range bounds.each() {
-		if js.IsFinite(*b.value) && s.Kind() == Array {
-			schema[b.ofArray] = *b.value
-		} else if js.IsFinite(*b.value) {
-			schema[b.ofNumber] = *b.value
+	for _, b := range bounds.Each() {
+		if js.IsFinite(*b.Value) && s.Kind() == keys.Array {
+			schema[b.OfArray] = *b.Value
+		} else if js.IsFinite(*b.Value) {
+			schema[b.OfNumber] = *b.Value
 		}
 	}
 	return schema
 }
 
-func (e *exporter) object(s Shape, schema jsonObject) {
+func (e *exporter) object(s keys.Shape, schema jsonObject) {
 	properties := jsonObject{"$include": definition("include")}
 	var required []string
 	for key := range s.Keys() {
