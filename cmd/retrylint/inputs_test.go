@@ -57,9 +57,9 @@ func TestInputsGetTheirGoldens(t *testing.T) {
 		"19": {"policy --channel openai --config FILE"},
 		"20": {"check --openclaw 2026.9.6 FILE"},
 		"28": {"check --openclaw 2026.9.6 FILE"},
-		"29": {"check --openclaw 2026.9.6 FILE", "check --whole --openclaw 2026.9.6 FILE"},
+		"29": {"check --openclaw 2026.9.6 FILE", "check --whole=false --openclaw 2026.9.6 FILE"},
 		"30": {"check --openclaw 2026.9.6 FILE"},
-		"34": {"check --whole FILE"},
+		"34": {"check --whole=false FILE"},
 		"41": {"check --openclaw 2026.9.6 FILE"},
 	}
 	dir := testkit.Path("testdata", "inputs")
@@ -76,5 +76,28 @@ func TestInputsGetTheirGoldens(t *testing.T) {
 			fmt.Fprintf(&transcript, "$ retrylint %s\n%s(exit %d)\n\n", command, output, status)
 		}
 		testkit.Golden(t, testkit.Path("testdata", "golden", "inputs", file[:2]+".txt"), transcript.String())
+	}
+}
+
+// The model runtimes of inputs 44 to 47 are for the simulator's tests.
+func TestInputsAreToldWhatStopsThem(t *testing.T) {
+	for _, tc := range []struct {
+		command string
+		status  int
+		told    []string
+	}{
+		{"check 42-no-gateway-mode.json", 0, []string{"may not start", "gateway has no mode", "--allow-unconfigured"}},
+		{"check 43-secret-ref-unset.json", 0, []string{"may not start", "comes from GATEWAY_TOKEN_NOT_SET"}},
+		{"check 48-mcp-timeouts.json", 1, []string{"one.timeout is refused", "requestTimeoutMs", "one.connectTimeout", "connectionTimeoutMs"}},
+		{"check 49-mcp-url-unset.json", 0, []string{"may not start", "URL, but comes from MCP_URL_NOT_SET"}},
+		{"check 50-agent-singular.json", 1, []string{"refuses"}},
+		{"check 51-streaming-string.json", 1, []string{"channels.telegram.streaming must be an object"}},
+		{"compare --config 42-no-gateway-mode.json", 0, []string{"may not start", "gateway has no mode"}},
+	} {
+		output, status := run(t, testkit.Path("testdata", "inputs"), strings.Fields(tc.command+" --openclaw 2026.9.6")...)
+		words := strings.Join(strings.Fields(output), " ")
+		if status != tc.status || slices.ContainsFunc(tc.told, func(phrase string) bool { return !strings.Contains(words, phrase) }) {
+			t.Errorf("%s: want status %d and %q; got %d:\n%s", tc.command, tc.status, tc.told, status, output)
+		}
 	}
 }

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
-	"github.com/retrylint/retrylint/internal/upgrade"
 )
 
 // Result is a config and what was found in it.
@@ -20,7 +20,7 @@ type Result struct {
 	options Options
 }
 
-// Claim states the target, and how sure the findings are. Under Whole, that rests on the table of keys.
+// Claim states the target, and how sure the findings are. For a whole check, that rests on the table of keys.
 func (r Result) Claim() release.Claim {
 	claim := r.Target.Claim(release.Config)
 	if r.options.RetryOnly {
@@ -33,8 +33,10 @@ func (r Result) Claim() release.Claim {
 		basis = "keys from your schema, the rest from this release, which is most like it"
 	case table.Own:
 		basis = "keys from your schema"
+	case r.Target.IsDocumented():
+		return remarked(claim, "other keys as in "+table.Release)
 	case table.Exact:
-		claim.Evidence = "recorded"
+		claim.Evidence = release.Recorded
 		return claim
 	default:
 		basis = "keys going by " + table.Release + ", so only warnings"
@@ -47,37 +49,29 @@ func (r Result) Claim() release.Claim {
 		}
 		basis += "; the parts of your schema that use " + human.List(keywords) + " were skipped"
 	}
-	claim.Evidence, claim.Remark = "inferred", strings.TrimPrefix(claim.Remark+"; "+basis, "; ")
-	return claim
+	claim.Evidence = release.Inferred
+	return remarked(claim, basis)
 }
 
-// isUndecided reports that nothing names a release.
-func (r Result) isUndecided() bool {
-	return r.Target.IsDocumented() && r.Target.Source == release.FromDefault
+func remarked(claim release.Claim, remark string) release.Claim {
+	claim.Remark = strings.TrimPrefix(claim.Remark+"; "+remark, "; ")
+	return claim
 }
 
 // LatestRefusesBlock reports that no release is known, and that the newest would refuse the config's retry block.
 func (r Result) LatestRefusesBlock() bool {
-	return r.isUndecided() && len(r.Config.Blocks()) > 0 && release.Newest().Has(release.RefusesBlock)
+	return r.Target.IsDocumented() && r.Target.Source == release.FromDefault && len(r.Config.Blocks()) > 0
 }
 
 // IsWhole reports that no finding was left out for not being about retries.
 func (r Result) IsWhole() bool { return !r.options.RetryOnly }
 
-// Migrates reports that the whole config has errors, and that the target should start all the same, after it rewrites the file.
-func (r Result) Migrates() bool {
-	if r.options.RetryOnly || r.Table.Own || r.Config.Root == nil || !lint.Has(r.Findings, lint.Error) {
-		return false
+// Items returns the findings, each with its place and with the command that fixes it.
+func (r Result) Items() item.List {
+	items, evidence := make(item.List, len(r.Findings)), r.Claim().Evidence
+	for i, f := range r.Findings {
+		items[i] = f.Item()
+		items[i].Evidence = evidence
 	}
-	outlook := r.Outlook()
-	return outlook.Gateway == upgrade.Starts && outlook.Cause == upgrade.Migrated
-}
-
-// OlderStamp returns the release in the config's stamp, if that is older than the target.
-func (r Result) OlderStamp() string {
-	stamped, isStamped := r.Config.Stamp()
-	if !isStamped || !stamped.IsBefore(r.Target) {
-		return ""
-	}
-	return stamped.Version
+	return items
 }

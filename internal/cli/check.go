@@ -14,7 +14,6 @@ import (
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
-	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/output/report"
 	"github.com/retrylint/retrylint/internal/whatif"
@@ -37,24 +36,25 @@ func (a *app) checkCommand() *cobra.Command {
 	var o checkOptions
 	cmd := &cobra.Command{
 		Use:        "check [FILE...]",
-		Short:      "Lint configs: their retry settings, or with --whole every key",
+		Short:      "Say whether OpenClaw starts with a config, and what is wrong with it",
 		SuggestFor: []string{"lint", "validate"},
-		Long: `Lint the retry settings of configs. With no FILE, the one that OpenClaw would load; - is standard input.
-A FILE that a config beside or above it includes stands for that config.
+		Long: `Check every key of configs against an OpenClaw release. With no FILE, check the
+one that OpenClaw would load; - is standard input. A FILE that a config beside
+or above it includes stands for that config.
 
-An error means that the release refuses to load the file; a warning, that it loads but does not do
-what was evidently meant. Only syntax, includes and retry settings are checked, unless --whole
-asks whether the release accepts every other key too.`,
+An error means that the release refuses the file. A warning means that it may
+not start, or does not do what was evidently meant.`,
 		Example: `  retrylint check
-  retrylint check --whole --openclaw latest deploy/openclaw.json
+  retrylint check --openclaw latest deploy/openclaw.json
   retrylint check --diff            # what --fix would change
+  retrylint check --whole=false     # only the retry settings
   retrylint check --strict --format github openclaw.json`,
 		RunE: func(_ *cobra.Command, paths []string) error { return a.check(&o, paths) },
 	}
 	o.addConfig(cmd, true)
 	cmd.Flags().BoolVar(&o.noConfig, "no-config", false, "check only the files named, and look for no other")
-	cmd.Flags().BoolVar(&o.whole, "whole", false, "check every key against the release; with none known, the latest")
-	cmd.Flags().StringVar(&o.schemaPath, "schema", "", "as --whole, by this `file` of what \"openclaw config schema\" prints")
+	cmd.Flags().BoolVar(&o.whole, "whole", true, "report on every key; if false, only on retries, timeouts and fallbacks")
+	cmd.Flags().StringVar(&o.schemaPath, "schema", "", "take the keys from this `file` of what \"openclaw config schema\" prints")
 	cmd.Flags().BoolVar(&o.affected, "affected", false, "pass over each FILE that is neither a config nor included by one, as a hook needs")
 	cmd.Flags().StringVar(&o.stdinName, "stdin-filename", "", "read standard input as the unsaved text of this `file`")
 	o.addFormat(cmd, "text", "json", "github", "sarif")
@@ -79,8 +79,6 @@ func (o *checkOptions) validate(paths []string) error {
 		return errors.New("with --no-config there is nothing to check: name a file")
 	case o.noConfig && o.affected:
 		return errors.New("--affected looks for configs, so it cannot go with --no-config")
-	case o.whole && o.namesDocumented():
-		return errors.New("--whole needs a real release: give --openclaw a version, or latest")
 	case o.stdinName != "" && stdin < 0:
 		return errors.New("--stdin-filename names standard input: add - to the files")
 	case o.unsafe && !o.fix && !o.diff:
@@ -95,17 +93,9 @@ func (o *checkOptions) validate(paths []string) error {
 	return nil
 }
 
-func (o *checkOptions) namesDocumented() bool {
-	target, err := release.Parse(o.Release, release.FromFlag)
-	return err == nil && target.IsDocumented()
-}
-
 func (o *checkOptions) excerpts() report.Excerpts {
-	switch {
-	case o.format != "text":
+	if o.format != "text" {
 		return report.NoExcerpts
-	case o.whole:
-		return report.WholeExcerpts
 	}
 	return report.ConfigExcerpts
 }
@@ -126,7 +116,6 @@ func (a *app) check(o *checkOptions, paths []string) error {
 	if o.stdinName != "" && len(paths) == 0 {
 		paths = []string{standardInput}
 	}
-	o.whole = o.whole || o.schemaPath != ""
 	if err := o.validate(paths); err != nil {
 		return err
 	}
@@ -210,6 +199,8 @@ func (a *app) fixAndCheck(o *checkOptions, loader config.Loader, path string) (r
 	const fewBlocks = 8
 	if o.alone && !lint.Has(checked.Findings, lint.Error) && len(c.Blocks()) <= fewBlocks {
 		summary, _ := whatif.Summarise(c, checked.Target.Version)
+		isUnused := func(s whatif.Sender) bool { return c.Root.Get("channels", s.Channel.Real()) == nil }
+		summary.Senders = slices.DeleteFunc(summary.Senders, isUnused)
 		r.InForce = render.InForce(summary)
 	}
 	return r

@@ -84,7 +84,7 @@ wrote it (or --openclaw VERSION). Real releases differ from their documentation,
 
 Exit status: 0 done; 1 an error was found, or a test or goal failed; 2 could not run.`,
 		Example: `  # Will it start with my config, now and after an upgrade?
-  retrylint check --whole
+  retrylint check
   retrylint compare --to latest
 
   # Does my reply arrive if Telegram cannot be reached for 20 s?

@@ -23,7 +23,7 @@ func (a *app) compareCommand() *cobra.Command {
 what changes from your release (or --openclaw): with a script, its two timelines side by side;
 without, what the common faults then do to a whole reply or turn, the worst change first.
 
-It exits with 0 whatever the verdict. In a hook or CI, use check --whole --openclaw RELEASE, which fails.
+It exits with 1 if that release will not start.
 
 ` + scriptHelp,
 		Example: `  retrylint compare --to latest
@@ -32,7 +32,10 @@ It exits with 0 whatever the verdict. In a hook or CI, use check --whole --openc
 		ValidArgsFunction: completeSteps,
 		RunE: func(_ *cobra.Command, steps []string) error {
 			comparison, err := a.comparison(&o, to, steps, all || o.format == "json")
-			return present(a, o.format, comparison, err, render.ComparisonView{All: all}.Write)
+			if err := present(a, o.format, comparison, err, render.ComparisonView{All: all}.Write); err != nil || !comparison.Stops() {
+				return err
+			}
+			return errFindings
 		},
 	}
 	releaseFlag(cmd, "to", "the release to compare with", &to)

@@ -78,13 +78,13 @@ func (a *app) usableConfig(o *options, loader config.Loader, path string) (*conf
 
 // refuseErrors prints the errors of a config that cannot be simulated. Of any others, it gives warning.
 func (a *app) refuseErrors(c *config.Config, target release.Target, format string) error {
-	refusals := len(lint.Errors(c, target, lint.Options{RetryOnly: target.IsDocumented()}))
+	refusals := len(lint.Errors(c, target, lint.Options{}))
 	if refusals == 0 {
 		return nil
 	}
 	findings := lint.Blockers(c, target)
 	if len(findings) == 0 {
-		fmt.Fprintf(a.stderr, "warning: `retrylint check --whole --openclaw %s` finds %s in this config; what is refused is left out here.\n",
+		fmt.Fprintf(a.stderr, "warning: `retrylint check --openclaw %s` finds %s in this config; what is refused is left out here.\n",
 			target.Version, human.Count(refusals, "error"))
 		return nil
 	}

@@ -9,12 +9,10 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/fates"
-	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/upgrade"
-	"github.com/retrylint/retrylint/internal/wholeschema"
 )
 
 // Acceptance is what the other target makes of the whole config. Its texts are safe to print.
@@ -52,6 +50,8 @@ type Upgrade struct {
 	Keys     []RefusedKey `json:"keys"`
 	// Doubts counts the findings that hang on a plugin or a variable of the gateway's machine.
 	Doubts int `json:"doubts"`
+	// Blockers may stop the gateway even once it accepts the keys. A flag, a variable or a plugin of its own can answer each.
+	Blockers []Refusal `json:"blockers"`
 }
 
 // RefusedKey is a key that the other target refuses, and its fate.
@@ -64,7 +64,7 @@ type RefusedKey struct {
 	Detail string `json:"detail"`
 	// Instead says what applies in the place of a setting that is dropped.
 	Instead string `json:"instead,omitempty"`
-	// Fix is what `check --whole --fix` has for it.
+	// Fix is what `check --fix` has for it.
 	Fix FixKind `json:"fix"`
 }
 
@@ -81,7 +81,8 @@ const (
 // Accept says what a target makes of the whole config.
 func Accept(c *config.Config, target release.Target) Acceptance {
 	a := Acceptance{Refusals: []Refusal{}, LostTuning: []Loss{}}
-	refusals := lint.Errors(c, target, lint.Options{RetryOnly: target.IsDocumented()})
+	checked := lint.Run(c, target, lint.Options{RetryOnly: target.IsDocumented()})
+	refusals := slices.DeleteFunc(slices.Clone(checked.Findings), func(f lint.Finding) bool { return f.Severity != lint.Error })
 	for _, f := range refusals {
 		a.Refusals = append(a.Refusals, Refusal{effective.OriginAt(f.Span), safetext.Path(f.Path) + " is refused [" + f.Rule + "]"})
 	}
@@ -90,23 +91,30 @@ func Accept(c *config.Config, target release.Target) Acceptance {
 			a.LostTuning = append(a.LostTuning, Loss{safetext.Path(b.Path()), tuning})
 		}
 	}
-	table := keys.For(target)
-	var findings []wholeschema.Finding
-	if !target.IsDocumented() {
-		findings = wholeschema.Check(c, table)
+	a.Accepted = len(refusals) == 0 && (target.IsDocumented() || !checked.IsRefused())
+	if c.Root == nil {
+		return a
 	}
-	// A comment can switch a rule off, but not a refusal.
-	a.Accepted = len(refusals) == 0 && !slices.ContainsFunc(findings, wholeschema.Finding.Refused)
-	if c.Root != nil {
-		a.Upgrade = upgradeOf(c, upgrade.Foresee(c, table, findings), refusals)
+	outlook := upgrade.Outlook{Gateway: upgrade.Unknown, Cause: upgrade.NoTable}
+	if !target.IsDocumented() {
+		outlook = checked.Outlook()
+	}
+	a.Upgrade = upgradeOf(c, outlook, refusals)
+	for _, f := range checked.StartRisks() {
+		a.Upgrade.Blockers = append(a.Upgrade.Blockers, Refusal{effective.OriginAt(f.Span), f.Message})
 	}
 	return a
+}
+
+// Stops reports that the other target's gateway is known not to start.
+func (a Acceptance) Stops() bool {
+	return a.Upgrade != nil && (a.Upgrade.Gateway == upgrade.Refuses || a.Upgrade.Gateway == upgrade.Fails)
 }
 
 func upgradeOf(c *config.Config, o upgrade.Outlook, refusals []lint.Finding) *Upgrade {
 	u := &Upgrade{
 		Gateway: o.Gateway, Cause: o.Cause, Heals: o.Heals, Doubts: o.Doubts, Comments: len(c.Files[0].Comments),
-		Dropped: []string{}, Moved: map[string]string{}, Keys: []RefusedKey{},
+		Dropped: []string{}, Moved: map[string]string{}, Keys: []RefusedKey{}, Blockers: []Refusal{},
 	}
 	fixes := map[string]*lint.Fix{}
 	for _, f := range refusals {

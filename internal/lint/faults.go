@@ -76,7 +76,8 @@ func ruleFor(kind wholeschema.Kind) *Rule {
 		wholeschema.MissingKey: &ruleMissingKey, wholeschema.Provider: &ruleMissingKey,
 		wholeschema.Ownership: &ruleAgentRoster, wholeschema.Roster: &ruleAgentRoster, wholeschema.Binding: &ruleUnknownAgent,
 		wholeschema.UnknownChannel: &ruleUnknownChannel, wholeschema.Tailscale: &ruleTailscaleBind, wholeschema.OpenDMs: &ruleDMPolicy,
-		wholeschema.Conflict: &ruleConflictingKeys, wholeschema.Empty: {Name: string(schema.Empty)},
+		wholeschema.Conflict: &ruleConflictingKeys, wholeschema.BadForm: &ruleBadForm, wholeschema.StartBlocked: &ruleStartBlocked,
+		wholeschema.NeedsPlugin: &ruleNeedsPlugin, wholeschema.Empty: {Name: string(schema.Empty)},
 	}[kind]
 }
 
@@ -110,7 +111,7 @@ func (p *pass) describeInBlock(f fault, claimed map[string]bool) Finding {
 
 // describe returns the finding for a fault outside the retry blocks, and the rule that it comes under.
 func (p *pass) describe(f fault) (*Rule, Finding) {
-	isKey := f.Kind == wholeschema.UnknownKey
+	isKey := f.Kind == wholeschema.UnknownKey && f.Repair == ""
 	switch {
 	case isCap(f.Path):
 		return &ruleInvalidCap, p.invalidCap(f)
@@ -125,7 +126,7 @@ func (p *pass) describe(f fault) (*Rule, Finding) {
 		return &ruleMisplacedRetry, p.misplaced(f, timingSeverity(f))
 	}
 	found := at(f.Span, f.Path, f.Message(), "")
-	found.Severity = severityOf(f)
+	found.Severity, found.mayStop = severityOf(f), f.Doubt != wholeschema.Tolerated
 	found.Help, found.Fix = p.advise(f)
 	p.relateToRetries(&found, f)
 	if caveat := p.caveat(f); caveat != "" {
@@ -146,7 +147,7 @@ func (p *pass) caveat(f fault) string {
 	switch {
 	case f.Doubt == wholeschema.OtherRelease:
 		return "going by OpenClaw " + p.table.Release + ", the nearest release that was recorded"
-	case f.Doubt == wholeschema.ForeignPlugin && f.Kind != wholeschema.UnknownChannel:
+	case f.Doubt == wholeschema.ForeignPlugin && f.Kind != wholeschema.UnknownChannel && f.Kind != wholeschema.NeedsPlugin:
 		return "refused unless one of this config's plugins replaces the channel"
 	case f.Doubt == wholeschema.NotFinite:
 		return "only the oldest releases let NaN and Infinity through"

@@ -3,21 +3,21 @@ package lint
 import (
 	"slices"
 
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
+	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
 // Severity is how much a finding matters.
-type Severity string
+type Severity = item.Severity
 
 // The severities.
 const (
-	Error   Severity = "error"   // the target refuses to load the file
-	Warning Severity = "warning" // it loads, but does not do what its author evidently meant
-	Note    Severity = "note"    // worth knowing
+	Error   = item.Error   // the target refuses to load the file
+	Warning = item.Warning // it loads, but does not do what its author evidently meant
+	Note    = item.Note    // worth knowing
 )
-
-func (s Severity) rank() int { return slices.Index([]Severity{Error, Warning, Note}, s) }
 
 // Finding is one thing to tell the user. Its texts are safe to print.
 type Finding struct {
@@ -31,6 +31,23 @@ type Finding struct {
 	Private bool
 
 	aboutRetries bool // [Options.RetryOnly] keeps it, though its rule is not one of [retryRules]
+	mayStop      bool // a warning that may keep the gateway from starting
+}
+
+// Item returns f with its place, and the command that fixes it. Its topic is its rule.
+func (f Finding) Item() item.Item {
+	it := item.Item{Kind: item.Start, Severity: f.Severity, Topic: item.Topic(f.Rule), Text: f.Message, Repair: f.Help}
+	it.File, it.Line = safetext.Escape(f.Span.File.Name), f.Span.File.Position(f.Span.Start).Line
+	if f.Rule == ruleUpgradeRemovesBlock.Name {
+		it.Kind = item.Upgrade
+	}
+	if f.Fix != nil {
+		it.Command = "retrylint check --fix"
+		if f.Fix.Unsafe {
+			it.Command += " --unsafe-fixes"
+		}
+	}
+	return it
 }
 
 // at starts a finding about the text at span, which path leads to.

@@ -13,7 +13,6 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
-	"github.com/retrylint/retrylint/internal/upgrade"
 	"github.com/retrylint/retrylint/retry"
 )
 
@@ -38,7 +37,7 @@ func (r *Rule) isAboutLoading() bool { return r == &ruleSyntax || r == &ruleIncl
 // Rules returns every rule: errors, then warnings, then notes.
 func Rules() []*Rule {
 	rules := slices.Concat(retryRules(), otherRules())
-	slices.SortStableFunc(rules, func(a, b *Rule) int { return a.Severity.rank() - b.Severity.rank() })
+	slices.SortStableFunc(rules, func(a, b *Rule) int { return a.Severity.Rank() - b.Severity.Rank() })
 	return rules
 }
 
@@ -57,7 +56,8 @@ func retryRules() []*Rule {
 func otherRules() []*Rule {
 	return []*Rule{
 		&ruleWrongType, &ruleOutOfRange, &ruleUnknownKey, &ruleBadChoice, &ruleMissingKey, &ruleUnknownChannel, &ruleAgentRoster,
-		&ruleUnknownAgent, &ruleTailscaleBind, &ruleConflictingKeys, &ruleDMPolicy, &ruleUnsetVariable,
+		&ruleUnknownAgent, &ruleTailscaleBind, &ruleConflictingKeys, &ruleBadForm, &ruleStartBlocked, &ruleStaleStamp,
+		&ruleNeedsPlugin, &ruleDMPolicy, &ruleUnsetVariable,
 	}
 }
 
@@ -110,6 +110,7 @@ type Result struct {
 	Table *keys.Table
 
 	config *config.Config
+	all    []Finding // before the filter
 	faults []fault
 }
 
@@ -139,7 +140,7 @@ func (p *pass) run(rules []*Rule) Result {
 	// A file that is included twice would be reported twice.
 	findings = slices.CompactFunc(findings, func(a, b Finding) bool { return a.Span == b.Span && a.Rule == b.Rule && a.Message == b.Message })
 
-	r := Result{Table: p.table, config: p.Config, faults: p.faults}
+	r := Result{Table: p.table, config: p.Config, all: findings, faults: p.faults}
 	for _, f := range findings {
 		if !p.options.RetryOnly || f.aboutRetries || slices.ContainsFunc(retryRules(), func(r *Rule) bool { return r.Name == f.Rule }) {
 			r.Findings = append(r.Findings, f)
@@ -149,9 +150,6 @@ func (p *pass) run(rules []*Rule) Result {
 	}
 	return r
 }
-
-// Outlook returns what the release's gateway does with the config, whatever was switched off or left out.
-func (r Result) Outlook() upgrade.Outlook { return upgrade.Foresee(r.config, r.Table, r.faults) }
 
 // Sort puts findings in the order of files, and of their places in them.
 func Sort(findings []Finding, files []*syntax.File) {

@@ -32,7 +32,7 @@ func (p *pass) misplaced(f fault, severity Severity) Finding {
 		name += " at the top level"
 	}
 	found := at(f.Span, f.Path, name+" does not exist, so OpenClaw refuses the whole config", p.whatExistsInstead(f.Path[0], f.Member))
-	found.Severity, found.Fix = severity, removal(f.Member, true)
+	found.Severity, found.mayStop, found.Fix = severity, true, removal(f.Member, true)
 	if severity != Error {
 		found.Message = name + " does not exist in the nearest release that was checked, so it is probably refused"
 	}

@@ -25,7 +25,7 @@ func (p *pass) retiredSetting(f fault, version string) Finding {
 		verb = "probably refuses"
 	}
 	found := at(f.Span, f.Path, fmt.Sprintf("%s %s %s, which is a setting of %s", p.target.Name(), verb, safetext.Path(f.Path), version), "")
-	found.Severity = severity
+	found.Severity, found.mayStop = severity, true
 	switch found.Help, found.Fix = p.migration(f); {
 	case found.Help != "":
 	case release.Compare(version, p.table.Release) > 0:

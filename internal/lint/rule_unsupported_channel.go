@@ -22,7 +22,7 @@ var ruleUnsupportedChannel = Rule{
 func (p *pass) unsupported(f fault) Finding {
 	message := fmt.Sprintf("%s takes no %s setting, so OpenClaw refuses the whole config", safetext.Key(f.Path[1]), f.Key())
 	found := at(f.Span, f.Path, message, "remove it: "+p.whereItBelongs())
-	found.Severity, found.Fix = timingSeverity(f), blockRemoval(f.Member, true)
+	found.Severity, found.mayStop, found.Fix = timingSeverity(f), true, blockRemoval(f.Member, true)
 	if found.Severity != Error {
 		found.Help += " (" + p.caveat(f) + ")"
 	}

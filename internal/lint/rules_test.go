@@ -1,7 +1,6 @@
 package lint_test
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -31,7 +30,8 @@ func TestEachRuleFindsItsExample(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		findings := lint.Check(c, testkit.Target(t, cmp.Or(r.ExampleOn, "documented")), lint.Options{})
+		on, _ := r.ExampleTarget(c)
+		findings := lint.Check(c, on, lint.Options{})
 		if !slices.ContainsFunc(findings, func(f lint.Finding) bool { return f.Rule == r.Name && f.Severity == r.Severity && f.Help != "" }) {
 			t.Errorf("%s: got %+v", r.Name, findings)
 		}
@@ -189,7 +189,7 @@ func TestABlockThatRepliesGoAround(t *testing.T) {
 func checkFiles(t *testing.T, files map[string]string) []lint.Finding {
 	t.Helper()
 	c := configCase{Files: files, Env: map[string]string{}}.load(t)
-	return lint.Check(c, testkit.Target(t, "documented"), lint.Options{Disabled: []string{"upgrade-removes-block"}})
+	return lint.Check(c, testkit.Target(t, "documented"), lint.Options{RetryOnly: true, Disabled: []string{"upgrade-removes-block"}})
 }
 
 func TestADirectiveInTheMainFileCoversItsIncludes(t *testing.T) {

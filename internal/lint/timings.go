@@ -17,15 +17,15 @@ var timingWords = []string{
 	"retry", "retries", "backoff", "timeout", "cooldown", "reconnect", "ratelimit", "failover", "fallbacks", "fallbackmodel",
 }
 
-// namesTiming reports whether a key's name says that it is about retries, backoff or timeouts.
-func namesTiming(key string) bool {
+// NamesTiming reports whether a key's name says that it is about retries, backoff or timeouts.
+func NamesTiming(key string) bool {
 	folded := suggest.Fold(key)
 	return slices.ContainsFunc(timingWords, func(word string) bool { return strings.Contains(folded, word) })
 }
 
 // isTiming reports whether an unknown key is a retry, backoff or timeout setting. The keys of env are the names of variables.
 func isTiming(path []string) bool {
-	return path[0] != "env" && (namesTiming(path[len(path)-1]) || isBesideBlock(path))
+	return path[0] != "env" && (NamesTiming(path[len(path)-1]) || isBesideBlock(path))
 }
 
 // lastToAccept returns the newest recorded release that has the key at path, or "".
@@ -58,9 +58,10 @@ func (p *pass) relateToRetries(found *Finding, f fault) {
 		for i, key := range f.Path {
 			// The name must be OpenClaw's, and not that of a user's account or variable.
 			isNamed := func(s keys.Shape) bool { _, named := s.Named(key); return named }
-			found.aboutRetries = found.aboutRetries || namesTiming(key) && slices.ContainsFunc(p.table.At(f.Path[:i]...), isNamed)
+			found.aboutRetries = found.aboutRetries || NamesTiming(key) && slices.ContainsFunc(p.table.At(f.Path[:i]...), isNamed)
 		}
 	case wholeschema.UnknownKey, wholeschema.UnknownChannel:
+		found.aboutRetries = isTiming(f.Path)
 		below := timingBelow(f.Value)
 		if below == nil || f.Path[0] == "env" {
 			return
@@ -86,7 +87,7 @@ func timingBelow(n *syntax.Node) *syntax.Member {
 		}
 	}
 	for i, m := range n.Members() {
-		if namesTiming(m.Key) {
+		if NamesTiming(m.Key) {
 			return &n.Members()[i]
 		}
 		if found := timingBelow(m.Value); found != nil {

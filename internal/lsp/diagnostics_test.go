@@ -124,7 +124,7 @@ func TestQuickFixesMakeTheEditsOfCheckFix(t *testing.T) {
 	compared := 0
 	for _, rule := range lint.Rules() {
 		for _, end := range []string{"\n", "\r\n", "\r"} {
-			o := Options{Check: check.Options{Release: cmp.Or(rule.ExampleOn, "2026.7.1")}}
+			o := Options{Check: check.Options{Release: strings.TrimPrefix(cmp.Or(rule.ExampleOn, "2026.7.1"), lint.ByItsStamp)}}
 			text := "\ufeff/* 😀 */" + strings.NewReplacer("{ ", "{"+end+"  ", " }", end+"}", "\n", end).Replace(rule.Example)
 			e := start(t, o, map[string]string{mainFile: text})
 			e.ask("initialize", modernEditor)

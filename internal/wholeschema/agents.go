@@ -3,10 +3,12 @@ package wholeschema
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
+	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/text/safetext"
+	"github.com/retrylint/retrylint/internal/text/suggest"
 )
 
 const mainAgent = "main"
@@ -67,27 +69,61 @@ func (k *checker) rosterIDs(agents []config.Agent) {
 	}
 }
 
-func (k *checker) bindings(agents []config.Agent) {
+// agentFolders checks that no two agents keep their state in one folder.
+func (k *checker) agentFolders(agents []config.Agent) {
+	seen := map[string]bool{}
+	for _, a := range agents {
+		folder, known := k.text(a.Entry.Get("agentDir"))
+		if folder != "" && known && seen[folder] && k.table.Has(keys.AgentFolders) {
+			k.breach(Conflict, a.Entry.Member("agentDir"), append(a.Path, "agentDir"), "two agents have the same agentDir", "give each its own")
+		}
+		seen[folder] = true
+	}
+}
+
+// references checks the keys that name an agent.
+func (k *checker) references(agents []config.Agent) {
 	implicitMain := k.table.Has(keys.ImplicitMain)
-	if !k.table.Has(keys.Binding) || len(agents) == 0 && !implicitMain {
-		return
+	ids := []string{mainAgent}
+	if len(agents) > 0 {
+		ids = ids[:0]
 	}
 	listed := map[string]bool{mainAgent: len(agents) == 0}
 	for _, a := range agents {
-		listed[a.ID] = true
+		ids, listed[a.ID] = append(ids, a.ID), true
 	}
-	for i, binding := range k.config.Root.Get("bindings").Items() {
-		m := binding.Member("agentId")
-		if m == nil {
-			continue
-		}
-		id, known := k.text(m.Value)
-		if known && !listed[NormalAgentID(id)] && (id != mainAgent || !implicitMain) {
-			k.breach(Binding, m, []string{"bindings", strconv.Itoa(i), "agentId"}, "this binding names an agent that the config does not have",
-				"correct the id, or add the agent under agents")
-		}
+	check := func(pattern string, isRefused func(id string) bool) {
+		Visit(k.config.Root, pattern, func(path []string, m *syntax.Member) {
+			id, known := k.text(m.Value)
+			isBroadcast := path[0] == "broadcast"
+			if m.Value.Kind() != syntax.String || !known || listed[NormalAgentID(id)] || !isRefused(id) && !isBroadcast {
+				return
+			}
+			repair := "add the agent, or correct the id"
+			if len(k.findings) < mostSuggested {
+				repair = safetext.Scrub(suggest.Advice(id, ids[:min(len(ids), mostSuggested)]))
+			}
+			problem := Name(path) + " names the agent " + safetext.Quoted(safetext.Key(id)) + ", which the config does not have"
+			if f := k.breach(Binding, m, path, problem, repair); !isRefused(id) {
+				f.Doubt = Tolerated
+			}
+		})
+	}
+	check("bindings.*.agentId", func(id string) bool {
+		return k.table.Has(keys.Binding) && (implicitMain && id != mainAgent || !implicitMain && len(agents) > 0)
+	})
+	for _, pattern := range []string{"agents.defaults.heartbeat|systemAgent.agentId", "talk.agentId"} {
+		check(pattern, func(string) bool { return k.table.Has(keys.AgentTargets) })
+	}
+	for _, pattern := range []string{"broadcast.*.*", "broadcast.*.agents.*"} {
+		check(pattern, func(string) bool {
+			return k.table.Has(keys.Broadcast) && len(agents) > 0 || k.table.Has(keys.BroadcastMain)
+		})
 	}
 }
+
+// mostSuggested bounds the search for the agent that was meant.
+const mostSuggested = 20
 
 // NormalAgentID returns the id by which OpenClaw knows an agent.
 func NormalAgentID(id string) string { return cmp.Or(config.PlainID(id), mainAgent) }

@@ -64,7 +64,8 @@ func (g generator) object(s keys.Shape) keys.Value {
 // The library reads the table as `schema --whole` prints it, so this holds that output to the walk too.
 func TestTheWalkAgreesWithTheLibrary(t *testing.T) {
 	for _, version := range []string{"2026.7.1", "2026.9.6"} {
-		table := tableOf(t, version)
+		table := new(*tableOf(t, version))
+		table.Rules = keys.Shape{} // no schema shows those
 		schema, err := jsonschema.CompileString("retrylint:///whole.json", keyschema.Export(table))
 		if err != nil {
 			t.Fatal(err)

@@ -2,12 +2,13 @@ package wholeschema
 
 import (
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/text/safetext"
+	"github.com/retrylint/retrylint/internal/text/suggest"
 )
 
 // beyondTable applies the rules that tie one key to another.
@@ -23,20 +24,11 @@ func (k *checker) beyondTable() {
 	if agents, known := k.listedAgents(); known && !unsound["agents"] {
 		k.ownership(agents)
 		k.rosterIDs(agents)
-		for _, a := range agents {
-			k.execMode(a.Entry, a.Path)
-		}
-		if !unsound["bindings"] {
-			k.bindings(agents)
-		}
+		k.agentFolders(agents)
+		k.references(agents)
 	}
-	if !unsound["gateway"] {
-		k.tailscale()
-		k.staleEvents()
-	}
-	if !unsound["tools"] {
-		k.execMode(k.config.Root, nil)
-	}
+	k.refinements()
+	k.webSearch()
 	if !unsound["models"] {
 		k.providers()
 	}
@@ -60,40 +52,20 @@ func (k *checker) breach(kind Kind, m *syntax.Member, path []string, problem, re
 	return f
 }
 
-func (k *checker) tailscale() {
-	gateway := k.config.Root.Get("gateway")
-	mode, _ := k.text(gateway.Get("tailscale", "mode"))
-	bind, _ := k.text(gateway.Get("bind"))
-	if k.table.Has(keys.Tailscale) && slices.Contains([]string{"serve", "funnel"}, mode) && slices.Contains([]string{"lan", "auto", "tailnet"}, bind) {
-		k.breach(Tailscale, gateway.Member("bind"), []string{"gateway", "bind"},
-			"gateway.bind must be loopback while Tailscale serves or funnels the gateway",
-			`write "loopback", or set gateway.tailscale.mode to "off"`)
+// webSearch checks that the release, or a plugin that the config names, has the provider of web searches.
+func (k *checker) webSearch() {
+	m := k.config.Root.Get("tools", "web", "search").Member("provider")
+	if m == nil || len(k.table.Searches.Choices()) == 0 {
+		return
 	}
-}
-
-func (k *checker) staleEvents() {
-	const threshold, interval, defaultMinutes = "channelStaleEventThresholdMinutes", "channelHealthCheckMinutes", 5
-	gateway := k.config.Root.Get("gateway")
-	staleAfter, hasThreshold := gateway.Get(threshold).AsNumber()
-	checkedEvery, hasInterval := gateway.Get(interval).AsNumber()
-	if !hasInterval {
-		checkedEvery = defaultMinutes
+	id, known := k.text(m.Value)
+	wasBundled := slices.ContainsFunc(keys.Recorded(), func(t *keys.Table) bool { return t.Searches.Offers(id) })
+	if id == "" || !known || k.table.Searches.Offers(strings.TrimSpace(id)) || k.config.Plugins().Has(id) || !wasBundled && k.hasForeignPlugin() {
+		return
 	}
-	if k.table.Has(keys.StaleEvents) && hasThreshold && staleAfter < checkedEvery {
-		k.breach(Conflict, gateway.Member(threshold), []string{"gateway", threshold},
-			"gateway."+threshold+" must be at least gateway."+interval,
-			"raise it, or lower "+interval+", which is "+strconv.Itoa(defaultMinutes)+" unless it is set")
-	}
-}
-
-// execMode checks tools.exec in the root or in an agent, which path leads to.
-func (k *checker) execMode(owner *syntax.Node, path []string) {
-	exec := owner.Get("tools", "exec")
-	mode := exec.Member("mode")
-	if mode != nil && (exec.Get("security") != nil || exec.Get("ask") != nil) && k.table.Has(keys.ExecMode) {
-		path = slices.Concat(path, []string{"tools", "exec", "mode"})
-		k.breach(Conflict, mode, path, safetext.Path(path)+" cannot stand beside security or ask", "remove either mode, or both security and ask")
-	}
+	k.breach(NeedsPlugin, m, []string{"tools", "web", "search", "provider"},
+		"the web search "+safetext.Quoted(id)+" is not built in, so the config is refused unless its plugin is installed",
+		"install the plugin and name it in plugins.entries, or else "+suggest.Advice(id, k.table.Searches.Strings())).Doubt = ForeignPlugin
 }
 
 func (k *checker) providers() {

@@ -7,8 +7,8 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 )
 
-// Visit calls f for each value that a dotted pattern leads to from n. A "*" stands for any key or item, and the
-// empty pattern for n itself. An item is given as a member with no key. The path is good only during the call.
+// Visit calls f for each value that a dotted pattern leads to from n. A "*" stands for any key or item, a|b for either key,
+// and the empty pattern for n itself. An item is given as a member with no key. The path is good only during the call.
 func Visit(n *syntax.Node, pattern string, f func(path []string, m *syntax.Member)) {
 	if n != nil {
 		visit(&syntax.Member{KeySpan: Opening(n), Value: n}, make([]string, 0, 8), pattern, f)
@@ -23,7 +23,7 @@ func visit(m *syntax.Member, path []string, pattern string, f func([]string, *sy
 	step, rest, _ := strings.Cut(pattern, ".")
 	members := m.Value.Members()
 	for i := range members {
-		if step == "*" || step == members[i].Key {
+		if step == "*" || isOneOf(members[i].Key, step) {
 			visit(&members[i], append(path, members[i].Key), rest, f)
 		}
 	}
@@ -32,4 +32,13 @@ func visit(m *syntax.Member, path []string, pattern string, f func([]string, *sy
 			visit(&syntax.Member{KeySpan: Opening(item), Value: item}, append(path, strconv.Itoa(i)), rest, f)
 		}
 	}
+}
+
+func isOneOf(word, alternatives string) bool {
+	for alternative := range strings.SplitSeq(alternatives, "|") {
+		if word == alternative {
+			return true
+		}
+	}
+	return false
 }

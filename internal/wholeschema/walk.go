@@ -217,15 +217,18 @@ func (k *checker) text(n *syntax.Node) (text string, known bool) {
 	return text, !holdsPlaceholder(text)
 }
 
-func holdsPlaceholder(text string) bool {
+func holdsPlaceholder(text string) bool { return placeholderIn(text) != "" }
+
+// placeholderIn returns the name in the first ${NAME} of text, or "".
+func placeholderIn(text string) string {
 	for {
 		_, rest, opened := strings.Cut(text, "${")
 		if !opened {
-			return false
+			return ""
 		}
 		text = strings.TrimLeft(rest, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 		if text != rest && rest[0] > '9' && strings.HasPrefix(text, "}") {
-			return true
+			return rest[:len(rest)-len(text)]
 		}
 	}
 }

@@ -20,16 +20,19 @@ const (
 	WrongType
 	BadChoice
 	OutOfRange    // also an empty string, or an array of the wrong length
-	UnsetVariable // a ${NAME} that must give one of some choices
+	UnsetVariable // a ${NAME} that is not set here, and without which the gateway does not start
 	UnknownChannel
 	Ownership
 	Roster
-	Binding
+	Binding // or any other key that names an agent
 	Tailscale
 	Provider
 	Conflict // two keys that cannot stand together as they are
 	OpenDMs
-	Empty // an object or a list that a JSON Schema wants something in
+	BadForm      // a string that is no duration, URL or the like
+	NeedsPlugin  // a name that only a plugin which the release does not ship can supply
+	StartBlocked // the file validates, and the gateway then exits
+	Empty        // an object or a list that a JSON Schema wants something in
 )
 
 // Doubt is why OpenClaw may load a config despite a finding.
@@ -40,7 +43,7 @@ const (
 	Certain       Doubt = iota
 	OtherRelease        // the table or the rule was not recorded from the target
 	ForeignPlugin       // a plugin that is installed there may allow it
-	Environment         // the gateway may have a variable that we do not
+	Environment         // the gateway may have a variable or a flag that we do not see
 	NotFinite           // some releases let NaN and Infinity through in a channel
 	Tolerated           // it does load, and then does not work as meant
 )

@@ -1,6 +1,7 @@
 package wholeschema_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,10 @@ func load(tb testing.TB, text string, env map[string]string) *config.Config {
 func tableOf(tb testing.TB, version string) *keys.Table {
 	tb.Helper()
 	return keys.For(testkit.Target(tb, version))
+}
+
+func apartFromStart(findings []wholeschema.Finding) []wholeschema.Finding {
+	return slices.DeleteFunc(findings, func(f wholeschema.Finding) bool { return f.Kind == wholeschema.StartBlocked })
 }
 
 func TestRecordedVerdicts(t *testing.T) {
@@ -72,14 +77,14 @@ func TestWhatTheUserIsTold(t *testing.T) {
 		{`gateway:{bind:"${B:-lan}"}`, `"${B:-lan}"`, "gateway.bind must be", "does not read"},
 		{`agents:{defaults:{model:{fallbacks:"a/b"}}}`, `"a/b"`, "must be an array, not a string", "put it in [ ]"},
 		{`agents:{defaults:{model:["a/b"]}}`, "model", "must be a string or an object, not an array", ""},
-		{`gateway:{auth:{token:{source:"file",id:"x"}}}`, "token", "gateway.auth.token.provider is missing", "add it"},
+		{`gateway:{auth:{token:{source:"file",id:"/x"}}}`, "token", "gateway.auth.token.provider is missing", "add it"},
 		{`gateway:{auth:{token:{source:"exe",provider:"a",id:"x"}}}`, `"exe"`, `"env", "file", "exec" or "store"`, `did you mean "exec"?`},
 		{`tools:{exec:{mode:"ask",ask:"off"}}`, `"ask"`, "tools.exec.mode cannot stand beside security or ask", "remove either"},
 		{`gateway:{bind:"$${B}"}`, `"$${B}"`, "gateway.bind must be", "is an escape"},
 		{`channels:{discrod:{}}`, "discrod", "there is no built-in channel discrod", "did you mean discord?"},
 	} {
 		c := load(t, "{"+tc.config+"}", nil)
-		findings := wholeschema.Check(c, table)
+		findings := apartFromStart(wholeschema.Check(c, table))
 		if len(findings) != 1 {
 			t.Errorf("%s: got %d findings", tc.config, len(findings))
 			continue
@@ -109,25 +114,70 @@ func TestWhatIsInDoubt(t *testing.T) {
 		{`channels:{lime:{}}`, "2026.9.6", wholeschema.ForeignPlugin},
 		{`channels:{telegram:{dmPolicy:"open"}}`, "2026.9.6", wholeschema.Tolerated},
 	} {
-		if findings := wholeschema.Check(load(t, "{"+tc.config+"}", nil), tableOf(t, tc.on)); len(findings) != 1 || findings[0].Doubt != tc.want {
+		findings := apartFromStart(wholeschema.Check(load(t, "{"+tc.config+"}", nil), tableOf(t, tc.on)))
+		if len(findings) != 1 || findings[0].Doubt != tc.want {
 			t.Errorf("%s on %s: got %+v, want doubt %d", tc.config, tc.on, findings, tc.want)
 		}
 	}
 }
 
-func TestNoValueIsEverShown(t *testing.T) {
-	c := load(t, `{gateway:{port:8675309,bind:"hunter",mode:"${M}",hunt:"hunter",auth:"hunter"},tools:{profile:8675309}}`, map[string]string{"M": "hunter"})
-	d := load(t, `{agents:{list:[{id:"Hunter"},{id:"hunter"}]},bindings:[{agentId:"hunter2",match:{channel:"a"}}]}`, nil)
-	for c, want := range map[*config.Config]int{c: 6, d: 3} {
-		findings := wholeschema.Check(c, keys.Latest())
-		if len(findings) != want {
-			t.Errorf("got %d findings, want %d", len(findings), want)
+func TestNoPrivateValueIsShown(t *testing.T) {
+	c := load(t, `{gateway:{mode:"${M}",hunt:"hunter",auth:"hunter",bind:"1000:hunter2"},bindings:[{agentId:"1000:hunter2",match:{channel:"a"}}]}`,
+		map[string]string{"M": "hunter"})
+	findings := wholeschema.Check(c, keys.Latest())
+	if len(findings) != 5 {
+		t.Errorf("got %d findings, want 5", len(findings))
+	}
+	for _, f := range findings {
+		if told := f.Message() + wholeschema.Advise(c, keys.Latest(), f).Help; strings.Contains(told, "hunter") {
+			t.Error(told)
 		}
-		for _, f := range findings {
-			told := strings.ToLower(f.Message() + wholeschema.Advise(c, keys.Latest(), f).Help)
-			if strings.Contains(told, "hunter") || strings.Contains(told, "8675309") {
-				t.Error(told)
+	}
+}
+
+// The recorder put the same examples to each release that has the rule.
+func TestEachRefinementTellsItsExamplesApart(t *testing.T) {
+	for r := range wholeschema.Refinements() {
+		rule := keys.Rule(r.Field("rule"))
+		i := slices.IndexFunc(keys.Recorded(), func(table *keys.Table) bool { return table.Has(rule) })
+		if i < 0 {
+			t.Errorf("no release has %s", rule)
+		}
+		if i < 0 || r.Field("keeps") == "" {
+			continue
+		}
+		// Any key is let through, so that only the refinement can find fault.
+		open := keys.Table{Exact: true, Rules: (&keys.Node{Kind: keys.Enum, Choices: []keys.Value{string(rule)}}).Shape()}
+		for field, want := range map[string]bool{"breaks": true, "keeps": false} {
+			for decoder := json.NewDecoder(strings.NewReader(r.Field(field))); decoder.More(); {
+				var example json.RawMessage
+				if err := decoder.Decode(&example); err != nil {
+					t.Fatalf("%s: %v", rule, err)
+				}
+				text := string(example)
+				for _, step := range slices.Backward(strings.Split(strings.Fields(r.Field("at"))[0], ".")) {
+					key, _, _ := strings.Cut(strings.ReplaceAll(step, "*", "a"), "|")
+					text = fmt.Sprintf("{%q:%s}", key, text)
+				}
+				isFound := func(f wholeschema.Finding) bool { return strings.Contains(f.Message(), r.Field("says")) }
+				if slices.ContainsFunc(wholeschema.Check(load(t, text, nil), &open), isFound) != want {
+					t.Errorf("%s %s %s, but the check disagrees", text, field, rule)
+				}
 			}
+		}
+	}
+}
+
+func TestRecordedStarts(t *testing.T) {
+	type start struct {
+		ID, OpenClaw, Config string
+		Env                  map[string]string
+		Want                 struct{ Gateway string }
+	}
+	for _, tc := range testkit.Recorded[start](t, "starts") {
+		findings := wholeschema.Check(load(t, tc.Config, tc.Env), tableOf(t, tc.OpenClaw))
+		if starts := tc.Want.Gateway == "starts"; starts != (len(findings) == 0) || slices.ContainsFunc(findings, wholeschema.Finding.Refused) {
+			t.Errorf("%s on %s: the gateway %s, and the findings are %+v", tc.ID, tc.OpenClaw, tc.Want.Gateway, findings)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package wholeschema
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -12,15 +13,15 @@ import (
 	"github.com/retrylint/retrylint/internal/text/suggest"
 )
 
-// Message says what is wrong. It never shows a value of the config, since any may be a token.
+// Name returns a path as a message names it.
+func Name(path []string) string { return cmp.Or(safetext.Path(path), "the config") }
+
+// Message says what is wrong. It is safe to print.
 func (f Finding) Message() string {
 	if f.problem != "" {
 		return f.problem
 	}
-	name := safetext.Path(f.Path)
-	if len(f.Path) == 0 {
-		name = "the config"
-	}
+	name := Name(f.Path)
 	switch f.Kind {
 	case UnknownKey:
 		if len(f.Path) == 1 {
@@ -37,6 +38,9 @@ func (f Finding) Message() string {
 	case BadChoice, OutOfRange:
 		if number, _ := f.Value.AsNumber(); math.IsNaN(number) || math.Abs(number) > keys.MaxSafeInteger {
 			return name + " must be " + f.Want.String() + ", and finite and below 2^53"
+		}
+		if f.Value.Kind() == syntax.String && keys.MayShow(f.Path, f.Value) {
+			return name + " must be " + f.Want.String() + ", not " + safetext.Quoted(f.Value.AsString())
 		}
 		return name + " must be " + f.Want.String()
 	case UnsetVariable:
@@ -58,22 +62,23 @@ type Advice struct {
 
 // Advise looks for what was meant. That costs far more than finding the fault, so ask only about what is shown.
 func Advise(c *config.Config, t *keys.Table, f Finding) Advice {
+	if f.problem != "" && f.Kind != UnsetVariable {
+		return Advice{Help: f.Repair}
+	}
 	switch f.Kind {
 	case UnknownKey, UnknownChannel:
 		return adviseKey(c, t, f)
 	case MissingKey:
 		return Advice{Help: "add it: it takes " + f.Want.String()}
 	case UnsetVariable:
-		return Advice{Help: "OpenClaw refuses the config unless the variable is set where it runs, or in env.vars"}
+		return Advice{Help: "the gateway does not start unless it is set where that runs, or in .env"}
 	case BadChoice:
 		if meant, ok := suggest.Closest(f.Value.AsString(), f.Want.Strings()); ok {
 			return Advice{Help: `did you mean "` + safetext.Escape(meant) + `"?`, Choice: meant}
 		}
 		return adviseValue(c, f)
-	case WrongType:
-		return adviseValue(c, f)
 	default:
-		return Advice{Help: f.Repair}
+		return adviseValue(c, f)
 	}
 }
 

@@ -8,11 +8,12 @@ import { enterHome, finish, start, writeJsonl } from "./common.mjs";
 import { expose } from "./symbols.mjs";
 
 /**
- * "describe" asks for the schemas and the lists of names. "validate" gives a config to the validator
- * alone, which is quick. "load" writes it to a file, which OpenClaw then reads as it does at start-up.
- * @typedef {{ ask: "describe" } | { ask: "validate" | "load", config: string, env?: Record<string, string> }} Question
+ * "describe" asks for the schemas and the lists of names. "names" for the keys that are marked sensitive and the bundled web searches.
+ * "validate" gives a config to the validator alone, which is quick. "load" writes it to a file, which OpenClaw then reads as it does at start-up.
+ * @typedef {{ ask: "describe" | "names" } | { ask: "validate" | "load", config: string, env?: Record<string, string> }} Question
  * @typedef {{ printed: object, input: object, plugins: string[], providers: string[] }} Description
  * @typedef {{ valid: boolean, paths: string[] }} Verdict
+ * @typedef {{ sensitive: string[], searches: string[] }} Names
  * @typedef {{ path: string }} Issue
  */
 
@@ -24,6 +25,8 @@ import { expose } from "./symbols.mjs";
  */
 
 const { modules, dist, release, cases } = start();
+const PROVIDERS = "BUILT_IN_MODEL_PROVIDER_OVERLAY_IDS";
+const symbols = expose(modules, { OpenClawSchema: {}, [PROVIDERS]: {}, readBestEffortRuntimeConfigSchema: {} });
 const home = enterHome("home");
 const bareEnv = { ...process.env };
 let homes = 0;
@@ -34,8 +37,6 @@ async function describe() {
   const printedFile = path.join(home, "schema.json");
   execFileSync(process.execPath, [path.join(dist, "../openclaw.mjs"), "config", "schema"], { stdio: ["ignore", fs.openSync(printedFile, "w"), "inherit"] });
 
-  const PROVIDERS = "BUILT_IN_MODEL_PROVIDER_OVERLAY_IDS";
-  const symbols = expose(modules, { OpenClawSchema: {}, [PROVIDERS]: {} });
   /** @type {{ toJSONSchema: (options: object) => object }} */
   const schema = await symbols.load("OpenClawSchema");
   const extensions = path.join(dist, "extensions");
@@ -44,6 +45,20 @@ async function describe() {
     input: schema.toJSONSchema({ io: "input", target: "draft-07", unrepresentable: "any" }),
     plugins: fs.readdirSync(extensions).filter((name) => fs.existsSync(path.join(extensions, name, "openclaw.plugin.json"))).sort(),
     providers: symbols.has(PROVIDERS) ? [...(await symbols.load(PROVIDERS))].sort() : [],
+  };
+}
+
+/** @returns {Promise<Names>} */
+async function names() {
+  /** @type {() => Promise<{ uiHints: Record<string, { sensitive?: boolean }> }>} */
+  const readSchema = await symbols.load("readBestEffortRuntimeConfigSchema");
+  const hints = Object.entries((await readSchema()).uiHints);
+  const marked = hints.filter(([at, hint]) => hint.sensitive && !at.startsWith("plugins.")).map(([at]) => at);
+  const outermost = marked.filter((at) => !marked.some((other) => at.startsWith(`${other}.`)));
+  const manifests = fs.globSync(path.join(dist, "extensions/*/openclaw.plugin.json")).map((file) => JSON.parse(fs.readFileSync(file, "utf8")));
+  return {
+    sensitive: [...new Set(outermost.map((at) => at.split(/[.[\]*]+/).findLast(Boolean) ?? at))].sort(),
+    searches: manifests.flatMap((manifest) => manifest.contracts?.webSearchProviders ?? []).sort(),
   };
 }
 
@@ -78,10 +93,11 @@ function verdict(valid, issues = []) {
 
 /**
  * @param {Question} question
- * @returns {Promise<Description | Verdict>}
+ * @returns {Promise<Description | Verdict | Names>}
  */
 async function answer(question) {
   if (question.ask === "describe") return describe();
+  if (question.ask === "names") return names();
   loading ??= loadOpenClaw();
   const { real, pluginMetadataSnapshot } = await loading;
   if (question.ask === "validate") {

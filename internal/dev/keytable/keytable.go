@@ -58,15 +58,18 @@ func NodeOf(s keys.Shape) *Node {
 
 // Draft is a [keys.Table] that can be changed.
 type Draft struct {
-	Release                   string
-	Tested                    bool
-	Root                      *Node
-	Plugins, Providers, Rules []keys.Value
+	Release                              string
+	Tested                               bool
+	Root                                 *Node
+	Plugins, Providers, Rules, Sensitive, Searches []keys.Value
 }
 
 // DraftOf returns a copy of t that can be changed.
 func DraftOf(t *keys.Table) Draft {
-	return Draft{t.Release, t.Exact, NodeOf(t.Root), t.Plugins.Choices(), t.Providers.Choices(), t.Rules.Choices()}
+	names := func(s keys.Shape) []keys.Value { return slices.Clone(s.Choices()) }
+	return Draft{
+		t.Release, t.Exact, NodeOf(t.Root), names(t.Plugins), names(t.Providers), names(t.Rules), names(t.Sensitive), names(t.Searches),
+	}
 }
 
 // Table returns the table that d would be read back as.
@@ -80,8 +83,8 @@ func Write(drafts ...Draft) (releases, shapes string) {
 	names := func(choices []keys.Value) string { return w.reference(&Node{Kind: keys.Enum, Choices: choices}) }
 	inOrder := func(a, b Draft) int { return release.Compare(a.Release, b.Release) }
 	for _, d := range slices.SortedFunc(slices.Values(drafts), inOrder) {
-		fmt.Fprintf(&rows, "%s tested:%t root:%s plugins:%s providers:%s rules:%s\n",
-			d.Release, d.Tested, w.reference(d.Root), names(d.Plugins), names(d.Providers), names(d.Rules))
+		fmt.Fprintf(&rows, "%s tested:%t root:%s plugins:%s providers:%s rules:%s sensitive:%s searches:%s\n",
+			d.Release, d.Tested, w.reference(d.Root), names(d.Plugins), names(d.Providers), names(d.Rules), names(d.Sensitive), names(d.Searches))
 	}
 	return rows.String(), w.text.String()
 }

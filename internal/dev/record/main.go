@@ -23,7 +23,7 @@ import (
 
 // allAreas is in the order of their needs: the migration is tried on the keys that a release has lost.
 const allAreas = "config,telegram,discord,models,delivery,delivery-shapes,delivery-slack,delivery-whatsapp," +
-	"recovery,key-table,keys,migration-table,upgrade-files"
+	"recovery,starts,key-table,keys,migration-table,upgrade-files"
 
 // tableRecorder returns the command for an area that is a table and has no cases, or else nil.
 // Such a command stores its results and reports the changes by itself.

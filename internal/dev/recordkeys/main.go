@@ -16,7 +16,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/retrylint/retrylint/internal/dev/keytable"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
@@ -32,16 +31,16 @@ const (
 func main() {
 	untested := flag.Bool("untested", false, "only distil, so that the keys can be tried on other releases first; such a table gives no errors")
 	cache := flag.String("cache", "", "keep what each release prints in this `directory`")
-	only := flag.String("rules", "", "keep the table, and probe only these `rules`, with commas between them")
+	onlyRules := flag.Bool("rules", false, "keep the table, and probe only the rules beyond it")
 	flag.Parse()
 	log.SetFlags(0)
 	if flag.NArg() == 0 {
-		log.Fatal("usage: recordkeys [-untested] [-cache DIRECTORY] [-rules RULES] RELEASE...")
+		log.Fatal("usage: recordkeys [-untested] [-cache DIRECTORY] [-rules] RELEASE...")
 	}
 	for _, release := range flag.Args() {
 		var err error
-		if *only != "" {
-			err = recordRules(release, strings.Split(*only, ","))
+		if *onlyRules {
+			err = recordRules(release)
 		} else {
 			err = record(release, *cache, !*untested)
 		}
@@ -64,12 +63,18 @@ func record(release, cache string, test bool) error {
 	if err != nil {
 		return err
 	}
-	releases, shapes := keytable.Write(append(others, draft)...)
-	reportChanges(keys.Read(releases, shapes), release)
-	return save(releases, shapes)
+	drafts := append(others, draft)
+	reportChanges(keys.Read(keytable.Write(drafts...)), release)
+	return save(drafts)
 }
 
-func save(releases, shapes string) error {
+func save(drafts []keytable.Draft) error {
+	for i := range drafts {
+		if err := setStartRules(&drafts[i]); err != nil {
+			return err
+		}
+	}
+	releases, shapes := keytable.Write(drafts...)
 	return errors.Join(os.WriteFile(releasesFile, []byte(releases), 0o644), os.WriteFile(shapesFile, []byte(shapes), 0o644))
 }
 

@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/retrylint/retrylint/internal/dev/keytable"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 )
 
-// rules holds, for each rule, configs that break it in each way. A release has the rule if it refuses them all.
+// rules holds, for each rule that is code, configs that break it in each way.
 var rules = map[keys.Rule][]string{
 	keys.Ownership: {
 		`{agents:{list:[{id:"a"},{id:"b"}]}}`, `{agents:{entries:{a:{},b:{}}}}`, `{agents:{list:[{id:"a",default:true},{id:"b",default:true}]}}`,
@@ -26,65 +27,88 @@ var rules = map[keys.Rule][]string{
 		`{agents:{list:[{id:"a"}]},bindings:[{agentId:"b",match:{channel:"telegram"}}]}`,
 		`{agents:{list:[{id:"a"}]},bindings:[{agentId:"Main",match:{channel:"telegram"}}]}`,
 	},
-	keys.ImplicitMain: {`{bindings:[{agentId:"b",match:{channel:"telegram"}}]}`},
-	keys.Tailscale: {
-		`{gateway:{bind:"lan",tailscale:{mode:"serve"}}}`, `{gateway:{bind:"auto",tailscale:{mode:"serve"}}}`,
-		`{gateway:{bind:"tailnet",tailscale:{mode:"funnel"}}}`,
-	},
+	keys.ImplicitMain:  {`{bindings:[{agentId:"b",match:{channel:"telegram"}}]}`},
+	keys.AgentTargets:  {`{agents:{defaults:{heartbeat:{agentId:"b"}}}}`, `{agents:{defaults:{systemAgent:{agentId:"b"}}}}`, `{talk:{agentId:"b"}}`},
+	keys.Broadcast:     {`{agents:{list:[{id:"a"}]},broadcast:{"+15550100":["b"]}}`},
+	keys.BroadcastMain: {`{broadcast:{"+15550100":["b"]}}`},
+	keys.AgentFolders:  {`{agents:{list:[{id:"a",default:true,agentDir:"/a"},{id:"b",agentDir:"/a"}]}}`},
 	keys.Provider:      {`{models:{providers:{a:{models:[]}}}}`, `{models:{providers:{a:{baseUrl:"https://a.example"}}}}`},
 	keys.KnownChannels: {`{channels:{telegran:{}}}`, `{channels:{Telegram:{}}}`},
-	keys.ExecMode: {
-		`{tools:{exec:{mode:"full",security:"full"}}}`, `{tools:{exec:{mode:"full",ask:"off"}}}`,
-		`{agents:{list:[{id:"a",tools:{exec:{mode:"full",security:"full",ask:"off"}}}]}}`,
-		`{agents:{entries:{a:{tools:{exec:{mode:"full",ask:"off"}}}}}}`,
-	},
-	keys.StaleEvents: {
-		`{gateway:{channelStaleEventThresholdMinutes:4}}`, `{gateway:{channelStaleEventThresholdMinutes:9,channelHealthCheckMinutes:10}}`,
-	},
 }
 
-// controls holds configs that just keep a rule whose keys some releases lack. A release that has the rule accepts them all.
+// controls holds configs that just keep a rule whose keys some releases lack.
 var controls = map[keys.Rule][]string{
-	keys.ExecMode:    {`{tools:{exec:{security:"full",ask:"off"}},agents:{list:[{id:"a",tools:{exec:{mode:"full"}}}]}}`},
-	keys.StaleEvents: {`{gateway:{channelStaleEventThresholdMinutes:5}}`, `{gateway:{channelStaleEventThresholdMinutes:1,channelHealthCheckMinutes:0}}`},
+	keys.AgentTargets: {`{agents:{defaults:{heartbeat:{agentId:"main"},systemAgent:{agentId:"main"}}},talk:{agentId:"main"}}`},
 }
 
-func ruleQuestions(which []keys.Rule) []question {
-	var questions []question
-	for _, rule := range which {
-		for _, text := range slices.Concat(rules[rule], controls[rule]) {
+// trial is a rule put to the test at one place. It counts if the release accepts every config that keeps the rule.
+type trial struct {
+	place         string
+	breaks, keeps []question
+}
+
+func trialsOf(d keytable.Draft) map[keys.Rule][]trial {
+	loads := func(texts []string) (questions []question) {
+		for _, text := range texts {
 			questions = append(questions, question{"load", text})
 		}
+		return questions
 	}
-	return questions
+	trials := refinementTrials(d)
+	for rule, texts := range rules {
+		trials[rule] = []trial{{"the top level", loads(texts), loads(controls[rule])}}
+	}
+	return trials
 }
 
-// decideRules gives d those of the rules that the verdicts show, and leaves its other rules as they are.
-func decideRules(d *keytable.Draft, which []keys.Rule, verdicts map[question]verdict) {
-	accepted := func(text string) bool { return verdicts[question{"load", text}].Valid }
-	refused := func(text string) bool { return !accepted(text) }
-	var found []keys.Value
-	for _, rule := range slices.Sorted(maps.Keys(rules)) {
-		has := slices.Contains(d.Rules, keys.Value(string(rule)))
-		if slices.Contains(which, rule) {
-			has = !slices.ContainsFunc(rules[rule], accepted) && !slices.ContainsFunc(controls[rule], refused)
-		}
-		if has {
-			found = append(found, string(rule))
+// probeRules finds out which rules a release has, which keys it marks sensitive, and which web searches it ships.
+// It has a rule if it refuses every config that breaks it, in each trial that counts.
+func probeRules(d *keytable.Draft) error {
+	trials, names := trialsOf(*d), question{Ask: "names"}
+	questions := []question{names}
+	for _, rule := range slices.Sorted(maps.Keys(trials)) {
+		for _, t := range trials[rule] {
+			questions = slices.Concat(questions, t.breaks, t.keeps)
 		}
 	}
-	d.Rules = found
+	verdicts, err := judge(d.Release, questions)
+	if err != nil {
+		return err
+	}
+	d.Rules, d.Sensitive, d.Searches = nil, verdicts[names].Sensitive, verdicts[names].Searches
+	accepted := func(q question) bool { return verdicts[q].Valid }
+	for _, rule := range slices.Sorted(maps.Keys(trials)) {
+		var refusedAt, acceptedAt []string
+		for _, t := range trials[rule] {
+			switch {
+			case slices.ContainsFunc(t.keeps, func(q question) bool { return !accepted(q) }):
+				fmt.Printf("keys on %s: %s cannot be tried at %s\n", d.Release, rule, t.place)
+			case slices.ContainsFunc(t.breaks, accepted):
+				acceptedAt = append(acceptedAt, t.place)
+			default:
+				refusedAt = append(refusedAt, t.place)
+			}
+		}
+		if refusedAt != nil && acceptedAt != nil {
+			fmt.Printf("keys on %s: %s is left out, as it holds at %v and not at %v\n", d.Release, rule, refusedAt, acceptedAt)
+		}
+		setRule(d, rule, refusedAt != nil && acceptedAt == nil)
+	}
+	fmt.Printf("keys on %s: rules %v\n", d.Release, d.Rules)
+	return nil
 }
 
-// recordRules probes only some rules, on a release that has a table.
-func recordRules(release string, names []string) error {
-	var which []keys.Rule
-	for _, name := range names {
-		if rules[keys.Rule(name)] == nil {
-			return fmt.Errorf("there is no rule %q", name)
-		}
-		which = append(which, keys.Rule(name))
+// setRule adds a rule to a draft or removes it, and keeps the list sorted.
+func setRule(d *keytable.Draft, rule keys.Rule, has bool) {
+	d.Rules = slices.DeleteFunc(d.Rules, func(name keys.Value) bool { return name == string(rule) })
+	if has {
+		d.Rules = append(d.Rules, string(rule))
 	}
+	slices.SortFunc(d.Rules, func(a, b keys.Value) int { return strings.Compare(a.(string), b.(string)) })
+}
+
+// recordRules probes only the rules of a release that has a table.
+func recordRules(release string) error {
 	drafts, err := readDrafts()
 	if err != nil {
 		return err
@@ -93,11 +117,8 @@ func recordRules(release string, names []string) error {
 	if i < 0 {
 		return errors.New("it has no table: record it without -rules")
 	}
-	verdicts, err := judge(release, ruleQuestions(which))
-	if err != nil {
+	if err := probeRules(&drafts[i]); err != nil {
 		return err
 	}
-	decideRules(&drafts[i], which, verdicts)
-	fmt.Printf("keys on %s: rules %v\n", release, drafts[i].Rules)
-	return save(keytable.Write(drafts...))
+	return save(drafts)
 }

@@ -52,8 +52,6 @@ func verify(d *keytable.Draft, input *keytable.Node, others []keytable.Draft) er
 	for _, p := range probes {
 		questions = append(questions, p.broken, p.control)
 	}
-	all := slices.Sorted(maps.Keys(rules))
-	questions = append(questions, ruleQuestions(all)...)
 	verdicts, err := judge(d.Release, questions)
 	if err != nil {
 		return err
@@ -76,16 +74,17 @@ func verify(d *keytable.Draft, input *keytable.Node, others []keytable.Draft) er
 			loosened++
 		}
 	}
-	decideRules(d, all, verdicts)
 	d.Tested = true
-	fmt.Printf("keys on %s: of %d faults, %d refused, %d refused along with their sample, %d accepted; rules %v\n",
-		d.Release, len(probes), refused, masked, loosened, d.Rules)
-	return nil
+	fmt.Printf("keys on %s: of %d faults, %d refused, %d refused along with their sample, %d accepted\n",
+		d.Release, len(probes), refused, masked, loosened)
+	return probeRules(d)
 }
 
 type verdict struct {
 	Valid bool
 	Paths []string
+	// The answer to "names".
+	Sensitive, Searches []keys.Value
 }
 
 func judge(release string, questions []question) (map[question]verdict, error) {
@@ -124,6 +123,7 @@ func probesOf(d keytable.Draft, input *keytable.Node, others []keytable.Draft) [
 			walk(other.Root, nil, func(s site) { tested[s.identity()] = true })
 		}
 	}
+	d.Rules = nil
 	table := d.Table()
 	var probes []probe
 	walk(d.Root, twins, func(s site) {

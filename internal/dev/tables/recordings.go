@@ -16,6 +16,7 @@ var titles = map[string]string{
 	"config": "Retry settings", "telegram": "Telegram sends", "discord": "Discord sends", "delivery": "Replies",
 	"delivery-shapes": "Long, streamed, media and group replies", "delivery-slack": "Slack replies", "delivery-whatsapp": "WhatsApp replies",
 	"models": "Model calls", "recovery": "Whole turns", "keys": "Whole configs", "upgrade-files": "Migrated configs",
+	"starts": "Gateway starts",
 }
 
 // recordings counts the cases and results of each area.

@@ -16,6 +16,8 @@ type File struct {
 	Name string // as shown to the user
 	Path string // where it was read from; empty for standard input
 	Text string
+	// IncludedAt leads to the place in a config that first includes the file.
+	IncludedAt []string
 	// Root and Comments are set in the file that [Parse] returns; Root is nil after an error.
 	Root     *Node
 	Comments []Span

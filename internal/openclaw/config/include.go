@@ -102,6 +102,9 @@ func (x *expander) includeOne(path *syntax.Node) *syntax.Node {
 		return nil
 	}
 
+	if x.config.uses[f] == 0 {
+		f.IncludedAt = slices.Clone(x.path)
+	}
 	x.config.uses[f]++
 	x.charge(0, len(f.Text))
 	if done, ok := x.expanded[f]; ok && len(x.chain)+done.height <= maxIncludeDepth+1 {

@@ -147,3 +147,26 @@ func BenchmarkOpen(b *testing.B) {
 		keys.Read(releases, shapes)
 	}
 }
+
+func TestWhichValuesAreShown(t *testing.T) {
+	for setting, want := range map[string]bool{
+		`bindings.0.agentId="wrok"`: true, `gateway.port="18789"`: true, `gateway.bind="LAN"`: true, `gateway.auth.mode="token"`: true,
+		`agents.defaults.model="anthropic/claude-sonnet-4-5-20250929"`: true, `agents.defaults.model.fallbacks.1="opnai/gpt-5.4"`: true,
+		`agents.defaults.workspace="~/bot"`: true, `agents.defaults.timeoutSeconds=8640000`: true, `channels.telegram.streaming="partial"`: true,
+		`agents.defaults.memorySearch.provider="openai"`: true, `gateway.auth.token="${GATEWAY_TOKEN}"`: true,
+		`models.providers.lab.baseUrl="http://127.0.0.1:11434/v1"`: true, `channels.telegram.allowFrom.0="*"`: true,
+
+		`gateway.auth.token="hunter"`: false, `gateway.auth.password="open"`: false, `gateway.auth="hunter"`: false, `gateway.prot=4711`: false,
+		`env.vars.TZ="UTC"`: false, `env.TZ="UTC"`: false, `mcp.servers.a.headers.A="b"`: false, `mcp.servers.a.args.1="hunter"`: false,
+		`plugins.entries.a.config.b="c"`: false, `skills.entries.a.apiKey="b"`: false, `channels.telegram.allowFrom.0="alice"`: false,
+		`bindings.0.match.peer.id="alice"`: false, `bindings.0.match.guildId="123456789012"`: false, `channels.signal.account="+15555550123"`: false,
+		`agents.defaults.workspace="/home/alice/bot"`: false, `agents.defaults.model="openai/sk-Zx9Qw8Er7Ty6Ui5Op4As"`: false,
+		`mcp.servers.a.url="https://bob:hunter@a.example"`: false, `mcp.servers.a.url="https://a.example?k=hunter"`: false,
+		`channels.telegram.name="1000:fake-bot-token"`: false, `channels.telegram.name="my password is hunter"`: false,
+	} {
+		path, value, _ := strings.Cut(setting, "=")
+		if got := keys.MayShow(strings.Split(path, "."), parse(t, value)); got != want {
+			t.Errorf("%s: got %t", setting, got)
+		}
+	}
+}

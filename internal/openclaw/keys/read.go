@@ -41,6 +41,7 @@ func Read(releases, shapes string) []*Table {
 		tables = append(tables, &Table{
 			Release: version, Exact: strings.Contains(line, " tested:true"),
 			Root: list("root"), Plugins: list("plugins"), Providers: list("providers"), Rules: list("rules"),
+			Sensitive: list("sensitive"), Searches: list("searches"),
 		})
 	}
 	return tables

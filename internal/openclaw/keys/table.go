@@ -24,17 +24,18 @@ var (
 // Rule is a refusal that a release's schema does not show.
 type Rule string
 
-// The rules. The recorder finds out which of them a release has.
+// The rules that are code. The others are in wholeschema's refinements.txt. The recorder finds out which of them a release has.
 const (
 	Ownership     Rule = "ownership"      // several agents need one default, or agents.ownership
 	Roster        Rule = "roster"         // agents.list must be fit to become agents.entries
 	Binding       Rule = "binding"        // a binding names a listed agent, if any is listed
 	ImplicitMain  Rule = "implicit-main"  // with no agent listed there is only main, and "main" always passes
-	Tailscale     Rule = "tailscale"      // serve and funnel need a loopback bind
+	AgentTargets  Rule = "agent-targets"  // the heartbeat, the system agent and talk name an agent
+	Broadcast     Rule = "broadcast"      // broadcast names listed agents, if any is listed
+	BroadcastMain Rule = "broadcast-main" // and only main if none is
+	AgentFolders  Rule = "agent-folders"  // no two agents share an agentDir
 	Provider      Rule = "provider"       // a provider that is not built in needs baseUrl and models
-	KnownChannels Rule = "known-channels" // a channel is built in, or a plugin's
-	ExecMode      Rule = "exec-mode"      // tools.exec has mode, or security and ask, but not both
-	StaleEvents   Rule = "stale-events"   // a channel is not called stale sooner than its health is checked
+	KnownChannels Rule = "known-channels" // a channel's id is in lower case
 )
 
 // Table is what one release accepts.
@@ -50,8 +51,9 @@ type Table struct {
 	Exact bool
 	Root  Shape
 
-	// The enums of the bundled plugins, the built-in providers and the rules.
-	Plugins, Providers, Rules Shape
+	// Enums of names: the bundled plugins, the built-in providers, the rules, the keys that are
+	// marked sensitive, and the bundled web searches. The oldest tables lack the last two.
+	Plugins, Providers, Rules, Sensitive, Searches Shape
 }
 
 // Recorded returns the table of every recorded release, oldest first. Do not change them.

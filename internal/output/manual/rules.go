@@ -2,14 +2,12 @@ package manual
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/lint"
-	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/output/report"
@@ -33,11 +31,11 @@ func Rules(w io.Writer) error {
 
 // Rule explains one rule, with what it really says of its example.
 func Rule(w io.Writer, r *lint.Rule) error {
-	target, err := release.Parse(cmp.Or(r.ExampleOn, release.Documented), release.FromFlag)
+	c, err := r.LoadExample()
 	if err != nil {
 		return err
 	}
-	c, err := r.LoadExample()
+	target, err := r.ExampleTarget(c)
 	if err != nil {
 		return err
 	}

@@ -63,6 +63,19 @@ func (p Page) Line(texts ...Text) {
 	}
 }
 
+// Hanging writes a paragraph for a terminal, with its later lines indented.
+func (p Page) Hanging(text Text) {
+	const deeper = 4
+	first, rest, wraps := strings.Cut(Wrap(text.Painted(p.ink), p.room()), "\n")
+	p.Raw(strings.Repeat(" ", p.indent) + first)
+	if wraps {
+		p.Indented(deeper).hang("", strings.ReplaceAll(rest, "\n", " "))
+	}
+}
+
+// Unbroken writes a line for a terminal, however long it is.
+func (p Page) Unbroken(texts ...Text) { p.Raw(slices.Concat(texts...).Painted(p.ink)) }
+
 // Say writes a paragraph in one style.
 func (p Page) Say(style Style, words string) { p.Line(style.On(words)) }
 

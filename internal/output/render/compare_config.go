@@ -26,9 +26,8 @@ func startVerdict(c *compare.Comparison) (verdict, why string) {
 	case u.Gateway == upgrade.Depends:
 		return "Whether " + name + " starts with this config depends on its plugins.",
 			"What it refuses is a channel's, and a channel's plugin migrates its own keys, if it is installed."
-	case u.Cause == upgrade.Valid && u.Doubts > 0:
-		return name + " should start with this config as it is.", "`retrylint check --whole --openclaw " + c.To.Version + "` has " +
-			human.Count(u.Doubts, "warning") + " about what depends on the gateway's plugins or variables."
+	case u.Gateway == upgrade.Starts && len(u.Blockers) > 0:
+		return name + " may not start with this config.", blockers(u)
 	case u.Cause == upgrade.Valid:
 		return name + " should start with this config as it is.", ""
 	case u.Gateway == upgrade.Starts:
@@ -42,6 +41,18 @@ func startVerdict(c *compare.Comparison) (verdict, why string) {
 		return name + " refuses this config, and may not start.", "It would have to migrate keys for which no migration is recorded."
 	}
 	return name + " refuses this config, and may not start.", "What its gateway does with such a file is not recorded."
+}
+
+// blockers says what may stop a gateway that accepts the keys, or migrates them.
+func blockers(u *compare.Upgrade) string {
+	why := "At " + u.Blockers[0].String() + ", " + u.Blockers[0].Message + "."
+	if more := len(u.Blockers) - 1; more > 0 {
+		why += " `retrylint check` has " + human.Count(more, "more warning") + " of the kind."
+	}
+	if u.Cause != upgrade.Valid {
+		why += " It also rewrites the config" + erasing(u.Comments) + "."
+	}
+	return why
 }
 
 func erasing(comments int) string {
@@ -70,7 +81,7 @@ func obstacle(u *compare.Upgrade) string {
 
 func startStyle(u *compare.Upgrade) page.Style {
 	switch {
-	case u.Cause == upgrade.Valid:
+	case u.Cause == upgrade.Valid && len(u.Blockers) == 0:
 		return page.Good
 	case u.Gateway == upgrade.Refuses || u.Gateway == upgrade.Fails:
 		return page.Bad
@@ -118,7 +129,7 @@ func fixAdvice(c *compare.Comparison) (command, does string) {
 	for _, key := range c.Upgrade.Keys {
 		count[key.Fix]++
 	}
-	command = "retrylint check --whole --openclaw " + c.To.Version
+	command = "retrylint check --openclaw " + c.To.Version
 	if count[compare.NoFix] == len(c.Upgrade.Keys) {
 		return command, "explains each"
 	}

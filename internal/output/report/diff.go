@@ -3,13 +3,13 @@ package report
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
-	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
@@ -20,7 +20,7 @@ import (
 func Diff(changes ...edit.Change) (diff string, masked bool) {
 	var exact, forReading []string
 	for _, c := range changes {
-		before, after := maskedLines(c.File.Text), maskedLines(c.Text)
+		before, after := maskedSides(c)
 		edits := udiff.Lines(c.File.Text, c.Text)
 		read, _ := unified(c.File, edits, udiff.DefaultContextLines, readingHeader, before, after)
 		if slices.Contains(forReading, read) {
@@ -102,10 +102,43 @@ func unified(
 	return out.String(), altered
 }
 
+// maskedSides returns the lines of a file before and after a change. A comment
+// is shown by the line on which it stood, so that a reader can see where it goes.
+func maskedSides(c edit.Change) (before, after func(line int) string) {
+	parse := func(text string) *syntax.File {
+		f, _ := syntax.Parse(&syntax.File{Text: text})
+		f.IncludedAt = c.File.IncludedAt
+		return f
+	}
+	old, changed := parse(c.File.Text), parse(c.Text)
+	words := func(comment syntax.Span) string { return strings.Join(strings.Fields(comment.Text()), " ") }
+	oldLine, isKept := map[string]int{}, map[string]bool{}
+	for _, comment := range slices.Backward(old.Comments) {
+		oldLine[words(comment)] = old.Position(comment.Start).Line
+	}
+	for _, comment := range changed.Comments {
+		isKept[words(comment)] = true
+	}
+	side := func(f *syntax.File) func(int) string {
+		mask := configMask(f)
+		mask.CommentAt = func(offset int) string {
+			i := sort.Search(len(f.Comments), func(i int) bool { return f.Comments[i].End > offset })
+			if i == len(f.Comments) || f.Comments[i].Start > offset {
+				return ""
+			}
+			if text := words(f.Comments[i]); isKept[text] && oldLine[text] > 0 {
+				return fmt.Sprintf("(comment of line %d, kept)", oldLine[text])
+			}
+			return "(comment)"
+		}
+		return maskedLines(f.Text, mask)
+	}
+	return side(old), side(changed)
+}
+
 // maskedLines returns a function that gives a line, from 0, fit to print and with its own line end.
-// A word that OpenClaw itself offers for a key is no secret, and a change to it must be seen to be reviewed.
-func maskedLines(text string) func(int) string {
-	mask, starts := safetext.NewMask(text).Showing(keys.IsChoice), []int{0}
+func maskedLines(text string, mask *safetext.Mask) func(int) string {
+	starts := []int{0}
 	for line := range strings.Lines(text) {
 		starts = append(starts, starts[len(starts)-1]+len(line))
 	}
@@ -130,5 +163,5 @@ func PaintDiff(diff string, ink paint.Palette) string {
 }
 
 // MaskedNotice goes with a diff that [Diff] has masked.
-const MaskedNotice = "Comments, and values that could be tokens, are shown as " + safetext.Hidden + ";\n" +
+const MaskedNotice = "Comments are not shown, and " + safetext.Hidden + " is a value that could be private;\n" +
 	"the file keeps them. This diff is for reading: patch cannot apply it."

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/lint"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
@@ -17,7 +18,7 @@ var (
 	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// GitHub writes findings as GitHub Actions annotations, then the summary.
+// GitHub writes findings as GitHub Actions annotations, then the verdict.
 func GitHub(w io.Writer, files []File) {
 	commands := map[lint.Severity]string{lint.Error: "error", lint.Warning: "warning", lint.Note: "notice"}
 	for _, file := range files {
@@ -30,7 +31,9 @@ func GitHub(w io.Writer, files []File) {
 				commandProperty.Replace(safetext.Escape(filepath.ToSlash(f.File))), place, f.Rule, commandData.Replace(f.fullText()))
 		}
 	}
-	summary(w, files, paint.Palette{})
+	p := page.Terminal(w, paint.Palette{})
+	verdicts(p, files)
+	summary(p, files)
 }
 
 func (f Finding) fullText() string {

@@ -16,6 +16,7 @@ import (
 type File struct {
 	Name     string        `json:"file"`
 	OpenClaw release.Claim `json:"openclaw"`
+	Verdict  lint.Verdict  `json:"verdict,omitempty"`
 	Fixed    int           `json:"fixed,omitempty"`
 	// Whole says that every key was checked. If not, WholeErrors counts what that would add.
 	Whole       bool `json:"whole,omitempty"`
@@ -25,26 +26,19 @@ type File struct {
 	Findings           []Finding `json:"-"`
 	// InForce, if set, is shown after a result with no error.
 	InForce []string `json:"-"`
-	// SkipsKeys says that a user's schema could be followed only in part.
-	SkipsKeys bool `json:"-"`
-	// Migrates says that OpenClaw should start despite the errors, after it rewrites the file without its Comments.
-	Migrates bool `json:"-"`
-	Comments int  `json:"-"`
-	// OlderStamp is the release that the file still names, after it was fixed for a newer one.
-	OlderStamp string `json:"-"`
+
+	skipsKeys   bool // a user's schema could be followed only in part
+	runsGateway bool // the config has a gateway.mode
+	comments    int  // how many a migration would erase
 }
 
 // NewFile returns what is to be told of a config that was checked, after that many of its findings were fixed.
 func NewFile(r check.Result, fixed int, excerpts Excerpts) File {
-	f := File{
-		Name: r.Config.Name(), OpenClaw: r.Claim(), Fixed: fixed, Findings: Locate(r.Findings, excerpts),
+	return File{
+		Name: r.Config.Name(), OpenClaw: r.Claim(), Verdict: r.Verdict(), Fixed: fixed, Findings: Locate(r.Findings, excerpts),
 		Whole: r.IsWhole(), WholeErrors: r.OtherErrors, LatestRefusesBlock: r.LatestRefusesBlock(),
-		SkipsKeys: len(r.Table.Skipped) > 0, Migrates: r.Migrates(), Comments: len(r.Config.Files[0].Comments),
+		skipsKeys: len(r.Table.Skipped) > 0, runsGateway: r.Config.Root.Get("gateway", "mode") != nil, comments: len(r.Config.Files[0].Comments),
 	}
-	if fixed > 0 {
-		f.OlderStamp = r.OlderStamp()
-	}
-	return f
 }
 
 // Finding is a [lint.Finding] with its place worked out.
@@ -78,19 +72,14 @@ type Excerpts int
 const (
 	NoExcerpts Excerpts = iota
 	ConfigExcerpts
-	WholeExcerpts // of a config in which any key can be at fault
 	ExpectationExcerpts
 )
 
-func (e Excerpts) mask(text string) *safetext.Mask {
-	switch e {
-	case ExpectationExcerpts:
-		return safetext.NewExpectationMask(text)
-	case WholeExcerpts:
-		return safetext.NewWholeMask(text)
-	default:
-		return safetext.NewMask(text)
+func (e Excerpts) mask(f *syntax.File) *safetext.Mask {
+	if e == ExpectationExcerpts {
+		return safetext.NewExpectationMask(f.Text)
 	}
+	return configMask(f)
 }
 
 // Locate places findings, and takes their excerpts.
@@ -116,7 +105,7 @@ func Locate(findings []lint.Finding, excerpts Excerpts) []Finding {
 		}
 		if excerpts != NoExcerpts && !f.Private {
 			if masks[file] == nil {
-				masks[file] = excerpts.mask(file.Text)
+				masks[file] = excerpts.mask(file)
 			}
 			located[i].excerpt = takeExcerpt(f.Span, masks[file])
 		}
@@ -169,7 +158,7 @@ func Count(files []File, severity lint.Severity) (n int) {
 
 // scope is what a clean result does and does not promise.
 func scope(files []File) string {
-	if len(files) > 0 && files[0].SkipsKeys {
+	if len(files) > 0 && files[0].skipsKeys {
 		return "The keys in the skipped parts of your schema were not checked."
 	}
 	if len(files) > 0 && files[0].Whole {

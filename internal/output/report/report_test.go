@@ -106,12 +106,12 @@ func TestALongLineIsShownThroughAWindow(t *testing.T) {
 }
 
 func TestDiffDropsContextSoThatItApplies(t *testing.T) {
-	const before = "{\n  token: 'x',\n  a: 1,\n  token2: 'y',\n  b: 2 }"
+	const before = "{\n  token: 'x',\n  attempts: 1,\n  token2: 'y',\n  jitter: 2 }"
 	for _, tc := range []struct{ old, new, want string }{
-		{"a: 1", "a: 5", "@@ -3,1 +3,1 @@\n-  a: 1,\n+  a: 5,\n"},
-		{"  a: 1,\n", "", "@@ -3,1 +2,0 @@\n-  a: 1,\n"},
-		{"  a: 1,\n", "  a: 1,\n  c: 3,\n", "@@ -3,0 +4,1 @@\n+  c: 3,\n"},
-		{"b: 2", "b: 3", "@@ -5,1 +5,1 @@\n-  b: 2 }\n\\ No newline at end of file\n+  b: 3 }\n\\ No newline at end of file\n"},
+		{"attempts: 1", "attempts: 5", "@@ -3,1 +3,1 @@\n-  attempts: 1,\n+  attempts: 5,\n"},
+		{"  attempts: 1,\n", "", "@@ -3,1 +2,0 @@\n-  attempts: 1,\n"},
+		{"  attempts: 1,\n", "  attempts: 1,\n  maxDelayMs: 3,\n", "@@ -3,0 +4,1 @@\n+  maxDelayMs: 3,\n"},
+		{"jitter: 2", "jitter: 3", "@@ -5,1 +5,1 @@\n-  jitter: 2 }\n\\ No newline at end of file\n+  jitter: 3 }\n\\ No newline at end of file\n"},
 	} {
 		diff, masked := report.Diff(edit.Change{File: &syntax.File{Name: "f", Text: before}, Text: strings.Replace(before, tc.old, tc.new, 1)})
 		if diff != "--- f\n+++ f\n"+tc.want || masked {
@@ -121,8 +121,8 @@ func TestDiffDropsContextSoThatItApplies(t *testing.T) {
 }
 
 func TestAConfigWithAKeyNamedTestsIsMaskedAsAConfig(t *testing.T) {
-	output := outputs(t, "a", `{ tests: [], channels: { telegram: { name: "my private bot", retry: { attempts: 0 } } } }`)["txt"]
-	if strings.Contains(output, "private") || !strings.Contains(output, `name: "***"`) {
+	output := outputs(t, "a", `{ tests: [], channels: { telegram: { script: "my private bot", retry: { attempts: 0 } } } }`)["txt"]
+	if strings.Contains(output, "private") || !strings.Contains(output, `script: "***"`) {
 		t.Error(output)
 	}
 }
@@ -166,7 +166,7 @@ func TestNoOutputShowsAComment(t *testing.T) {
 func TestAFingerprintSurvivesAMove(t *testing.T) {
 	const text = "{ channels: { discord: { retry: { a: 1, b: 1 } } } }"
 	prints := func(text string) []string {
-		return regexp.MustCompile(`retrylintFinding/v1": ".*"`).FindAllString(outputs(t, "a", text)["sarif"], -1)
+		return regexp.MustCompile(`primaryLocationLineHash": ".*"`).FindAllString(outputs(t, "a", text)["sarif"], -1)
 	}
 	if here, moved := prints(text), prints("\n\n  "+text); len(here) != 3 || here[1] == here[2] || !slices.Equal(here, moved) {
 		t.Errorf("got %v, then %v", here, moved)
@@ -179,5 +179,21 @@ func TestNoPartOfAMaskedDiffApplies(t *testing.T) {
 	diff, masked := report.Diff(source, destination)
 	if !masked || strings.Contains(diff, "@@") || strings.Contains(diff, "hush") || !strings.Contains(diff, "@ line 1\n {\n+  token: ") {
 		t.Errorf("masked %t:\n%s", masked, diff)
+	}
+}
+
+func TestSARIFEscapesNoBracketAndMakesNoLink(t *testing.T) {
+	output := outputs(t, "a", `{ gateway: { "[a](b)": 1 }, agents: { defaults: { model: { fallbacks: "a/b" } } } }`)["sarif"]
+	if !strings.Contains(output, "put it in [ ]") || !strings.Contains(output, "gateway.[a] (b)") || strings.Contains(output, "](b)") {
+		t.Error(output)
+	}
+}
+
+func TestNoOutputShowsAPhoneNumberOrAChatThatIsAKey(t *testing.T) {
+	const text = `{ channels: { telegram: { retry: {}, dms: { "+15555550123": { a: 1 } }, groups: { "-1001234567890": { requireMenton: true } } } } }`
+	for format, output := range outputs(t, "a", text) {
+		if strings.Contains(output, "5555550") || strings.Contains(output, "1234567") || output == "" {
+			t.Errorf("%s: %s", format, output)
+		}
 	}
 }

@@ -88,8 +88,8 @@ type (
 
 const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
-// In a result's message, brackets would make a link and braces a placeholder.
-var sarifEscapes = strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+// In a message, braces would make a placeholder, and "](" a link. A bracket is escaped only inside a link, so it is parted from the "(".
+var sarifEscapes = strings.NewReplacer("](", "] (", "{", "{{", "}", "}}")
 
 // SARIF writes the findings as a SARIF 2.1.0 log.
 func SARIF(w io.Writer, files []File, version string) error {
@@ -105,16 +105,18 @@ func SARIF(w io.Writer, files []File, version string) error {
 	for _, file := range files {
 		if !listed[file.Name] { // the spec wants each only once
 			listed[file.Name] = true
-			run.Artifacts = append(run.Artifacts, sarifArtifact{uriOf(file.Name), sarifText{"Checked against " + file.OpenClaw.String() + ". " + scope(files)}})
+			description := sarifText{"Checked against " + file.OpenClaw.String() + ". " + scope(files)}
+			run.Artifacts = append(run.Artifacts, sarifArtifact{uriOf(file.Name), description})
 		}
 		for _, f := range file.Findings {
 			var at sarifLocation
 			at.PhysicalLocation.ArtifactLocation = uriOf(f.File)
 			at.PhysicalLocation.Region = sarifRegion{f.Line, f.Column, f.EndLine, f.EndColumn}
-			message := sarifText{sarifEscapes.Replace(f.fullText())}
+			message, identity := sarifText{sarifEscapes.Replace(f.fullText())}, prints.next(f)
 			run.Results = append(run.Results, sarifResult{
 				RuleID: f.Rule, RuleIndex: slices.Index(names, f.Rule), Level: f.Severity, Message: message, Locations: []sarifLocation{at},
-				PartialFingerprints: map[string]string{"retrylintFinding/v1": prints.next(f)}, Fixes: sarifFixes(f),
+				// GitHub reads only the first of these.
+				PartialFingerprints: map[string]string{"primaryLocationLineHash": identity, "retrylintFinding/v1": identity}, Fixes: sarifFixes(f),
 			})
 		}
 	}

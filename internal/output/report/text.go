@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,123 +10,163 @@ import (
 
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/paint"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
-// Text writes findings for a person, then a summary.
+// Text writes the verdict, the findings, and what was checked.
 func Text(w io.Writer, files []File, ink paint.Palette) {
+	p := page.Terminal(w, ink)
+	verdicts(p, files)
+	shown := 0
 	for _, file := range files {
-		Findings(w, file.Findings, ink)
+		findings(p, file.Findings, ink.Columns)
+		shown += len(file.Findings)
 	}
-	summary(w, files, ink)
+	summary(p, files)
+	const fitOnScreen = 4
+	if shown > fitOnScreen { // the verdict has scrolled away
+		verdicts(p, files)
+	}
 }
 
-// Findings writes each finding above its source line.
-func Findings(w io.Writer, findings []Finding, ink paint.Palette) {
-	colours := map[lint.Severity]paint.Ink{lint.Error: ink.Bad, lint.Warning: ink.Caution, lint.Note: ink.Accent}
-	for _, f := range findings {
-		colour, line := colours[f.Severity], strconv.Itoa(f.Line)
-		margin := strings.Repeat(" ", len(line)+2)
-		place := fmt.Sprintf("%s:%d:%d:", safetext.Line(f.File), f.Line, f.Column)
-		fmt.Fprintln(w, ink.Strong.On(place), colour.On(string(f.Severity)+":"), f.Message, ink.Faint.On("["+f.Rule+"]"))
-		if e := f.excerpt; e != (excerpt{}) {
-			underline := colour.On(strings.Repeat("^", max(1, ansi.StringWidth(e.at))))
-			fmt.Fprintln(w, ink.Faint.On("  "+line+" |"), e.before+e.at+e.after)
-			fmt.Fprintln(w, ink.Faint.On(margin+" |"), strings.Repeat(" ", ansi.StringWidth(e.before))+underline)
-		}
-		if f.Help != "" {
-			fmt.Fprintln(w, margin, ink.Good.On("help:"), f.Help)
-		}
-		if flags := map[string]string{"safe": "--fix", "unsafe": "--fix --unsafe-fixes"}[f.Fix]; flags != "" {
-			fmt.Fprintln(w, margin, ink.Good.On("fix:"), flags, f.fixDoes)
-		}
+// Findings writes each finding above its source line, and a blank line after it.
+func Findings(w io.Writer, all []Finding, ink paint.Palette) {
+	if len(all) > 0 {
+		findings(page.Terminal(w, ink), all, ink.Columns)
 		fmt.Fprintln(w)
 	}
 }
 
-func summary(w io.Writer, files []File, ink paint.Palette) {
-	var claims []release.Claim
-	names, fixed := map[release.Claim][]string{}, 0
-	for _, file := range files {
-		if names[file.OpenClaw] == nil {
-			claims = append(claims, file.OpenClaw)
+func findings(p page.Page, all []Finding, columns int) {
+	for _, f := range all {
+		style, line := page.SeverityStyle(f.Severity), strconv.Itoa(f.Line)
+		place := fmt.Sprintf("%s:%d:%d:", safetext.Line(f.File), f.Line, f.Column)
+		p.Gap()
+		p.Hanging(page.Join(" ", page.Strong.On(place), style.On(string(f.Severity)+":"), page.Plain.On(f.Message), page.Faint.On("["+f.Rule+"]")))
+		margin := strings.Repeat(" ", len(line)+3)
+		if e := f.excerpt.within(columns - len(margin) - len("| ")); e != (excerpt{}) {
+			p.Unbroken(page.Faint.On("  "+line+" | "), page.Plain.On(e.before+e.at+e.after))
+			p.Unbroken(page.Faint.On(margin+"| "), page.Plain.On(strings.Repeat(" ", ansi.StringWidth(e.before))),
+				style.On(strings.Repeat("^", max(1, ansi.StringWidth(e.at)))))
 		}
-		names[file.OpenClaw] = append(names[file.OpenClaw], safetext.Line(file.Name))
-		fixed += file.Fixed
-	}
-	for _, claim := range claims {
-		const listed = 3
-		which := human.List(names[claim])
-		if len(names[claim]) > listed {
-			which = human.Count(len(names[claim]), "file")
+		if f.Help != "" {
+			p.Indented(len(margin)).Labelled(page.Good.On("help: "), 0, page.Plain.On(f.Help))
 		}
-		fmt.Fprintf(w, "Checked %s against %s.\n", which, claim)
-	}
-	for _, file := range files {
-		for _, line := range file.InForce {
-			fmt.Fprintln(w, " ", line)
+		if flags := map[string]string{"safe": "--fix", "unsafe": "--fix --unsafe-fixes"}[f.Fix]; flags != "" {
+			p.Indented(len(margin)).Labelled(page.Good.On("fix: "), 0, page.Plain.On(flags+" "+f.fixDoes))
 		}
+		p.Gap()
 	}
+}
 
+// within cuts an excerpt to a width, around what is underlined. A width below 1 is no limit.
+func (e excerpt) within(width int) excerpt {
+	if width < 1 || ansi.StringWidth(e.before+e.at+e.after) <= width {
+		return e
+	}
+	e.at = ansi.Truncate(e.at, width*2/3, "…")
+	room := width - ansi.StringWidth(e.at)
+	if excess := ansi.StringWidth(e.before) - max(room/2, room-ansi.StringWidth(e.after)); excess > 0 {
+		e.before = ansi.TruncateLeft(e.before, excess+1, "…")
+	}
+	e.after = ansi.Truncate(e.after, room-ansi.StringWidth(e.before), "…")
+	return e
+}
+
+// eachGroup calls f for each set of files that share a key, in order, with their names or their number.
+func eachGroup[K comparable](files []File, keyOf func(File) K, f func(key K, which string)) {
+	var order []K
+	names := map[K][]string{}
+	for _, file := range files {
+		key := keyOf(file)
+		if names[key] == nil {
+			order = append(order, key)
+		}
+		names[key] = append(names[key], safetext.Line(file.Name))
+	}
+	for _, key := range order {
+		const listed = 3
+		if len(names[key]) > listed {
+			f(key, human.Count(len(names[key]), "file"))
+		} else {
+			f(key, human.List(names[key]))
+		}
+	}
+}
+
+// sentence is a verdict with a %s for the files that it is about.
+type sentence struct {
+	style  page.Style
+	format string
+}
+
+func verdicts(p page.Page, files []File) {
+	eachGroup(files, File.verdict, func(s sentence, which string) { p.Say(page.Strong|s.style, strings.Replace(s.format, "%s", which, 1)) })
+	eachGroup(files, func(f File) bool { return f.LatestRefusesBlock }, func(refuses bool, _ string) {
+		if refuses {
+			p.Labelled(page.Caution.On("warning: "), 0,
+				page.Plain.On(release.FirstRetired+" and later refuse a file with a retry block: name your release with --openclaw."))
+		}
+	})
+}
+
+func (f File) verdict() sentence {
+	name := "OpenClaw " + f.OpenClaw.Version
+	if f.OpenClaw.Version == release.Documented {
+		name = "OpenClaw as documented"
+	}
+	switch hasError := Count([]File{f}, lint.Error) > 0; {
+	case !f.Whole && !hasError:
+		return sentence{page.Good, "The retry settings of %s are valid."}
+	case f.Verdict == lint.Migrates && f.comments > 0:
+		return sentence{page.Caution, name + " should start, after it rewrites %s and erases " + human.Count(f.comments, "comment") + "."}
+	case f.Verdict == lint.Migrates:
+		return sentence{page.Caution, name + " should start, after it rewrites %s as plain JSON."}
+	case hasError:
+		return sentence{page.Bad, name + " refuses %s."}
+	case f.Verdict == lint.Refuses:
+		return sentence{page.Bad, name + " refuses %s, for a finding that is switched off."}
+	case f.Verdict == lint.MayNotStart:
+		return sentence{page.Caution, name + " may not start with %s."}
+	case f.runsGateway:
+		return sentence{page.Good, name + " should start with %s."}
+	}
+	return sentence{page.Good, name + " accepts %s."}
+}
+
+func summary(p page.Page, files []File) {
+	claimOf := func(f File) release.Claim { return f.OpenClaw }
+	eachGroup(files, claimOf, func(claim release.Claim, which string) {
+		p.Say(page.Plain, "Checked "+which+" against "+claim.String()+".")
+	})
+	fixed, unshown := 0, 0
+	for _, file := range files {
+		fixed, unshown = fixed+file.Fixed, unshown+file.WholeErrors
+		for _, line := range file.InForce {
+			p.Indented(2).Hanging(page.Plain.On(line))
+		}
+	}
+	if len(files) == 0 {
+		return
+	}
 	var counts []string
 	for _, severity := range []lint.Severity{lint.Error, lint.Warning, lint.Note} {
 		if n := Count(files, severity); n > 0 {
 			counts = append(counts, human.Count(n, string(severity)))
 		}
 	}
-	verdict := ink.Good.On("No findings.")
-	if len(counts) > 0 {
-		verdict = ink.Strong.On(strings.Join(counts, ", ") + ".")
-	}
+	sentences := []page.Text{nil, page.Good.On("No findings."), page.Plain.On(scope(files))}
 	if fixed > 0 {
-		verdict = "Fixed " + human.Count(fixed, "finding") + ". " + verdict
+		sentences[0] = page.Plain.On("Fixed " + human.Count(fixed, "finding") + ".")
 	}
-	if len(files) > 0 {
-		fmt.Fprintln(w, strings.Join(slices.Concat([]string{verdict, scope(files)}, outlook(files, ink), upgradeAdvice(files, ink)), " "))
+	if len(counts) > 0 {
+		sentences[1] = page.Strong.On(strings.Join(counts, ", ") + ".")
 	}
-}
-
-// outlook says what the result leaves out that would stop OpenClaw.
-func outlook(files []File, ink paint.Palette) (sentences []string) {
-	latest := release.Newest()
-	more, where := 0, ""
-	for _, file := range files {
-		more += file.WholeErrors
-		if file.WholeErrors > 0 && file.OpenClaw.Version == release.Documented {
-			where = ", taking " + latest.Version + " where no release is known"
-		}
+	if unshown > 0 {
+		sentences = append(sentences, page.Caution.On("--whole finds "+human.Count(unshown, "error")+" elsewhere."))
 	}
-	if slices.ContainsFunc(files, func(f File) bool { return f.LatestRefusesBlock }) {
-		sentences = append(sentences, ink.Caution.On("No release is known, and the latest, "+latest.Version+", refuses a retry block: name yours with --openclaw."))
-		where = ""
-	}
-	noun := "error"
-	if Count(files, lint.Error) > 0 {
-		noun = "more error"
-	}
-	if more > 0 {
-		sentences = append(sentences, ink.Caution.On("--whole finds "+human.Count(more, noun)+where+"."))
-	}
-	return sentences
-}
-
-// upgradeAdvice says what OpenClaw does with a file that an older release wrote, and what is left to do after a fix.
-func upgradeAdvice(files []File, ink paint.Palette) (sentences []string) {
-	for _, file := range files {
-		name := safetext.Line(file.Name)
-		if file.Migrates {
-			loss := " as plain JSON"
-			if file.Comments > 0 {
-				loss = ", which erases " + human.Count(file.Comments, "comment")
-			}
-			sentences = append(sentences, ink.Caution.On("OpenClaw should still start: it migrates "+name+" itself and rewrites it"+loss+"."))
-		}
-		if file.OlderStamp != "" {
-			sentences = append(sentences, ink.Caution.On(fmt.Sprintf("The stamp in %s still says %s, so pass --openclaw %s until OpenClaw next writes the file.",
-				name, safetext.Escape(file.OlderStamp), safetext.Escape(file.OpenClaw.Version))))
-		}
-	}
-	return sentences
+	p.Line(page.Join(" ", sentences...))
 }

@@ -46,10 +46,10 @@ func Line(text string) string {
 	return text
 }
 
-// Key returns an object's key, unless it could be a token, and less the name in an e-mail address.
+// Key returns an object's key, unless it could be a token, a phone number or the id of a chat, and less the name in an e-mail address.
 func Key(key string) string {
 	const longest = 64
-	if len(key) > longest || looksSecret(key) {
+	if len(key) > longest || looksSecret(key) || identifiesPerson(key) {
 		return Hidden
 	}
 	if from, to := mailbox(key); from < to {

@@ -1,6 +1,7 @@
 package safetext
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -13,7 +14,11 @@ import (
 // Mask knows which parts of a config may be shown. A token can stand under any
 // key, so it hides every value except those known to be harmless. It works on
 // any text, because the line of a syntax error must be masked too.
-type Mask struct{ scanner }
+type Mask struct {
+	scanner
+	// CommentAt, if set, returns what to show for the comment that holds an offset, or "" if none does.
+	CommentAt func(offset int) string
+}
 
 type byteRange struct{ start, end int }
 
@@ -26,31 +31,12 @@ var settingKeys = []string{
 // Keys of an expectation file whose values are shown unless they look like a token.
 var expectationKeys = []string{"name", "config", "openclaw", "channel", "account", "operation", "agent", "entry", "answeredBy"}
 
-type maskKind int
-
-const (
-	config maskKind = iota
-	wholeConfig
-	expectations
-)
-
 // NewMask reads the text of a config.
-func NewMask(text string) *Mask { return newMask(text, config) }
-
-// NewWholeMask hides small numbers too, for findings that can be about any key.
-func NewWholeMask(text string) *Mask { return newMask(text, wholeConfig) }
+func NewMask(text string) *Mask { return &Mask{scanner: scanner{text: text, expectKey: true}} }
 
 // NewExpectationMask reads a file of expectations, in which more can be shown.
-func NewExpectationMask(text string) *Mask { return newMask(text, expectations) }
-
-func newMask(text string, kind maskKind) *Mask {
-	return &Mask{scanner{text: text, expectKey: true, kind: kind}}
-}
-
-// Showing makes a new mask show the quoted values for which isPublic is true, unless their key names a secret.
-func (m *Mask) Showing(isPublic func(key, value string) bool) *Mask {
-	m.isPublic = isPublic
-	return m
+func NewExpectationMask(text string) *Mask {
+	return &Mask{scanner: scanner{text: text, expectKey: true, isExpectations: true}}
 }
 
 // scanTo reads no further than is asked about.
@@ -72,10 +58,21 @@ func (m *Mask) Show(start, end int) string {
 			out.WriteString(Escape(part))
 		}
 	}
-	for i := sort.Search(len(m.hidden), func(i int) bool { return m.hidden[i].end > start }); i < len(m.hidden) && m.hidden[i].start < end && start < end; i++ {
-		plain(m.text[start:max(start, m.hidden[i].start)])
-		out.WriteString(Hidden)
-		start = min(end, m.hidden[i].end)
+	first := sort.Search(len(m.hidden), func(i int) bool { return m.hidden[i].end > start })
+	for _, part := range m.hidden[first:] {
+		if part.start >= end || start >= end {
+			break
+		}
+		if m.IsPublic != nil && m.IsPublic(part.start) {
+			continue
+		}
+		plain(m.text[start:max(start, part.start)])
+		standIn := Hidden
+		if m.CommentAt != nil {
+			standIn = cmp.Or(m.CommentAt(part.start), Hidden)
+		}
+		out.WriteString(standIn)
+		start = min(end, part.end)
 	}
 	plain(m.text[start:end])
 	return out.String()
@@ -107,8 +104,10 @@ type scanner struct {
 	key       string // of the value that comes next
 	expectKey bool
 	secretDue bool // a key such as password has not had its value yet
-	kind      maskKind
-	isPublic  func(key, value string) bool
+
+	isExpectations bool
+	// IsPublic, if set, says whether the value that holds an offset may be shown. Small numbers are then left to it too.
+	IsPublic func(offset int) bool
 }
 
 func (s *scanner) hide(start, end int) {
@@ -209,15 +208,15 @@ func (s *scanner) word(start, end int, bare bool) {
 	}
 	s.secretDue = false
 	const longestPlainNumber = 6
+	isName := s.key == "$include" || s.isExpectations && slices.Contains(expectationKeys, s.key)
 	switch {
 	case slices.Contains(settingKeys, s.key) && isHarmless(text):
-	case (s.key == "$include" || s.kind == expectations && slices.Contains(expectationKeys, s.key)) && !bare && !strings.Contains(Quoted(text), Hidden):
-	case s.kind == expectations && s.key == "script" && !bare && IsScript(text):
+	case isName && !bare && !strings.Contains(Quoted(text), Hidden):
+	case s.isExpectations && s.key == "script" && !bare && IsScript(text):
 	case bare && (text == "true" || text == "false" || text == "null"):
-	case bare && len(text) == 1 && (s.kind != wholeConfig || !js.IsDigits(text)):
-	case s.isPublic != nil && !bare && !namesSecret(s.key) && s.isPublic(s.key, text):
+	case bare && len(text) == 1 && (s.IsPublic == nil || !js.IsDigits(text)):
 	case isDuration(text) && !namesSecret(s.key):
-	case bare && js.IsDecimal(text) && len(text) <= longestPlainNumber && !namesSecret(s.key) && s.kind != wholeConfig:
+	case bare && js.IsDecimal(text) && len(text) <= longestPlainNumber && !namesSecret(s.key) && s.IsPublic == nil:
 	default:
 		from, to := brokenEscape(text)
 		s.hide(start, start+from)

@@ -38,10 +38,19 @@ func TestWhatALineShows(t *testing.T) {
 	}
 }
 
-func TestTheWholeMaskShowsOnlyRetrySettings(t *testing.T) {
-	const line, want = "pin: 4711, n: 7, on: true, attempts: 5", "pin: ***, n: ***, on: true, attempts: 5"
-	if got := safetext.NewWholeMask(line).Show(0, len(line)); got != want {
-		t.Errorf("got %s", got)
+func TestKeysThatNameAPersonOrAChatAreHidden(t *testing.T) {
+	for _, key := range []string{
+		"+15555550123", "+1 (555) 555-0123", "-1001234567890", "123456789", "15555550123@s.whatsapp.net", "tg:123456789",
+		"120363041234567890@g.us", "-1001234567890:topic:7", "U01ABCDEF23", "@alice:example.org", "!room:example.org",
+	} {
+		if got := safetext.Key(key); got != safetext.Hidden {
+			t.Errorf("%s is shown as %s", key, got)
+		}
+	}
+	for _, key := range []string{"0", "12", "*", "work2", "openai/gpt-5.4", "DISCORD_TOKEN", "@openclaw/discord"} {
+		if got := safetext.Key(key); got != key {
+			t.Errorf("%s is shown as %s", key, got)
+		}
 	}
 }
 

@@ -98,6 +98,15 @@ func (e *exporter) object(s keys.Shape, schema jsonObject) {
 	}
 	if required != nil {
 		// What is missing may be in the included file.
-		schema["if"], schema["else"] = jsonObject{"required": []string{"$include"}}, jsonObject{"required": required}
+		schema["if"], schema["else"] = requiring("$include"), requiring(required...)
 	}
+}
+
+// requiring returns the schema of an object that has these keys. Ajv's strict mode wants them named beside "required".
+func requiring(names ...string) jsonObject {
+	properties := jsonObject{}
+	for _, name := range names {
+		properties[name] = true
+	}
+	return jsonObject{"properties": properties, "required": names}
 }
