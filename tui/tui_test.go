@@ -71,7 +71,8 @@ func press(m *model, keys string) string {
 func settle(m *model) { m.Update(m.analyse()()) }
 
 func TestScreens(t *testing.T) {
-	mixed := effective.Inputs{Release: "2026.7.1", Operation: "reaction", Script: "429 timeout 429:retry_after=45 503@20s", Settings: settings.Of(settings.Attempts, "6")}
+	mixed := effective.Inputs{Release: "2026.7.1", Operation: "reaction", Script: "429 timeout 429:retry_after=45 503@20s",
+		Settings: settings.Of(settings.Attempts, "6")}
 	thousand := effective.Inputs{Channel: sim.Discord, Script: "503x999", Settings: settings.Of(settings.Attempts, "1000")}
 	outage := effective.Inputs{Release: "2026.7.1", Channel: sim.Discord, Script: "503@45s", Settings: settings.Of(settings.Attempts, "8")}
 	run := effective.Inputs{
@@ -83,23 +84,24 @@ func TestScreens(t *testing.T) {
 		width, height int
 		keys          string
 	}{
-		"first":             {effective.Inputs{}, 80, 24, ""},
-		"short-beside-long": {effective.Inputs{Release: "2026.5.2", Script: "429 429:retry_after=60", Settings: settings.Of(settings.MaxDelay, "90000")}, 80, 24, ""},
-		"large":             {mixed, 200, 50, "b right tab right down down"},
-		"flow":              {effective.Inputs{}, 80, 24, "ppppppp down"},
-		"model":             {effective.Inputs{Channel: sim.OpenAI}, 80, 24, "right"},
-		"script-error":      {effective.Inputs{Script: "429"}, 80, 24, "s space timeot"},
-		"typed-delay":       {effective.Inputs{Script: "429 429"}, 80, 24, "tab 45s enter"},
-		"distribution":      {effective.Inputs{}, 80, 24, "pp 7 enter d"},
-		"stepping":          {mixed, 80, 24, ". ."},
-		"scrolled":          {thousand, 80, 24, "G up"},
-		"help":              {effective.Inputs{}, 80, 24, "?"},
-		"baseline-at-80":    {outage, 80, 24, "b left left G"},
-		"baseline-behind":   {thousand, 80, 24, "3 enter b 1000 enter G"},
-		"run":               {run, 80, 24, "G"},
-		"run-wide":          {run, 140, 40, ""},
-		"reply":             {effective.Inputs{Release: "2026.9.6", Operation: "reply", Script: "ECONNREFUSED@3m restart"}, 100, 32, "G up"},
-		"too-small":         {effective.Inputs{}, 40, 10, ""},
+		"first": {effective.Inputs{}, 80, 24, ""},
+		"short-beside-long": {effective.Inputs{Release: "2026.5.2", Script: "429 429:retry_after=60",
+			Settings: settings.Of(settings.MaxDelay, "90000")}, 80, 24, ""},
+		"large":           {mixed, 200, 50, "b right tab right down down"},
+		"flow":            {effective.Inputs{}, 80, 24, "ppppppp down"},
+		"model":           {effective.Inputs{Channel: sim.OpenAI}, 80, 24, "right"},
+		"script-error":    {effective.Inputs{Script: "429"}, 80, 24, "s space timeot"},
+		"typed-delay":     {effective.Inputs{Script: "429 429"}, 80, 24, "tab 45s enter"},
+		"distribution":    {effective.Inputs{}, 80, 24, "pp 7 enter d"},
+		"stepping":        {mixed, 80, 24, ". ."},
+		"scrolled":        {thousand, 80, 24, "G up"},
+		"help":            {effective.Inputs{}, 80, 24, "?"},
+		"baseline-at-80":  {outage, 80, 24, "b left left G"},
+		"baseline-behind": {thousand, 80, 24, "3 enter b 1000 enter G"},
+		"run":             {run, 80, 24, "G"},
+		"run-wide":        {run, 140, 40, ""},
+		"reply":           {effective.Inputs{Release: "2026.9.6", Operation: "reply", Script: "ECONNREFUSED@3m restart"}, 100, 32, "G up"},
+		"too-small":       {effective.Inputs{}, 40, 10, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			program := teatest.NewTestModel(t, start(t, noConfig, tc.in, 0, 0), teatest.WithInitialTermSize(tc.width, tc.height))
@@ -117,7 +119,8 @@ func TestScreens(t *testing.T) {
 func TestAnalysisArrivesOffTheLoop(t *testing.T) {
 	program := teatest.NewTestModel(t, start(t, noConfig, effective.Inputs{}, 0, 0), teatest.WithInitialTermSize(80, 24))
 	program.Type("d")
-	teatest.WaitFor(t, program.Output(), func(screen []byte) bool { return bytes.Contains(screen, []byte("Over 2000 seeds")) }, teatest.WithDuration(time.Minute))
+	teatest.WaitFor(t, program.Output(), func(screen []byte) bool { return bytes.Contains(screen, []byte("Over 2000 seeds")) },
+		teatest.WithDuration(time.Minute))
 	if err := program.Quit(); err != nil {
 		t.Fatal(err)
 	}
@@ -166,7 +169,8 @@ func TestATurnsSettingsCanBeEdited(t *testing.T) {
 }
 
 func TestAnIncidentOpensItsReplay(t *testing.T) {
-	replay, err := effective.Resolve(noConfig, effective.Inputs{Release: "2026.9.6", Channel: sim.Anthropic, Operation: "run", Script: "529x2"})
+	replay, err := effective.Resolve(noConfig,
+		effective.Inputs{Release: "2026.9.6", Channel: sim.Anthropic, Operation: "run", Script: "529x2"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -177,7 +181,8 @@ func TestAnIncidentOpensItsReplay(t *testing.T) {
 		{Channel: "anthropic", Cause: "overloaded", Script: "529x2", Outcome: "delivered", Guessed: true, Replay: replay},
 		{Channel: "telegram", Outcome: "unknown", Ending: "cut off"},
 	}})
-	if screen := press(m, ""); !strings.Contains(screen, "▸ overloaded: anthropic is overloaded. Once.") || !strings.Contains(screen, "Wait.") {
+	if screen := press(m, ""); !strings.Contains(screen, "▸ overloaded: anthropic is overloaded. Once.") ||
+		!strings.Contains(screen, "Wait.") {
 		t.Errorf("got:\n%s", screen)
 	}
 	if screen := press(m, "down down enter"); !strings.Contains(screen, "no replay") || m.mode != choosing {
@@ -222,7 +227,9 @@ func TestATuningForEarlierInputsIsDropped(t *testing.T) {
 
 func TestATunedTurnIsWrittenToTheAgentsSettings(t *testing.T) {
 	t.Chdir(t.TempDir())
-	testkit.Lay(t, ".", map[string]string{"openclaw.json": `{ agents: { defaults: { model: { primary: "anthropic/a", fallbacks: ["openai/b"] } } } }`})
+	testkit.Lay(t, ".", map[string]string{
+		"openclaw.json": `{ agents: { defaults: { model: { primary: "anthropic/a", fallbacks: ["openai/b"] } } } }`,
+	})
 	c, err := config.Loader{}.LoadFile("openclaw.json")
 	if err != nil {
 		t.Fatal(err)
@@ -231,7 +238,8 @@ func TestATunedTurnIsWrittenToTheAgentsSettings(t *testing.T) {
 	tuneNow(m)
 	press(m, "w y")
 	written := testkit.Read(t, filepath.Join("agents", "main", "agent", "settings.json"))
-	if !strings.Contains(written, `"maxRetries": 2`) || m.shown.chain.Settings[0].Source != effective.ByFile || m.shown.timeline.FallbackMs > whatif.PromptFallback.FallbackWithinMs {
+	if !strings.Contains(written, `"maxRetries": 2`) || m.shown.chain.Settings[0].Source != effective.ByFile ||
+		m.shown.timeline.FallbackMs > whatif.PromptFallback.FallbackWithinMs {
 		t.Errorf("wrote %s, and got %+v", written, m.shown.timeline.Result)
 	}
 }
@@ -327,7 +335,8 @@ func TestARefusedWriteSaysWhyAfterALongPath(t *testing.T) {
 
 func TestAnyKeysKeepTheFrameInItsWindow(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	pool := strings.Fields("tab tab tab shift+tab right right left enter esc esc up down pgdown G g p p b d z s r w t i ? . , space 0 9 x @ 語 backspace")
+	pool := strings.Fields("tab tab tab shift+tab right right left enter esc esc up down pgdown " +
+		"G g p p b d z s r w t i ? . , space 0 9 x @ 語 backspace")
 	m := start(t, noConfig, effective.Inputs{}, 80, 24)
 	for i := range 3000 {
 		if i%40 == 0 {

@@ -112,19 +112,15 @@ func (o *options) addSubject(cmd *cobra.Command, channelUsage string) {
 	cmd.Flags().BoolVar(&o.noConfig, "no-config", false, "use the built-in defaults, whatever config exists")
 	cmd.MarkFlagsMutuallyExclusive("config", "no-config")
 	o.Channel = "" // an operation that is a model's takes its provider from the config
-	checkedFlag(cmd, "channel", "name", channelUsage+": telegram, discord, anthropic, openai, or another model provider", func(text string) error {
+	channelUsage += ": " + strings.Join(channel.Names(), ", ") + ", or another model provider"
+	checkedFlag(cmd, "channel", "name", channelUsage, func(text string) error {
 		o.Channel = sim.Channel(strings.ToLower(strings.TrimSpace(text)))
 		if o.Channel == "" {
 			return errors.New("name a channel or a model provider")
 		}
 		return nil
 	})
-	completes(cmd, "channel", func() (names []string) {
-		for _, id := range channel.All() {
-			names = append(names, string(id))
-		}
-		return names
-	})
+	completes(cmd, "channel", channel.Names)
 	cmd.Flags().StringVar(&o.Account, "account", "", "the account `id` (default: the one used when a send names none)")
 	cmd.Flags().StringVar(&o.Agent, "agent", "", "the `id` of the agent whose models answer (default: the config's default agent)")
 	for _, s := range settings.All {
@@ -177,7 +173,8 @@ func (o *options) addRun(cmd *cobra.Command) {
 }
 
 func scriptSteps() []string {
-	return append([]string{"429", "429:retry_after=", "429:retry-after=", "429@45s", "500", "502", "503", "503@20s", "503x5"}, sim.StepNames()...)
+	return append([]string{"429", "429:retry_after=", "429:retry-after=", "429@45s", "500", "502", "503", "503@20s", "503x5"},
+		sim.StepNames()...)
 }
 
 func completeSteps(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {

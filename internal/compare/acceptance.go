@@ -122,7 +122,8 @@ func upgradeOf(c *config.Config, o upgrade.Outlook, refusals []lint.Finding) *Up
 	}
 	for _, fault := range o.Faults {
 		path := safetext.Path(fault.Path)
-		key := RefusedKey{Origin: effective.OriginAt(fault.Span), Path: path, Fate: fault.Fate, Detail: upgrade.Describe(fault), Fix: fixKind(fixes[path])}
+		key := RefusedKey{Origin: effective.OriginAt(fault.Span), Path: path, Fate: fault.Fate, Detail: upgrade.Describe(fault),
+			Fix: fixKind(fixes[path])}
 		key.Loses = fault.Loses() && key.Fix != SafeFix // the rules know a retry block that restates the defaults
 		if key.Loses && fault.Fate == fates.Dropped {
 			key.Detail, key.Instead = dropped(c, fault.Path, key.Detail)

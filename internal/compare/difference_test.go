@@ -59,8 +59,9 @@ func TestGains(t *testing.T) {
 		"lost and no longer parked":         {effect{Beyond: sim.Parked}, effect{Beyond: sim.Failed}, moves{Parking: -1}},
 		"a lost reply does not arrive once": {effect{SurvivesMs: 1000, MayDuplicate: true}, effect{}, moves{Retrying: -1}},
 		"a lower bound proves no loss":      {effect{SurvivesMs: 9000}, effect{SurvivesMs: 1000, AtLeast: true}, nil},
-		"later in the same outage":          {effect{SurvivesMs: 1000, LateMs: 2000}, effect{SurvivesMs: 1000, LateMs: 9000}, moves{Lateness: -1}},
-		"later in a longer outage":          {effect{SurvivesMs: 1000, LateMs: 2000}, effect{SurvivesMs: 8000, LateMs: 9000}, moves{Survival: 1}},
+		"later in the same outage": {effect{SurvivesMs: 1000, LateMs: 2000}, effect{SurvivesMs: 1000, LateMs: 9000},
+			moves{Lateness: -1}},
+		"later in a longer outage": {effect{SurvivesMs: 1000, LateMs: 2000}, effect{SurvivesMs: 8000, LateMs: 9000}, moves{Survival: 1}},
 	} {
 		got := gains(c.before, c.after)
 		if maps.DeleteFunc(got, func(_ Aspect, gain int) bool { return gain == 0 }); !maps.Equal(got, c.want) {

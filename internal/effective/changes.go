@@ -70,7 +70,8 @@ func (w *writing) put(wanted *Setup, isProof bool) error {
 
 func (w *writing) add(change edit.Change) (err error) {
 	c := w.after
-	if i := slices.IndexFunc(w.changes, func(earlier edit.Change) bool { return c.Identity(earlier.File) == c.Identity(change.File) }); i >= 0 {
+	isSameFile := func(earlier edit.Change) bool { return c.Identity(earlier.File) == c.Identity(change.File) }
+	if i := slices.IndexFunc(w.changes, isSameFile); i >= 0 {
 		w.changes[i].Text = change.Text
 	} else {
 		w.changes = append(w.changes, change)

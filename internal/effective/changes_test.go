@@ -40,15 +40,26 @@ func agentIn(t *testing.T, files texts, id string) (*config.Config, config.Agent
 
 func TestTheBlockInForceIsWritten(t *testing.T) {
 	in := effective.Inputs{Release: "documented"}.With(settings.Attempts, "7").With(settings.Jitter, "0.2")
-	for before, after := range map[string]string{
-		"{}":                          `{ "channels": { "telegram": { "retry": { "attempts": 7, "jitter": 0.2 } } } }`,
-		`{"channels":{"discord":{}}}`: `{"channels":{"discord":{},"telegram": { "retry": { "attempts": 7, "jitter": 0.2 } }}}`,
-		"{channels: {telegram: {retry: {attempts: 0x3 /* hex */}}}}":            "{channels: {telegram: {retry: {attempts: 7, jitter: 0.2 /* hex */}}}}",
-		"{channels: {telegram: {\r\n\t'botToken': 'x' // mine\r\n}}}":           "{channels: {telegram: {\r\n\t'botToken': 'x', // mine\r\n\t'retry': { 'attempts': 7, 'jitter': 0.2 }\r\n}}}",
-		"{channels: {telegram: {retry: {\n  attempts: 2, // few\n}}}}":          "{channels: {telegram: {retry: {\n  attempts: 7, // few\n  jitter: 0.2,\n}}}}",
-		"{channels: {telegram: {retry: {}, accounts: {a: {retry: {}}}}}}":       "{channels: {telegram: {retry: {}, accounts: {a: {retry: { attempts: 7, jitter: 0.2 }}}}}}",
-		"{channels: {telegram: {retry: {jitter: 0.2}, accounts: {a: {x: 1}}}}}": "{channels: {telegram: {retry: {jitter: 0.2, attempts: 7}, accounts: {a: {x: 1}}}}}",
+	telegram := func(section string) string { return "{channels: {telegram: " + section + "}}" }
+	for _, tc := range [][2]string{
+		{"{}", `{ "channels": { "telegram": { "retry": { "attempts": 7, "jitter": 0.2 } } } }`},
+		{`{"channels":{"discord":{}}}`, `{"channels":{"discord":{},"telegram": { "retry": { "attempts": 7, "jitter": 0.2 } }}}`},
+		{telegram("{retry: {attempts: 0x3 /* hex */}}"), telegram("{retry: {attempts: 7, jitter: 0.2 /* hex */}}")},
+		{
+			telegram("{\r\n\t'botToken': 'x' // mine\r\n}"),
+			telegram("{\r\n\t'botToken': 'x', // mine\r\n\t'retry': { 'attempts': 7, 'jitter': 0.2 }\r\n}"),
+		},
+		{telegram("{retry: {\n  attempts: 2, // few\n}}"), telegram("{retry: {\n  attempts: 7, // few\n  jitter: 0.2,\n}}")},
+		{
+			telegram("{retry: {}, accounts: {a: {retry: {}}}}"),
+			telegram("{retry: {}, accounts: {a: {retry: { attempts: 7, jitter: 0.2 }}}}"),
+		},
+		{
+			telegram("{retry: {jitter: 0.2}, accounts: {a: {x: 1}}}"),
+			telegram("{retry: {jitter: 0.2, attempts: 7}, accounts: {a: {x: 1}}}"),
+		},
 	} {
+		before, after := tc[0], tc[1]
 		if changes, err := effective.Changes(load(t, before), in); err != nil || changes[0].Text != after {
 			t.Errorf("%q: got %+v, %v\nwant %q", before, changes, err, after)
 		}
@@ -60,7 +71,8 @@ func TestASharedFileIsLeftAlone(t *testing.T) {
 		"openclaw.json": `{ channels: { telegram: { $include: "a" }, discord: { $include: "a" } } }`,
 		"a":             `{ retry: { $include: "b" } }`, "b": "{ attempts: 4 }",
 	}, "")
-	if _, err := effective.Changes(c, effective.Inputs{}.With(settings.Attempts, "3")); err == nil || !strings.Contains(err.Error(), "more than one place") {
+	if _, err := effective.Changes(c, effective.Inputs{}.With(settings.Attempts, "3")); err == nil ||
+		!strings.Contains(err.Error(), "more than one place") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -99,13 +111,18 @@ func TestATurnsSettingsAreRead(t *testing.T) {
 		{texts{ownSettings: two, workspaceSettings: `{"retry": null}`}, "", ""},
 		{texts{ownSettings: `{"retry": {"maxDelayMs": 9, "maxRetries": 1}}`}, "", "maxRetryDelayMs=9 " + ownSettings + ":1"},
 		{
-			texts{"openclaw.json": `{agents: {defaults: {embeddedAgent: {projectSettingsPolicy: "ignore"}}}}`, ownSettings: two, workspaceSettings: five},
+			texts{"openclaw.json": `{agents: {defaults: {embeddedAgent: {projectSettingsPolicy: "ignore"}}}}`, ownSettings: two,
+				workspaceSettings: five},
 			"", "maxRetries=2 " + ownSettings + ":1",
 		},
-		{texts{"openclaw.json": `{agents: {entries: {a: {}, b: {}}}}`, "workspace-b/.openclaw/settings.json": two}, "b", "maxRetries=2 workspace-b/.openclaw/settings.json:1"},
-		{texts{"openclaw.json": `{agents: {defaults: {workspace: "~/.openclaw/w"}}}`, "w/.openclaw/settings.json": two}, "", "maxRetries=2 w/.openclaw/settings.json:1"},
-		{texts{"openclaw.json": `{agents: {defaults: {runRetries: {min: 1}}, list: [{id: "a", runRetries: {max: 3}}]}}`}, "", "max=3 openclaw.json:1"},
-		{texts{ownSettings: `{"retry": {"provider": {"maxRetries": "3"}}}`}, "", ownSettings + ":1: retry.provider.maxRetries must be a whole number from 0 to 2147483647"},
+		{texts{"openclaw.json": `{agents: {entries: {a: {}, b: {}}}}`, "workspace-b/.openclaw/settings.json": two}, "b",
+			"maxRetries=2 workspace-b/.openclaw/settings.json:1"},
+		{texts{"openclaw.json": `{agents: {defaults: {workspace: "~/.openclaw/w"}}}`, "w/.openclaw/settings.json": two}, "",
+			"maxRetries=2 w/.openclaw/settings.json:1"},
+		{texts{"openclaw.json": `{agents: {defaults: {runRetries: {min: 1}}, list: [{id: "a", runRetries: {max: 3}}]}}`}, "",
+			"max=3 openclaw.json:1"},
+		{texts{ownSettings: `{"retry": {"provider": {"maxRetries": "3"}}}`}, "",
+			ownSettings + ":1: retry.provider.maxRetries must be a whole number from 0 to 2147483647"},
 		{texts{ownSettings + "/x": ""}, "", "cannot read " + ownSettings + ": it is not a regular file"},
 	} {
 		files := texts{"openclaw.json": "{}"}
@@ -117,7 +134,8 @@ func TestATurnsSettingsAreRead(t *testing.T) {
 }
 
 func TestSettingsMustBePlainJSON(t *testing.T) {
-	for text, want := range (texts{"\ufeff{}": ":1: it starts with a byte order mark", "{\n// why\n}": ":2: this is not plain JSON", "{": ":1: this is not plain JSON", "[]": ":1: it holds an array"}) {
+	for text, want := range (texts{"\ufeff{}": ":1: it starts with a byte order mark", "{\n// why\n}": ":2: this is not plain JSON",
+		"{": ":1: this is not plain JSON", "[]": ":1: it holds an array"}) {
 		c, agent := agentIn(t, texts{"openclaw.json": "{}", ownSettings: text}, "")
 		_, err := settings.ReadTurn(c, agent)
 		if _, typed := errors.AsType[*config.SettingsError](err); !typed || !strings.Contains(err.Error(), want) {
@@ -132,7 +150,9 @@ func TestATurnsSettingsAreWrittenWhereTheyAreRead(t *testing.T) {
 		files, want texts
 		in          effective.Inputs
 	}{
-		{texts{}, texts{ownSettings: "{\n  \"retry\": {\n    \"provider\": {\n      \"maxRetries\": 2,\n      \"maxRetryDelayMs\": 0\n    }\n  }\n}\n"}, both},
+		{texts{}, texts{
+			ownSettings: "{\n  \"retry\": {\n    \"provider\": {\n      \"maxRetries\": 2,\n      \"maxRetryDelayMs\": 0\n    }\n  }\n}\n",
+		}, both},
 		{
 			texts{ownSettings: `{"theme": "x"}`, workspaceSettings: `{"retry": {"maxDelayMs": 5}}`},
 			texts{ownSettings: `{"theme": "x", "retry": { "provider": { "maxRetries": 2 } }}`, workspaceSettings: `{"retry": {"maxDelayMs": 0}}`},

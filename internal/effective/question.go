@@ -23,11 +23,12 @@ func (in Inputs) impliedOperation() string {
 	steps, _ := fault.Parse(in.Script) // the simulator reports a bad script
 	has := func(test func(fault.Step) bool) bool { return slices.ContainsFunc(steps, test) }
 	isOfTurn := func(s fault.Step) bool { return s.On != "" || s.Profile != "" || s.After != fault.Early }
+	isOfReply := func(s fault.Step) bool { return s.Kind == fault.Restart }
 	mayBeChat, mayBeModel := in.Channel == "" || in.Channel.IsChat(), !in.Channel.IsChat()
 	switch {
 	case mayBeModel && (in.shapesWhole(channel.Anthropic) || has(isOfTurn)):
 		return channel.Run
-	case mayBeChat && (in.shapesWhole(cmp.Or(in.Channel, channel.Telegram)) || has(func(s fault.Step) bool { return s.Kind == fault.Restart })):
+	case mayBeChat && (in.shapesWhole(cmp.Or(in.Channel, channel.Telegram)) || has(isOfReply)):
 		return channel.Reply
 	}
 	return ""

@@ -24,16 +24,14 @@ func TestNothingOutsideCanChangeASetup(t *testing.T) {
 }
 
 func TestNoticesHaveKinds(t *testing.T) {
-	c, err := config.Loader{}.Load(&syntax.File{Text: "{ channels: { telegram: { retry: {}, accounts: { a: {}, b: { timeoutSeconds: 9 } } } } }"})
-	if err != nil {
-		t.Fatal(err)
-	}
+	c := load(t, "{ channels: { telegram: { retry: {}, accounts: { a: {}, b: { timeoutSeconds: 9 } } } } }")
 	for _, tc := range []struct {
 		in   effective.Inputs
 		want []item.Topic
 	}{
 		{effective.Inputs{}, nil},
-		{effective.Inputs{Account: "c", Settings: settings.Of(settings.SDKCap, "5")}, []item.Topic{effective.UnknownAccount, effective.UnusedOverride}},
+		{effective.Inputs{Account: "c", Settings: settings.Of(settings.SDKCap, "5")},
+			[]item.Topic{effective.UnknownAccount, effective.UnusedOverride}},
 		{effective.Inputs{Release: "latest"}, []item.Topic{effective.RetiredBlock, effective.RetiredTimeout}},
 		{effective.Inputs{Settings: settings.Of(settings.MaxDelay, "1")}, []item.Topic{effective.MaximumRaised}},
 		{effective.Inputs{Channel: sim.OpenAI, Settings: settings.Of(settings.SDKCap, "5m")}, []item.Topic{effective.MisreadCap}},
@@ -72,9 +70,10 @@ func resolve(t *testing.T, c *config.Config, in effective.Inputs) *effective.Set
 
 func TestAnAccountsStreamingReplacesTheChannels(t *testing.T) {
 	c := load(t, `{ channels: { telegram: { streaming: { mode: "block" }, webhookUrl: "https://example.invalid",
-		accounts: { inherits: {}, own: { streaming: { mode: " Off" }, webhookUrl: "" }, bare: { streaming: {} }, old: { streaming: false } } } } }`)
+		accounts: { inherits: {}, own: { streaming: { mode: " Off" }, webhookUrl: "" }, bare: { streaming: {} },
+old: { streaming: false } } } } }`)
 	for account, want := range map[string]string{
-		"inherits": "block c.json:1 true", "own": "off c.json:2 false", "bare": "partial default true", "old": "off c.json:2 true",
+		"inherits": "block c.json:1 true", "own": "off c.json:2 false", "bare": "partial default true", "old": "off c.json:3 true",
 	} {
 		s := resolve(t, c, effective.Inputs{Release: "2026.7.1", Account: account})
 		if d := s.Delivery(); fmt.Sprint(d.Streaming, " ", d.StreamingFrom, " ", d.Webhook != nil) != want {
@@ -87,7 +86,8 @@ func TestStreamingIsWrittenWhereItIsRead(t *testing.T) {
 	for _, tc := range []struct{ account, before, after string }{
 		{"", `{ name: "x" }`, `{ name: "x", streaming: { mode: "off" } }`},
 		{"", `{ streaming: "partial" }`, `{ streaming: "off" }`},
-		{"a", `{ streaming: { mode: "block" }, accounts: { a: { name: "x" } } }`, `{ streaming: { mode: "block" }, accounts: { a: { name: "x", streaming: { mode: "off" } } } }`},
+		{"a", `{ streaming: { mode: "block" }, accounts: { a: { name: "x" } } }`,
+			`{ streaming: { mode: "block" }, accounts: { a: { name: "x", streaming: { mode: "off" } } } }`},
 		{"", `{ accounts: { default: { streaming: { mode: "block" } } } }`, `{ accounts: { default: { streaming: { mode: "off" } } } }`},
 		{"a", `{ streaming: { chunkMode: "newline" }, accounts: { a: {} } }`, ""},
 	} {

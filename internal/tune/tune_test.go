@@ -35,8 +35,10 @@ func TestTune(t *testing.T) {
 		{in: effective.Inputs{Script: "503@1s"}, want: sim.Telegram.DefaultPolicy()},
 		{in: effective.Inputs{Script: "503@20s"}, want: retry.Policy{Attempts: 7, MinDelayMs: 400, MaxDelayMs: 30000, Jitter: 0.1}},
 		// The middle draw would get by with six.
-		{in: effective.Inputs{Script: "503@15s", Channel: sim.Discord}, want: retry.Policy{Attempts: 7, MinDelayMs: 500, MaxDelayMs: 30000, Jitter: 0.1}},
-		{in: effective.Inputs{Script: "503@20s"}, goal: whatif.Goal{WithinMs: 25000, MaxRequests: 3}, want: retry.Policy{Attempts: 3, MinDelayMs: 20000, MaxDelayMs: 30000, Jitter: 0.1}},
+		{in: effective.Inputs{Script: "503@15s", Channel: sim.Discord},
+			want: retry.Policy{Attempts: 7, MinDelayMs: 500, MaxDelayMs: 30000, Jitter: 0.1}},
+		{in: effective.Inputs{Script: "503@20s"}, goal: whatif.Goal{WithinMs: 25000, MaxRequests: 3},
+			want: retry.Policy{Attempts: 3, MinDelayMs: 20000, MaxDelayMs: 30000, Jitter: 0.1}},
 		{in: effective.Inputs{Script: "503@20s"}, goal: whatif.Goal{WithinMs: 10000}, reason: "outage alone"},
 		{in: effective.Inputs{Script: "503x5"}, goal: whatif.Goal{MaxRequests: 4}, reason: "no policy was found"},
 		{in: effective.Inputs{Script: "503@20s", Release: "2026.7.1"}, reason: "503 is never retried"},
@@ -96,14 +98,17 @@ func TestAProposalMeetsEveryGoal(t *testing.T) {
 		{effective.Inputs{}, whatif.Goal{}, []string{"503@20s", "503x9"}, "attempts=10"},
 		{effective.Inputs{}, whatif.Goal{MaxRequests: 5}, []string{"503x4", "503@20s"}, "attempts=5 minDelayMs=1500"},
 		{effective.Inputs{Channel: sim.Discord}, whatif.Goal{}, []string{"45s"}, "attempts=8"},
-		{effective.Inputs{Release: "2026.7.1", Channel: sim.Discord, Operation: "reply"}, whatif.Goal{}, []string{"ECONNREFUSED@5s"}, "attempts=5"},
-		{effective.Inputs{Release: "2026.9.6", Operation: "reply", Settings: settings.Of(settings.Streaming, "partial")}, whatif.Goal{}, []string{"ECONNREFUSED@20s"}, `mode="off"`},
+		{effective.Inputs{Release: "2026.7.1", Channel: sim.Discord, Operation: "reply"}, whatif.Goal{}, []string{"ECONNREFUSED@5s"},
+			"attempts=5"},
+		{effective.Inputs{Release: "2026.9.6", Operation: "reply", Settings: settings.Of(settings.Streaming, "partial")}, whatif.Goal{},
+			[]string{"ECONNREFUSED@20s"}, `mode="off"`},
 		{effective.Inputs{Operation: "reaction"}, whatif.Goal{WithinMs: 8000}, []string{"timeout"}, "timeoutSeconds=5"},
 		{backed("2026.9.6"), whatif.Goal{FallbackWithinMs: 10_000}, []string{"529:on=anthropic@10m"}, "maxRetries=2"},
 		{effective.Inputs{Release: "2026.9.6", Settings: settings.Of(settings.Fallbacks, "anthropic/b").With(settings.MaxRetries, "0")},
 			whatif.Goal{FallbackWithinMs: 120_000}, nil, ""},
 		// The lowest draw would get by with eight.
-		{effective.Inputs{Release: "2026.7.1", Operation: "message", Settings: settings.Of(settings.Attempts, "8").With(settings.MinDelay, "1000").With(settings.Jitter, "0.5")},
+		{effective.Inputs{Release: "2026.7.1", Operation: "message",
+			Settings: settings.Of(settings.Attempts, "8").With(settings.MinDelay, "1000").With(settings.Jitter, "0.5")},
 			whatif.Goal{}, []string{"connect-timeout@150s"}, "attempts=9"},
 		{backed("2026.9.6"), whatif.Goal{FallbackWithinMs: 10_000}, []string{"529x2"}, ""},
 		{backed("2026.9.6"), whatif.Goal{}, []string{"429@2m"}, "maxRetryDelayMs=120000"},
@@ -137,15 +142,21 @@ func TestWhatIsSaidWhenNoSettingWillDo(t *testing.T) {
 		want, not string
 	}{
 		{effective.Inputs{Release: "2026.7.1"}, whatif.Goal{}, []string{"ECONNREFUSED@9s", "502"}, "502 is never retried", "timeoutSeconds"},
-		{effective.Inputs{Release: "2026.7.1", Operation: "media"}, whatif.Goal{}, []string{"timeout"}, "channels.telegram.timeoutSeconds", "no setting helps"},
+		{effective.Inputs{Release: "2026.7.1", Operation: "media"}, whatif.Goal{}, []string{"timeout"}, "channels.telegram.timeoutSeconds",
+			"no setting helps"},
 		{effective.Inputs{Release: "2026.9.6", Operation: "media"}, whatif.Goal{}, []string{"timeout"}, "no retry setting", "timeoutSeconds"},
-		{effective.Inputs{Release: "2026.7.1", Channel: sim.OpenAI, Operation: "request"}, whatif.Goal{}, []string{"429:retry-after=120"}, "WAIT_SECONDS 120", "fallback"},
-		{effective.Inputs{Release: "2026.9.6", Channel: sim.OpenAI, Operation: "request"}, whatif.Goal{}, []string{"429:retry-after=120"}, "model calls", "WAIT_SECONDS"},
+		{effective.Inputs{Release: "2026.7.1", Channel: sim.OpenAI, Operation: "request"}, whatif.Goal{}, []string{"429:retry-after=120"},
+			"WAIT_SECONDS 120", "fallback"},
+		{effective.Inputs{Release: "2026.9.6", Channel: sim.OpenAI, Operation: "request"}, whatif.Goal{}, []string{"429:retry-after=120"},
+			"model calls", "WAIT_SECONDS"},
 		{effective.Inputs{Release: "2026.9.6", Operation: "run"}, whatif.Goal{FallbackWithinMs: 10_000}, nil, "no fallback model", "no value"},
-		{effective.Inputs{Release: "2026.9.6", Operation: "run"}, whatif.Goal{}, []string{"529@100s"}, "a fallback model on another provider would", "WAIT_SECONDS"},
-		{effective.Inputs{Release: "2026.9.6", Settings: settings.Of(settings.Fallbacks, "openai/a")}, whatif.Goal{FallbackWithinMs: 10_000}, []string{"timeout:on=anthropic@1h"},
+		{effective.Inputs{Release: "2026.9.6", Operation: "run"}, whatif.Goal{}, []string{"529@100s"},
+			"a fallback model on another provider would", "WAIT_SECONDS"},
+		{effective.Inputs{Release: "2026.9.6", Settings: settings.Of(settings.Fallbacks, "openai/a")},
+			whatif.Goal{FallbackWithinMs: 10_000}, []string{"timeout:on=anthropic@1h"},
 			"models.providers.anthropic.timeoutSeconds 10 and maxRetries 0", "another provider"},
-		{effective.Inputs{Channel: sim.Discord}, whatif.Goal{WithinMs: 85_000, MaxRequests: 10}, []string{"timeoutx4 503x5", "503@80s"}, "for all of them", "never"},
+		{effective.Inputs{Channel: sim.Discord}, whatif.Goal{WithinMs: 85_000, MaxRequests: 10}, []string{"timeoutx4 503x5", "503@80s"},
+			"for all of them", "never"},
 	} {
 		got := tuneFor(t, tc.in, tc.goal, tc.survive...)
 		if got.Met || got.After != nil || got.Proposal != nil || !strings.Contains(got.Reason, tc.want) || strings.Contains(got.Reason, tc.not) {
@@ -162,7 +173,8 @@ func TestADurationIsTunedForTheKindsThatCanBeSurvived(t *testing.T) {
 			hopeless = append(hopeless, strings.TrimSuffix(g.Script, "@45s"))
 		}
 	}
-	if want := []string{"500", "502", "503", "ECONNRESET", "socket-closed", "timeout"}; got.Met || changes(got) != "attempts=8" || !slices.Equal(hopeless, want) {
+	if want := []string{"500", "502", "503", "ECONNRESET", "socket-closed", "timeout"}; got.Met || changes(got) != "attempts=8" ||
+		!slices.Equal(hopeless, want) {
 		t.Errorf("got %q, and nothing for %v", changes(got), hopeless)
 	}
 }

@@ -54,7 +54,8 @@ func TestAWholeReplyOrTurnSurvivesItsFigureAndNoMore(t *testing.T) {
 				if e.Fault == "429" {
 					continue
 				}
-				if b, survives := through(max(1, e.SurvivesMs)); survives != (e.SurvivesMs > 0) || survives && in.Operation == "reply" && b.LatestMs != e.LateMs {
+				if b, survives := through(max(1, e.SurvivesMs)); survives != (e.SurvivesMs > 0) || survives && in.Operation == "reply" &&
+					b.LatestMs != e.LateMs {
 					t.Errorf("%+v: %+v, but %+v", in, e, b)
 				}
 				if _, survives := through(e.SurvivesMs + e.SurvivesMs/100 + 1); survives && !e.AtLeast {
@@ -73,12 +74,15 @@ func TestWhatHelpsAWholeReplyOrTurn(t *testing.T) {
 		beyond sim.Outcome
 	}{
 		{effective.Inputs{Release: "2026.9.6"}, "502", nil, sim.Failed},
-		{effective.Inputs{Release: "2026.9.6", Settings: settings.Of(settings.Streaming, "partial")}, "ECONNREFUSED", []string{"streaming off"}, sim.Failed},
+		{effective.Inputs{Release: "2026.9.6", Settings: settings.Of(settings.Streaming, "partial")}, "ECONNREFUSED",
+			[]string{"streaming off"}, sim.Failed},
 		{effective.Inputs{Release: "2026.7.1"}, "429:retry_after=45", []string{"retry block"}, sim.Failed},
 		{effective.Inputs{Release: "2026.7.1", Channel: sim.Discord}, "ECONNREFUSED", []string{"retry block"}, sim.Parked},
 		{effective.Inputs{Release: "2026.9.6", Channel: sim.Anthropic}, "529", []string{"maxRetries"}, sim.Failed},
-		{effective.Inputs{Release: "2026.9.6", Settings: settings.Of(settings.Fallbacks, "openai/a")}, "429:retry-after=120", []string{"maxRetryDelayMs"}, sim.Failed},
-		{effective.Inputs{Release: "2026.7.1", Settings: settings.Of(settings.Fallbacks, "anthropic/a")}, "529", []string{"overloadedBackoffMs"}, sim.Failed},
+		{effective.Inputs{Release: "2026.9.6", Settings: settings.Of(settings.Fallbacks, "openai/a")}, "429:retry-after=120",
+			[]string{"maxRetryDelayMs"}, sim.Failed},
+		{effective.Inputs{Release: "2026.7.1", Settings: settings.Of(settings.Fallbacks, "anthropic/a")}, "529",
+			[]string{"overloadedBackoffMs"}, sim.Failed},
 		{effective.Inputs{Release: "2026.7.1", Channel: sim.Anthropic}, "timeout", []string{"the provider's timeoutSeconds"}, sim.Failed},
 	} {
 		if got := row(t, tc.in, tc.fault); !slices.Equal(got.Settings, tc.want) || got.Beyond != tc.beyond {
@@ -105,7 +109,8 @@ func TestAFallbackCanFailATurnThatWouldHaveWaited(t *testing.T) {
 
 // The lowest draw makes its last request at 156 s: attempts that find every route resting make none.
 func TestTheLowestDrawNeedNotGiveUpFirst(t *testing.T) {
-	in := effective.Inputs{Release: "2026.7.1", Settings: settings.Of(settings.Attempts, "8").With(settings.MinDelay, "1000").With(settings.Jitter, "0.5")}
+	in := effective.Inputs{Release: "2026.7.1",
+		Settings: settings.Of(settings.Attempts, "8").With(settings.MinDelay, "1000").With(settings.Jitter, "0.5")}
 	faults := singles(t, in)
 	got := faults[slices.IndexFunc(faults, func(c whatif.Effect) bool { return c.Fault == "connect-timeout" })].SurvivesMs
 	for ms, canFail := range map[int64]bool{got: false, got + 1: true} {
@@ -165,7 +170,8 @@ func TestASurveyNamesEachAccountsOwnStreaming(t *testing.T) {
 
 // A long chain is cut to prove a bound, and the script may name a model that is then gone.
 func TestATableIgnoresTheUsersScript(t *testing.T) {
-	in := effective.Inputs{Release: "2026.9.6", Script: "529:on=anthropic@10m 503:on=mistral"}.With(settings.Fallbacks, "openai/a", "groq/b", "mistral/c")
+	in := effective.Inputs{Release: "2026.9.6", Script: "529:on=anthropic@10m 503:on=mistral"}.
+		With(settings.Fallbacks, "openai/a", "groq/b", "mistral/c")
 	if e := row(t, in, "529"); !e.SurvivesMore || e.SurvivesMs == 0 {
 		t.Errorf("got %+v", e)
 	}

@@ -40,11 +40,14 @@ func TestTheOutageSurvivedIsTheLongest(t *testing.T) {
 }
 
 func TestTheCommandHasEveryChoice(t *testing.T) {
+	turn := effective.Inputs{Channel: "OpenRouter", Operation: "run", Agent: "main"}.With(settings.Entry, settings.FromCLI).
+		With(settings.Fallbacks, "openai/a", "anthropic/b").With(settings.AuthProfiles, "0").With(settings.MaxRetryDelay, "0")
+	reply := effective.Inputs{Operation: "reply"}.With(settings.Streaming, "off").With(settings.TelegramTimeout, "9")
 	for want, in := range map[string]effective.Inputs{
-		"--channel openrouter --operation run --agent main --entry cli --fallback openai/a --fallback anthropic/b --auth-profiles 0 --max-retries 2 --max-retry-delay 0 ok": {
-			Channel: "OpenRouter", Operation: "run", Agent: "main", Settings: settings.Of(settings.Entry, settings.FromCLI).With(settings.Fallbacks, "openai/a", "anthropic/b").With(settings.AuthProfiles, "0").With(settings.MaxRetries, "2").With(settings.MaxRetryDelay, "0"),
-		},
-		"--operation reply --streaming off --timeout-seconds 9 ok": {Operation: "reply", Settings: settings.Of(settings.Streaming, "off").With(settings.TelegramTimeout, "9")},
+		"--channel openrouter --operation run --agent main --entry cli --fallback openai/a --fallback anthropic/b " +
+			"--auth-profiles 0 --max-retry-delay 0 ok": turn,
+		"--operation reply --streaming off --timeout-seconds 9 ok": reply,
+		"--operation message --streaming off ok":                   effective.Inputs{Operation: "message"}.With(settings.Streaming, "off"),
 	} {
 		in.Release, in.Seed = "2026.9.6", effective.DefaultSeed
 		if got := resolve(t, in).Command(); got != "retrylint simulate --no-config --openclaw 2026.9.6 "+want {

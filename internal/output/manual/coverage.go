@@ -18,7 +18,8 @@ func writeCoverage(w io.Writer) {
 	for _, t := range targets {
 		all = append(all, t.Version)
 	}
-	fmt.Fprintf(w, "## What is recorded\n\nThe stable releases are %s. A result about any other version or area says `inferred`, or that it is unknown.\n\n",
+	fmt.Fprintf(w, "## What is recorded\n\nThe stable releases are %s. "+
+		"A result about any other version or area says `inferred`, or that it is unknown.\n\n",
 		strings.Join(all, ", "))
 
 	table := render.Table{{"area", "releases", "which"}}

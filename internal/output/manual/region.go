@@ -75,7 +75,8 @@ func findRegions(text string) (regions []region, err error) {
 	case open:
 		return nil, fmt.Errorf("the region at line %d has no %s", regions[len(regions)-1].line, EndMarker)
 	case len(regions) == 0:
-		return nil, fmt.Errorf("it has no marked region, so it is left alone: add the lines %s and %s where the text belongs", BeginMarker, EndMarker)
+		return nil, fmt.Errorf("it has no marked region, so it is left alone: add the lines %s and %s where the text belongs", BeginMarker,
+			EndMarker)
 	}
 	return regions, nil
 }
