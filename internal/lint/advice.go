@@ -7,6 +7,7 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/text/suggest"
 	"github.com/retrylint/retrylint/internal/upgrade"
 	"github.com/retrylint/retrylint/internal/wholeschema"
 )
@@ -16,14 +17,14 @@ const mostAdvised = 300
 
 // migration returns the help and the fix for a fault that an upgrade has caused, and nothing for any other.
 func (p *pass) migration(f fault) (string, *Fix) {
-	migrated, known := p.upgrade.Cure(f)
+	migrated, known := p.upgrade.Fix(f)
 	if known && f.Kind != wholeschema.Ownership && f.Kind != wholeschema.Roster {
 		migrated.Help = "it was " + migrated.Help
 	}
 	return helpAndFix(migrated)
 }
 
-func helpAndFix(f upgrade.Cure) (string, *Fix) {
+func helpAndFix(f upgrade.Fix) (string, *Fix) {
 	if len(f.Edits) == 0 {
 		return f.Help, nil
 	}
@@ -42,6 +43,9 @@ func (p *pass) advise(f fault) (string, *Fix) {
 		if version := lastToAccept(f.Path); version != "" && (advice.Key != "" || release.Compare(version, p.table.Release) > 0) {
 			return "it is a setting of OpenClaw " + version, nil
 		}
+		if to := p.placeFor(f); to != nil && f.Refused() {
+			return helpAndFix(p.upgrade.MoveTo(f, to))
+		}
 	}
 	switch {
 	case !f.Refused():
@@ -52,6 +56,22 @@ func (p *pass) advise(f fault) (string, *Fix) {
 		return advice.Help, rewrite(f.Value, quote+advice.Choice+quote, true)
 	}
 	return advice.Help, nil
+}
+
+// placeFor returns where an unknown top-level key belongs, if that is an agent's setting, as model is, or holds such settings, as agent does.
+func (p *pass) placeFor(f fault) []string {
+	defaults := []string{"agents", "defaults"}
+	if len(f.Path) > 1 || isTiming(f.Path) { // many sections have a timeout
+		return nil
+	}
+	meant, _ := suggest.Closest(f.Key(), f.Want.Names())
+	switch asMeant := p.suits(f.Value, p.table.At(meant)); {
+	case meant == defaults[0] && len(f.Value.Members()) > 0 && p.suits(f.Value, p.table.At(defaults...)) > asMeant:
+		return defaults
+	case p.suits(f.Value, p.table.At(append(defaults, f.Key())...)) > asMeant:
+		return append(defaults, f.Key())
+	}
+	return nil
 }
 
 // suits returns how well a value suits a place that takes shapes: how many of its keys the place knows, or else 1 if it fits there.

@@ -90,12 +90,16 @@ func withholdPartialFixes(c *config.Config, findings []Finding) {
 	for _, f := range findings {
 		for _, e := range f.edits() {
 			if c.Uses(e.Span.File) > 1 {
-				askedBy[e]++
+				askedBy[edit.Replace(e.Span, e.Text)]++
 			}
 		}
 	}
+	isPartial := func(e edit.Edit) bool {
+		asked := askedBy[edit.Replace(e.Span, e.Text)]
+		return asked > 0 && asked != c.Uses(e.Span.File)
+	}
 	for i, f := range findings {
-		if slices.ContainsFunc(f.edits(), func(e edit.Edit) bool { return askedBy[e] > 0 && askedBy[e] != c.Uses(e.Span.File) }) {
+		if slices.ContainsFunc(f.edits(), isPartial) {
 			findings[i].Fix = nil
 		}
 	}

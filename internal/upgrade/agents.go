@@ -48,43 +48,43 @@ func rosterSituation(f wholeschema.Finding) fates.Situation {
 	return fates.IrregularID
 }
 
-// cureAgents keeps agents.list, which every release takes, where OpenClaw would turn it into agents.entries.
-func (m Migration) cureAgents(f Fault) (Cure, bool) {
+// fixAgents keeps agents.list, which every release takes, where OpenClaw would turn it into agents.entries.
+func (m Migration) fixAgents(f Fault) (Fix, bool) {
 	switch f.situation {
 	case fates.NoDefaultAgent, fates.NoDefaultEntry:
 		return markFirstAgent(f.Value)
 	case fates.TwoDefaultAgents:
-		return Cure{
+		return Fix{
 			Help: "keep default: true on the first alone, which is the one that older releases chose",
 			Does: "removes this mark", Unsafe: true, Edits: edit.Remove(f.Member.KeySpan),
 		}, true
 	case fates.IrregularID, fates.RepeatedID:
 		return m.renameAgent(f.Value)
 	default:
-		return Cure{}, false
+		return Fix{}, false
 	}
 }
 
-func markFirstAgent(roster *syntax.Node) (Cure, bool) {
+func markFirstAgent(roster *syntax.Node) (Fix, bool) {
 	var first *syntax.Node
 	if roster.Kind() == syntax.Object {
 		first = roster.Members()[0].Value
 	} else {
 		first = roster.Items()[0]
 	}
-	cure := Cure{Help: "give the first default: true, since older releases took it for the default", Does: "adds that"}
+	fix := Fix{Help: "give the first default: true, since older releases took it for the default", Does: "adds that"}
 	if mark := first.Get("default"); mark != nil {
-		cure.Unsafe, cure.Edits = true, []edit.Edit{edit.Replace(mark.Span, "true")}
+		fix.Unsafe, fix.Edits = true, []edit.Edit{edit.Replace(mark.Span, "true")}
 	} else {
-		cure.Edits = edit.Insert(first.Span, edit.Entry{Key: "default", Value: "true"})
+		fix.Edits = edit.Insert(first.Span, edit.Entry{Key: "default", Value: "true"})
 	}
-	return cure, true
+	return fix, true
 }
 
 // renameAgent writes an id as OpenClaw knew it. One that an earlier agent has gets a number.
-func (m Migration) renameAgent(written *syntax.Node) (Cure, bool) {
+func (m Migration) renameAgent(written *syntax.Node) (Fix, bool) {
 	if strings.Contains(written.AsString(), "${") {
-		return Cure{}, false
+		return Fix{}, false
 	}
 	agents := m.config.Root.Get("agents", "list").Items()
 	idOf := func(agent *syntax.Node) string { return wholeschema.NormalAgentID(agent.Get("id").AsString()) }
@@ -93,15 +93,33 @@ func (m Migration) renameAgent(written *syntax.Node) (Cure, bool) {
 	}
 
 	id := wholeschema.NormalAgentID(written.AsString())
-	cure := Cure{Help: "write it as OpenClaw knows it: in lower case, with dashes for other characters", Does: "rewrites it"}
+	fix := Fix{Help: "write it as OpenClaw knows it: in lower case, with dashes for other characters", Does: "rewrites it"}
 	if agents[holder(id)].Get("id") != written {
-		cure = Cure{Help: "give it an id of its own: older releases used only the first agent with this one", Does: "numbers it", Unsafe: true}
+		fix = Fix{Help: "give it an id of its own: older releases used only the first agent with this one", Does: "numbers it", Unsafe: true}
 		const longestStem = 56 // an id has up to 64 characters
 		stem := id[:min(len(id), longestStem)]
 		for n := 2; holder(id) >= 0; n++ {
 			id = stem + "-" + strconv.Itoa(n)
 		}
 	}
-	cure.Edits = []edit.Edit{edit.Replace(written.Span, edit.QuoteLike(written.Span, id))}
-	return cure, true
+	names := []*syntax.Node{written}
+	if !fix.Unsafe {
+		names = append(names, m.inBroadcast(written.AsString())...)
+	}
+	for _, name := range names {
+		fix.Edits = append(fix.Edits, edit.Replace(name.Span, edit.QuoteLike(name.Span, id)))
+	}
+	return fix, true
+}
+
+// inBroadcast returns where broadcast names an agent. It is the one place where OpenClaw compares ids as they are written.
+func (m Migration) inBroadcast(id string) (names []*syntax.Node) {
+	for _, peer := range m.config.Root.Get("broadcast").Members() {
+		for _, name := range slices.Concat(peer.Value.Items(), peer.Value.Get("agents").Items()) {
+			if name.AsString() == id {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }

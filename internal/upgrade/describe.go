@@ -69,6 +69,8 @@ func destination(f Fault, kept []Setting) string {
 	switch written := kept[0].row.Writes[kept[0].row.To]; {
 	case len(to) == 0:
 		return "moved to several places"
+	case len(kept) == 1 && kept[0].row.Times != 0:
+		return "moved to " + safetext.Path(to) + ", times " + human.Number(kept[0].row.Times)
 	case len(kept) == 1 && written != nil && slices.Equal(to, f.Path):
 		return "replaced by " + string(written)
 	case len(kept) == 1 && written != nil:

@@ -2,50 +2,58 @@ package upgrade
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
+	"github.com/retrylint/retrylint/internal/openclaw/fates"
 )
 
-// A row holds for a setting alone. These are the cases, found by migrating
-// random configs with real releases, in which a setting beside it matters.
-
-// isOverruled reports whether a false beside a true setting decides what OpenClaw writes for both.
-func (m Migration) isOverruled(s Setting) bool {
-	if !s.value.IsTrue() || len(s.Path) < 2 {
-		return false
-	}
-	parent := s.Path[:len(s.Path)-1]
-	isOff := func(key string) bool {
-		value := m.at(parent).Get(key)
-		return value.Kind() == syntax.Bool && !value.IsTrue()
-	}
-	switch s.target[len(s.target)-1] {
-	case "spawnSessions":
-		return isOff("spawnAcpSessions") || isOff("spawnSubagentSessions")
-	case "captureContent":
-		return isOff("enabled")
-	}
-	return false
+// neighbour is a setting of the config that changes what the release does with another.
+type neighbour struct {
+	path []string
+	then fates.Then
 }
 
-// isEntangled reports whether OpenClaw would weigh a channel's setting against others, which we do not.
-func (m Migration) isEntangled(s Setting) bool {
-	const channel = 2 // channels.ID
-	if len(s.Path) <= channel || s.Path[0] != "channels" {
-		return false
+// neighbourOf returns the neighbour that decides for the value at path, or the zero value.
+func (m Migration) neighbourOf(path []string, value *syntax.Node) (decisive neighbour) {
+	listed := asListed(path)
+	for _, n := range m.release.Neighbours(listed, value) {
+		if !n.Then.Outweighs(decisive.then) {
+			continue
+		}
+		pattern := n.Keys(listed)
+		if isAbove(agentList, pattern) && m.at(agentList) == nil {
+			pattern = slices.Concat(agentEntries, pattern[len(agentList):])
+		}
+		if found := m.find(m.config.Root, nil, pattern, path, n.Matters); found != nil {
+			decisive = neighbour{found, n.Then}
+		}
 	}
-	if slices.Contains(s.Path, "ackReaction") {
-		return true
+	return decisive
+}
+
+// find returns the path of a value that matters and that pattern leads to from n, which stands at the path at; or nil.
+// own is the path of the setting whose neighbour is sought.
+func (m Migration) find(n *syntax.Node, at, pattern, own []string, matters func(*syntax.Node) bool) []string {
+	switch {
+	case n == nil || len(pattern) == 0 && !matters(n):
+		return nil
+	case len(pattern) == 0:
+		return at
+	case pattern[0] != fates.Wildcard && pattern[0] != fates.OtherKey:
+		return m.find(m.child(n, pattern[0]), below(at, pattern[0]), pattern[1:], own, matters)
 	}
-	settings := m.at(s.Path[:channel])
-	accounts := settings.Get("accounts").Members()
-	if slices.Contains(s.target, "transport") {
-		return len(accounts) > 0
+	for i := range len(n.Members()) + len(n.Items()) {
+		key := strconv.Itoa(i)
+		if n.Kind() == syntax.Object {
+			key = n.Members()[i].Key
+		}
+		if pattern[0] == fates.OtherKey && isAbove(below(at, key), own) {
+			continue
+		}
+		if found := m.find(m.child(n, key), below(at, key), pattern[1:], own, matters); found != nil {
+			return found
+		}
 	}
-	// An account's streaming replaces the channel's whole, where the old keys were inherited one by one.
-	streams := func(n *syntax.Node) bool {
-		return slices.ContainsFunc([]string{"streaming", "chunkMode", "blockStreaming", "blockStreamingCoalesce"}, func(key string) bool { return n.Get(key) != nil })
-	}
-	return slices.Contains(s.target, "streaming") && streams(settings) &&
-		slices.ContainsFunc(accounts, func(account syntax.Member) bool { return streams(account.Value) })
+	return nil
 }

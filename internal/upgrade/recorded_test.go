@@ -29,6 +29,8 @@ type recording struct {
 	OpenClaw string
 	Files    map[string]string
 	Env      map[string]string
+	// Differs says why the unsafe fixes do not write what the newest release does.
+	Differs string
 	// Outlook, if the case has one, holds for one release.
 	Outlook *struct {
 		On      string
@@ -62,14 +64,15 @@ func foresee(c *config.Config, target release.Target) upgrade.Outlook {
 	return upgrade.Foresee(c, table, wholeschema.Check(c, table))
 }
 
-// migrate applies the cures alone, without the fixes of other rules.
+// migrate applies the migration's fixes alone, without those of other rules.
 func migrate(t *testing.T, c *config.Config, target release.Target, unsafe bool) *config.Config {
 	t.Helper()
 	table := keys.For(target)
 	repair, err := lint.ApplyFixes(c, unsafe, func(c *config.Config) (findings []lint.Finding) {
+		migration := upgrade.New(c, table)
 		for _, f := range wholeschema.Check(c, table) {
-			cure, _ := upgrade.New(c, table).Cure(f)
-			findings = append(findings, lint.Finding{Fix: &lint.Fix{Unsafe: cure.Unsafe, Edits: cure.Edits}})
+			fix, _ := migration.Fix(f)
+			findings = append(findings, lint.Finding{Fix: &lint.Fix{Unsafe: fix.Unsafe, Edits: fix.Edits}})
 		}
 		return findings
 	})
@@ -78,6 +81,8 @@ func migrate(t *testing.T, c *config.Config, target release.Target, unsafe bool)
 	}
 	return repair.After
 }
+
+func (r recording) isOfNewest() bool { return r.OpenClaw == string(fates.Recorded()[len(fates.Recorded())-1]) }
 
 func eachRecording(t *testing.T, test func(*testing.T, recording, *config.Config, release.Target)) {
 	t.Helper()
@@ -117,7 +122,7 @@ func TestOutlookAgreesWithRealReleases(t *testing.T) {
 	})
 }
 
-func TestCuresWriteWhatRealReleasesWrite(t *testing.T) {
+func TestFixesWriteWhatRealReleasesWrite(t *testing.T) {
 	eachRecording(t, func(t *testing.T, r recording, c *config.Config, target release.Target) {
 		t.Helper()
 		if r.Want.Written == nil {
@@ -125,7 +130,7 @@ func TestCuresWriteWhatRealReleasesWrite(t *testing.T) {
 		}
 		after := migrate(t, c, target, true)
 		text := after.Files[0].Text
-		if o := foresee(after, target); o.Cause != upgrade.Valid {
+		if o := foresee(after, target); o.Cause != upgrade.Valid && r.Differs != byHand {
 			t.Fatalf("%v is still refused in\n%s", o.Faults[0].Path, text)
 		}
 		for _, comment := range c.Files[0].Comments {
@@ -136,28 +141,53 @@ func TestCuresWriteWhatRealReleasesWrite(t *testing.T) {
 		if json.Valid([]byte(c.Files[0].Text)) && !json.Valid([]byte(text)) {
 			t.Errorf("it is no longer strict JSON:\n%s", text)
 		}
-		// OpenClaw mends a roster in its own way, with agents.ownership and a binding for each channel.
-		isOurOwn := func(f upgrade.Fault) bool {
-			cure, _ := upgrade.New(c, keys.For(target)).Cure(f.Finding)
-			return f.Settings == nil || cure.Rough
+		differing := differences(settingsOf(after.Root.Decode()), settingsOf(r.Want.Written))
+		if r.Differs == "" && len(differing) > 0 || r.Differs != "" && r.isOfNewest() && len(differing) == 0 {
+			t.Errorf("%v differ (the case says %q) in\n%s\nOpenClaw wrote %v", differing, r.Differs, text, r.Want.Written)
 		}
-		if slices.ContainsFunc(foresee(c, target).Faults, isOurOwn) {
+	})
+}
+
+// The reasons for a difference that the tests act on.
+const (
+	byHand = "left to a person"
+	roster = "OpenClaw mends a roster with agents.ownership and bindings"
+)
+
+func differences(a, b map[string]syntax.Value) (paths []string) {
+	for _, path := range slices.Concat(slices.Collect(maps.Keys(a)), slices.Collect(maps.Keys(b))) {
+		if !reflect.DeepEqual(a[path], b[path]) && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// Whatever a safe fix writes or removes, OpenClaw does too; and if nothing is left to fix, it has done all that OpenClaw does.
+func TestSafeFixesAgreeWithRealReleases(t *testing.T) {
+	eachRecording(t, func(t *testing.T, r recording, c *config.Config, target release.Target) {
+		t.Helper()
+		if r.Want.Written == nil || r.Differs == roster {
 			return
 		}
-		got, want := settingsOf(after.Root.Decode()), settingsOf(r.Want.Written)
-		for _, path := range slices.Concat(slices.Collect(maps.Keys(got)), slices.Collect(maps.Keys(want))) {
-			if !reflect.DeepEqual(got[path], want[path]) {
-				t.Fatalf("%s is %v, and OpenClaw wrote %v, from\n%s", path, got[path], want[path], c.Files[0].Text)
+		after := migrate(t, c, target, false)
+		isDone := foresee(after, target).Cause == upgrade.Valid
+		before, got, want := settingsOf(c.Root.Decode()), settingsOf(after.Root.Decode()), settingsOf(r.Want.Written)
+		for _, path := range differences(got, want) {
+			// An item's number changes once the unsafe fixes have added theirs.
+			isInList := strings.HasPrefix(path, ".tools.media.models.")
+			if isDone || !isInList && !reflect.DeepEqual(got[path], before[path]) {
+				t.Errorf("%s is %v, and OpenClaw wrote %v, from\n%s", path, got[path], want[path], c.Files[0].Text)
 			}
 		}
 	})
 }
 
 // OpenClaw does not migrate a file with includes, so the measure is the same config in one file.
-func TestCuresReachAcrossIncludes(t *testing.T) {
+func TestFixesReachAcrossIncludes(t *testing.T) {
 	eachRecording(t, func(t *testing.T, r recording, c *config.Config, target release.Target) {
 		t.Helper()
-		if r.Want.Written == nil || r.OpenClaw != string(fates.Recorded()[len(fates.Recorded())-1]) {
+		if r.Want.Written == nil || !r.isOfNewest() {
 			return
 		}
 		want := settingsOf(migrate(t, c, target, true).Root.Decode())
@@ -226,5 +256,6 @@ func settingsOf(config syntax.Value) map[string]syntax.Value {
 // As it migrates, OpenClaw also changes settings that it accepts, which a fix leaves alone.
 var (
 	withdrawnModels = strings.NewReplacer("gpt-5.5", "gpt-5", "claude-sonnet-4-6", "claude-sonnet-4-5")
-	ownAccord       = regexp.MustCompile(`\.(default|ownership|agentId|contextTokens|contextWindow)$|^\.(bindings|meta\.migrations|gateway\.controlUi\.allowedOrigins|agents\.defaults\.model\.primary)`)
+	ownAccord       = regexp.MustCompile(`\.(default|ownership|agentId|contextTokens|contextWindow)$|` +
+		`^\.(bindings|meta\.migrations|gateway\.controlUi\.allowedOrigins|agents\.defaults\.model\.primary)`)
 )

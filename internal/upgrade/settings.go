@@ -29,7 +29,8 @@ type Setting struct {
 	value *syntax.Node
 	row   fates.Row
 	// target is To in this file, which keeps its agents.list.
-	target []string
+	target    []string
+	neighbour neighbour
 }
 
 // Migration is one release's migration of one config.
@@ -43,7 +44,7 @@ type Migration struct {
 // New returns the migration of c by the release that table is for.
 func New(c *config.Config, table *keys.Table) Migration {
 	m := Migration{config: c, table: table, index: syntax.Index{}}
-	if table.Exact { // a neighbour's migration is no evidence
+	if table.Exact { // another release's migration is no evidence
 		m.release = fates.Release(table.Release)
 	}
 	return m
@@ -75,36 +76,58 @@ func (m Migration) setting(path []string, key syntax.Span, value *syntax.Node) S
 	row := m.release.Of(asListed(path), value)
 	s := Setting{Path: path, Span: key, Fate: row.Fate, value: value, row: row}
 	s.Idle, s.Stored = isIdle(path, value), row.Fate == fates.Dropped && isStored(row.Path)
+	s.neighbour = m.neighbourOf(path, value)
 	if row.To == "" {
 		return s
 	}
 	s.target = inSameRoster(row.Destination(path), path)
 	s.To = m.asEntry(s.target)
 	present := m.at(s.target)
+	isThere := present != nil && row.Fate == fates.Moved && isSame(present, value)
 	switch {
-	case m.isOverruled(s):
-		s.Fate, s.To, s.target = fates.Dropped, nil, nil
-	case isReshaped(s) || isAbove(s.target, path) || row.Merges:
+	case s.neighbour.then == fates.Yields:
+		s.Fate, s.To, s.target, s.Idle = fates.Dropped, nil, s.neighbour.path, isThere
+	case isReshaped(s) || isAbove(s.target, path) || row.Merges || s.displaces() || isThere && len(row.Writes) > 0:
 	case present != nil:
-		s.Fate, s.To, s.Idle = fates.Dropped, nil, row.Fate == fates.Moved && isSame(present, value)
-	case row.Fate == fates.Moved && !wholeschema.Fits(m.config, value, m.table.At(s.target...)...):
+		s.Fate, s.To, s.Idle = fates.Dropped, nil, isThere
+	case row.Fate == fates.Moved && !wholeschema.Fits(m.config, value, m.table.At(s.target...)...),
+		row.Times != 0 && value.Kind() != syntax.Number:
 		s.Fate, s.To = fates.Unknown, nil // no release takes such a value, so none was tried
 	}
 	return s
 }
 
+// displaces reports whether the setting, or what is written with it, takes the place where its neighbour stands.
+func (s Setting) displaces() bool {
+	isTaken := slices.Equal(s.neighbour.path, s.target)
+	for pattern := range s.row.Writes {
+		isTaken = isTaken || slices.Equal(s.neighbour.path, s.writtenAt(pattern))
+	}
+	return isTaken && s.neighbour.then == fates.Wins
+}
+
+// writtenAt returns the path in this file that one of the row's writes stands for.
+func (s Setting) writtenAt(pattern string) []string {
+	return inSameRoster(s.row.Fill(pattern, s.Path), s.Path)
+}
+
+var (
+	agentList    = []string{"agents", "list"}
+	agentEntries = []string{"agents", "entries"}
+)
+
 // asListed returns the path by which an agent's setting has its row: that under
 // agents.list, which every release takes. The row's wildcard fits an id as well.
 func asListed(path []string) []string {
-	if isAbove([]string{"agents", "entries"}, path) {
-		return slices.Concat([]string{"agents", "list"}, path[2:])
+	if isAbove(agentEntries, path) {
+		return slices.Concat(agentList, path[len(agentEntries):])
 	}
 	return path
 }
 
 // inSameRoster keeps an agent's setting in the roster that it came from.
 func inSameRoster(to, from []string) []string {
-	if isAbove([]string{"agents", "entries"}, to) && isAbove([]string{"agents", "list"}, from) {
+	if isAbove(agentEntries, to) && isAbove(agentList, from) {
 		return slices.Concat(from[:2], to[2:])
 	}
 	return to
@@ -113,7 +136,7 @@ func inSameRoster(to, from []string) []string {
 // asEntry returns a path as OpenClaw writes it, with an agent under its id.
 func (m Migration) asEntry(path []string) []string {
 	const agent = 3 // agents.list.N
-	if len(path) < agent || !isAbove([]string{"agents", "list"}, path) {
+	if len(path) < agent || !isAbove(agentList, path) {
 		return path
 	}
 	id := wholeschema.NormalAgentID(m.at(path[:agent]).Get("id").AsString())
@@ -150,7 +173,7 @@ func isAbove(prefix, path []string) bool {
 
 func isSame(a, b *syntax.Node) bool { return reflect.DeepEqual(a.Decode(), b.Decode()) }
 
-// isIdle knows what is empty, OpenClaw's own bookkeeping, and the defaults that its wizard and its examples spell out.
+// isIdle reports whether a setting did nothing: it is empty, OpenClaw's own bookkeeping, or a default that its wizard spells out.
 func isIdle(path []string, value *syntax.Node) bool {
 	switch strings.Join(path, ".") {
 	case "meta.lastTouchedAt":
@@ -169,7 +192,7 @@ func isIdle(path []string, value *syntax.Node) bool {
 	return value.Kind() == syntax.Object && len(value.Members()) == 0
 }
 
-// isStored knows the rows whose value OpenClaw's migration copies to its own database.
+// isStored reports whether OpenClaw's migration copies a row's value to its own database.
 func isStored(row string) bool {
 	return slices.Contains([]string{"plugins.installs", "plugins.bundledDiscovery", "cron.store", "messages.tts.prefsPath"}, row) ||
 		strings.HasPrefix(row, "hooks.internal.installs.")

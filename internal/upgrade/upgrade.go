@@ -68,7 +68,9 @@ type Fault struct {
 
 // Loses reports whether OpenClaw drops a setting that had an effect, or replaces it where it stands.
 func (f Fault) Loses() bool {
-	return slices.ContainsFunc(f.Settings, func(s Setting) bool { return !s.Idle && !s.Stored && (!goesSomewhere(s) || isAbove(s.target, s.Path)) })
+	return slices.ContainsFunc(f.Settings, func(s Setting) bool {
+		return !s.Idle && !s.Stored && (!goesSomewhere(s) || isAbove(s.target, s.Path))
+	})
 }
 
 // Foresee says what the release that table is for does with c, given the table's findings.
@@ -102,9 +104,8 @@ func (m Migration) needsPlugin(findings []wholeschema.Finding) bool {
 	if slices.ContainsFunc(findings, isForeignChannel) {
 		return true
 	}
-	search, plugins := m.config.Root.Get("tools", "web", "search", "provider").AsString(), m.config.Root.Get("plugins")
-	isSearch := func(id *syntax.Node) bool { return id.AsString() == search }
-	if search == "" || m.table.BundlesPlugin(search) || plugins.Get("entries", search) != nil || slices.ContainsFunc(plugins.Get("allow").Items(), isSearch) {
+	search := m.config.Root.Get("tools", "web", "search", "provider").AsString()
+	if search == "" || m.table.BundlesPlugin(search) || m.config.Plugins().Has(search) {
 		return false
 	}
 	return slices.ContainsFunc(keys.Recorded(), func(t *keys.Table) bool { return t.BundlesPlugin(search) })
@@ -136,7 +137,8 @@ func (m Migration) hiddenBreaches(findings []wholeschema.Finding) []wholeschema.
 	if err != nil {
 		return nil
 	}
-	return slices.DeleteFunc(wholeschema.Check(replaced, m.table), func(f wholeschema.Finding) bool { return isOfSettings(f) || reported[f.Kind] })
+	isKnown := func(f wholeschema.Finding) bool { return isOfSettings(f) || reported[f.Kind] }
+	return slices.DeleteFunc(wholeschema.Check(replaced, m.table), isKnown)
 }
 
 func (m Migration) fault(f wholeschema.Finding) Fault {
@@ -149,7 +151,7 @@ func (m Migration) fault(f wholeschema.Finding) Fault {
 	outcome, recorded := m.release.In(fault.situation)
 	switch {
 	case recorded && outcome.Heals && fault.situation == fates.ListAndEntries:
-		fault.Fate, fault.Settings = fates.Dropped, []Setting{{Path: f.Path, Span: f.Span, Fate: fates.Dropped, target: []string{"agents", "entries"}}}
+		fault.Fate, fault.Settings = fates.Dropped, []Setting{{Path: f.Path, Span: f.Span, Fate: fates.Dropped, target: agentEntries}}
 	case recorded && outcome.Heals:
 		fault.Fate = fates.Converted
 	case recorded:

@@ -54,11 +54,56 @@ const UNPRINTED = {
   "commands.modelsWrite": { type: "boolean" },
 };
 
+/** @type {(properties: Record<string, Schema>) => Schema} */
+const object = (properties) => ({ type: "object", properties });
+/** @type {(names: string[], shape: Schema) => Record<string, Schema>} */
+const each = (names, shape) => Object.fromEntries(names.map((name) => [name, shape]));
+const [TEXT, NUMBER, FLAG] = [{ type: "string" }, { type: "integer" }, { type: "boolean" }];
+
+const STREAMING = { streaming: { anyOf: [FLAG, { enum: ["off", "partial", "block", "progress"] }] } };
+const MCP = object({
+  servers: {
+    type: "object",
+    additionalProperties: object({
+      ...each(["timeout", "connectTimeout", "connect_timeout"], NUMBER),
+      ...each(["workingDirectory", "client_cert", "client_key"], TEXT),
+      ...each(["disabled", "ssl_verify", "supports_parallel_tool_calls"], FLAG),
+    }),
+  },
+});
+const SEARCH_PROVIDERS = {
+  brave: object({ apiKey: TEXT, baseUrl: TEXT, mode: { enum: ["web", "llm-context"] } }),
+  duckduckgo: object({ region: TEXT, safeSearch: { enum: ["strict", "moderate", "off"] } }),
+  ...each(["exa", "firecrawl"], object(each(["apiKey", "baseUrl"], TEXT))),
+  ...each(["gemini", "kimi", "perplexity"], object(each(["apiKey", "baseUrl", "model"], TEXT))),
+  grok: object({ ...each(["apiKey", "baseUrl", "model"], TEXT), inlineCitations: FLAG }),
+  minimax: object({ apiKey: TEXT, region: { enum: ["global", "cn"] } }),
+  searxng: object(each(["baseUrl", "categories", "language"], TEXT)),
+};
+
+/**
+ * Settings that a release migrates although no table tells them apart: they are older than the first, or lie in an open object.
+ * @type {Schema}
+ */
+const UNTABLED = object({
+  channels: object(each(["telegram", "discord", "slack"], object({
+    ...STREAMING,
+    accounts: { type: "object", additionalProperties: object(STREAMING) },
+  }))),
+  mcp: MCP,
+  nodeHost: object({ mcp: MCP }),
+  tools: object({ web: object({ search: object({ apiKey: TEXT, ...SEARCH_PROVIDERS }) }) }),
+});
+
 /**
  * Keys that a rule beyond the table asks for.
  * @type {Record<string, JsonObject>}
  */
-const ALSO_NEEDED = { "browser.profiles.*": { cdpPort: 18801 }, "models.providers.*": { baseUrl: "https://c.example.com", models: [] } };
+const ALSO_NEEDED = {
+  "browser.profiles.*": { cdpPort: 18801 },
+  "models.providers.*": { baseUrl: "https://c.example.com", models: [] },
+  "nodeHost.mcp.servers.*": { command: "/usr/bin/true" },
+};
 
 /** @type {Record<string, string>} */
 const FORMATTED = { baseUrl: "https://c.example.com", url: "https://c.example.com", command: "/usr/bin/true", color: "#336699" };
@@ -183,6 +228,12 @@ function* walk(root, node, at, build) {
 }
 
 /**
+ * @param {Schema} table
+ * @returns {Probe[]} One for each setting and choice that the table has.
+ */
+export const probesOf = (table) => [...walk(table, table, [], (value) => value ?? {})];
+
+/**
  * @param {Schema[]} older Newest first, since a setting's last shape is the one to try.
  * @param {Schema} target
  * @returns {Map<string, { refused: Probe[], keyIsGone: boolean }>} By path, the probes that target's table refuses.
@@ -191,14 +242,15 @@ export function refusedProbes(older, target) {
   /** @type {Map<string, { refused: Probe[], keyIsGone: boolean }>} */
   const byPath = new Map();
   const seen = new Set();
-  for (const root of older) {
-    for (const probe of walk(root, root, [], (value) => value ?? {})) {
+  for (const root of [UNTABLED, ...older]) {
+    for (const probe of probesOf(root)) {
+      if (root === UNTABLED && isObject(probe.choice) && !/search\.\w+$/.test(probe.path)) continue;
       const sample = probe.choice ?? probe.pairs?.[0][0] ?? null;
       const identity = `${probe.path} ${probe.pairs ? typeof sample + Array.isArray(sample) : JSON.stringify(sample)}`;
       if (seen.has(identity)) continue;
       seen.add(identity);
-      if (fits(target, target, probe.build(sample, true))) continue;
-      const keyIsGone = !fits(target, target, probe.build(ANYTHING, true));
+      if (root !== UNTABLED && fits(target, target, probe.build(sample, true))) continue;
+      const keyIsGone = root === UNTABLED ? !probe.path.endsWith(".streaming") : !fits(target, target, probe.build(ANYTHING, true));
       if (probe.isUntyped && !keyIsGone) continue;
       const { refused } = byPath.get(probe.path) ?? { refused: [] };
       byPath.set(probe.path, { refused: [...refused, probe], keyIsGone });

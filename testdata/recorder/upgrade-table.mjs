@@ -3,7 +3,8 @@
 //   node upgrade-table.mjs TABLE.jsonl RELEASE < rows.jsonl
 //
 // The table's first line lists the releases. Each other line is a row that they all
-// share, or else names in "in" those that have it. Rows are sorted, for a binary search.
+// share, or else names in "in" those that have it.
+// With ONLY=REGEXP, the release's rows for other paths and situations stay as they are.
 import fs from "node:fs";
 
 /** @typedef {Map<string, Set<string>>} Holders By row, the releases that have it. */
@@ -24,6 +25,11 @@ const holders = new Map(stored.map((line) => {
 }));
 const recorded = new Set(lines(fs.readFileSync(0, "utf8")));
 if (recorded.size === 0) throw new Error("there are no rows to store");
+const only = new RegExp(process.env.ONLY ?? "");
+for (const [row, having] of holders) {
+  const { path, situation } = JSON.parse(row);
+  if (having.has(release) && !only.test(path ?? situation)) recorded.add(row);
+}
 
 const reference = known.includes(release) ? release : releases[releases.indexOf(release) - 1];
 for (const row of reference ? new Set([...holders.keys(), ...recorded]) : []) {

@@ -8,6 +8,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual as equal } from "node:util";
 import { enterHome, finish, start, writeJsonl } from "./common.mjs";
+import { asLoaded } from "./upgrade-configs.mjs";
 import { loadMigration } from "./upgrade-migration.mjs";
 import { isObject, OWN_KEY, refusedProbes } from "./upgrade-probes.mjs";
 
@@ -21,6 +22,7 @@ import { isObject, OWN_KEY, refusedProbes } from "./upgrade-probes.mjs";
  * @property {"dropped" | "moved" | "converted" | "stuck"} fate A value is moved as it is, or converted.
  * @property {string} [to]
  * @property {JsonObject} [writes] Fixed values that the migration writes too, by path.
+ * @property {number} [times] A converted number is multiplied by this.
  * @property {boolean} [computed] It also writes something that is worked out from the value.
  * @property {boolean} [merges] A list that is at `to` already gains the items.
  */
@@ -90,10 +92,7 @@ async function baseline(probe) {
  * @returns {boolean} Whether the migration leaves the setting where it is.
  */
 function isLeftAlone(probe, value) {
-  const config = /** @type {{ agents?: { list?: JsonObject[], entries?: JsonObject } }} */ (probe.build(value));
-  // The loader has turned the list into entries by the time that the migration sees it.
-  if (config.agents?.list) config.agents = { entries: Object.fromEntries(config.agents.list.map(({ id, ...agent }) => [id, agent])) };
-  return new Map(leaves(migrated(config))).has(probe.path.replace(/^agents\.list/, "agents.entries"));
+  return new Map(leaves(migrated(asLoaded(probe.build(value))))).has(probe.path.replace(/^agents\.list/, "agents.entries"));
 }
 
 /**
@@ -106,8 +105,8 @@ async function effect(probe, value) {
   if (valid) return "accepted";
   if (!written) return "no plan";
   const { leaves: before } = await baseline(probe);
-  // A section that loses a setting may be marked as off, which it was anyway.
-  const off = probe.path.replace(/[^.]+$/, "enabled");
+  // A section that loses a setting may be marked as off, which it was anyway, unless the setting itself says so.
+  const off = probe.path.endsWith(".disabled") ? "" : probe.path.replace(/[^.]+$/, "enabled");
   return new Map(leaves(written).filter(([at, leaf]) => !equal(before.get(at), leaf) && !(at === off && leaf === false)));
 }
 
@@ -152,6 +151,8 @@ async function openRows(probe) {
     const following = [...first.keys()].filter((key) => !equal(first.get(key), second.get(key)) || equal(first.get(key), a));
     const fixed = writing([...first].filter(([key]) => !following.includes(key)));
     const to = following.find((key) => equal(first.get(key), a));
+    const [times, timesAgain] = [Number(first.get(following[0])) / Number(a), Number(second.get(following[0])) / Number(b)];
+    if (!to && following.length === 1 && times === timesAgain) return [{ path: at, fate: "converted", to: following[0], ...fixed, times }];
     if (!to) return [{ path: at, fate: "converted", to: following[0] ?? [...first.keys()][0], ...fixed, ...(following.length > 0 && { computed: true }) }];
     return [{ path: at, fate: "moved", to, ...fixed, ...(following.length > 1 && { computed: true }), ...((await merges(probe, to, [a, b])) && { merges: true }) }];
   }

@@ -45,7 +45,7 @@ func HasMoreReaders(path, than string) bool {
 	closed, errClosed := accessTo(than)
 	switch {
 	case errOpen != nil || errClosed != nil:
-		return true
+		return !errors.Is(errOpen, os.ErrNotExist) || !errors.Is(errClosed, os.ErrNotExist) // two unsaved files have no readers
 	case closed.world && closed.list == "":
 	case open.user != closed.user, open.world && !closed.world, open.list != closed.list && (open.groupReads || open.world):
 		return true

@@ -10,12 +10,13 @@ import (
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
-// innermost returns the object, as written in its file, that most closely holds offset.
-func innermost(f *syntax.File, offset int) (object *syntax.Node) {
-	for n := f.Root; n != nil && n.Start <= offset && offset < n.End; {
+// Containers returns the objects and arrays, as written in f, that hold offset, from the outermost.
+func Containers(f *syntax.File, offset int) (chain []*syntax.Node) {
+	for n := f.Root; n.Kind() >= syntax.Array && n.Start <= offset && offset < n.End; {
+		chain = append(chain, n)
 		children, child := len(n.Items()), func(i int) *syntax.Node { return n.Items()[i] }
 		if n.Kind() == syntax.Object {
-			object, children, child = n, len(n.Members()), func(i int) *syntax.Node { return n.Members()[i].Value }
+			children, child = len(n.Members()), func(i int) *syntax.Node { return n.Members()[i].Value }
 		}
 		i := sort.Search(children, func(i int) bool { return child(i).End > offset })
 		if i == children {
@@ -23,7 +24,13 @@ func innermost(f *syntax.File, offset int) (object *syntax.Node) {
 		}
 		n = child(i)
 	}
-	return object
+	return chain
+}
+
+// innermost returns the object or array that most closely holds offset.
+func innermost(f *syntax.File, offset int) *syntax.Node {
+	chain := Containers(f, offset)
+	return chain[len(chain)-1]
 }
 
 // commaAfter returns the place of the comma that follows a value, or -1.
@@ -96,10 +103,14 @@ func remove(key syntax.Span, annotate bool) []Edit {
 		edits = append(edits, at(f, before, before+1, ""))
 	}
 	indent, startsLine := indentBefore(f, start)
-	if annotate && startsLine {
-		end = pastTrailingComment(f, end)
+	var lineBreak string
+	if past := pastTrailingComment(f, end); annotate && past > end {
+		if end = past; !startsLine { // the comment would seem to be about the member before
+			start, indent, startsLine = start-len(indent), lineIndent(f, start)+"  ", true
+			lineBreak = newline(f, start) + indent
+		}
 	}
-	kept := keptComments(f, start, end, indent)
+	kept := lineBreak + keptComments(f, start, end, indent)
 	switch {
 	case annotate && startsLine && (kept != "" || writtenAt(key).isExplained()):
 		kept += "// " + safetext.RemovalNote + newline(f, start) + indent
@@ -187,21 +198,35 @@ func Insert(object syntax.Span, entries ...Entry) []Edit {
 	if last.Key == "$include" && len(members) > 1 {
 		model = members[0].KeySpan
 	}
-	text := gap + Format(model, ","+gap, entries...)
-	comma := commaAfter(last.Value)
-	place := max(last.Value.End, comma+1)
+	return addAfter(last.KeySpan.Start, last.Value, written, func(lastComma bool, _ int) string {
+		if lastComma {
+			return gap + Format(model, ","+gap, entries...) + ","
+		}
+		return gap + Format(model, ","+gap, entries...)
+	})
+}
+
+// addAfter puts text after the last member or item of a container, which starts at start.
+// write gives the text, which ends in a comma if the container did, and is to stand at place.
+func addAfter(start int, last, container *syntax.Node, write func(lastComma bool, place int) string) []Edit {
+	f, comma, endsInComment := last.File, commaAfter(last), false
+	place := max(last.End, comma+1)
 	// A comment at the end of the last member's line stays with that member.
-	if _, _, lineEnd := f.Line(place); ownLines && lineEnd < written.End {
+	if _, _, lineEnd := f.Line(place); lineEnd < container.End {
 		for _, comment := range f.CommentsIn(place, lineEnd) {
-			place = comment.End
+			place, endsInComment = comment.End, strings.HasPrefix(comment.Text(), "//")
 		}
 	}
-	// The commas assume that the last member stays, so this keeps other fixes off it.
-	hold := at(f, last.KeySpan.Start, last.KeySpan.Start, "")
-	if comma >= 0 {
-		return []Edit{hold, at(f, place, place, text+",")}
+	text := write(comma >= 0, place)
+	if endsInComment && !strings.HasPrefix(text, newline(f, start)) {
+		text = newline(f, start) + lineIndent(f, start) + " " + text
 	}
-	return []Edit{hold, at(f, last.Value.End, last.Value.End, ","), at(f, place, place, text)}
+	// The commas assume that the last member stays, so this keeps other fixes off it.
+	hold := at(f, start, start, "")
+	if comma >= 0 {
+		return []Edit{hold, at(f, place, place, text)}
+	}
+	return []Edit{hold, at(f, last.End, last.End, ","), at(f, place, place, text)}
 }
 
 // Format writes entries with their keys quoted like model, and nested ones on one line.

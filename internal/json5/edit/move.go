@@ -2,7 +2,6 @@ package edit
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"sort"
 	"strings"
@@ -16,6 +15,8 @@ type Piece struct {
 	// Into is an object, and Path the keys to make below it; or it is an array, at whose front Text goes.
 	Into *syntax.Node
 	Path []string
+	// AtEnd puts an item at the end of its array instead.
+	AtEnd bool
 	// From, if set, is the key of a member whose comments come along, and its value unless there is a Text.
 	From syntax.Span
 	Text string
@@ -34,24 +35,25 @@ func Move(key syntax.Span, pieces []Piece) []Edit {
 	}
 
 	m := move{old: old, staysHome: slices.ContainsFunc(pieces, isHome), taken: map[syntax.Span]bool{}}
-	var places []*syntax.Node
+	var places []Piece // the first for each object or array
 	trees := map[*syntax.Node]*branch{}
 	for i, p := range pieces {
 		if trees[p.Into] == nil {
-			places, trees[p.Into] = append(places, p.Into), &branch{}
+			places, trees[p.Into] = append(places, p), &branch{}
 		}
 		m.fill(trees[p.Into].grow(p.Path), p, i == 0)
 	}
 	var edits []Edit
-	for _, into := range places {
-		edits = append(edits, hold(into))
-		switch children := trees[into].children; {
-		case isHome(Piece{Into: into}):
-			edits = append(edits, m.replace(children))
-		case into.Kind() == syntax.Array:
-			edits = append(edits, m.prepend(into, children))
+	for _, p := range places {
+		switch children := trees[p.Into].children; {
+		case isHome(p):
+			edits = append(edits, hold(p.Into), m.replace(children))
+		case p.Into.Kind() == syntax.Object:
+			edits = append(edits, m.add(p.Into, children)...)
+		case p.AtEnd && len(innermost(p.Into.File, p.Into.Start).Items()) > 0:
+			edits = append(edits, m.append(p.Into, children)...)
 		default:
-			edits = append(edits, m.insert(into, children)...)
+			edits = append(edits, hold(p.Into), m.prepend(p.Into, children))
 		}
 	}
 	if m.staysHome {
@@ -103,11 +105,8 @@ func (w written) above() []syntax.Span {
 	return comments[first:]
 }
 
-// beside returns the comment that ends the member's line, if the line is the member's own.
+// beside returns the comment that follows the member and ends its line.
 func (w written) beside() []syntax.Span {
-	if !w.startsLine {
-		return nil
-	}
 	return w.KeySpan.File.CommentsIn(w.end(), pastTrailingComment(w.KeySpan.File, w.end()))
 }
 
@@ -202,6 +201,9 @@ func (m *move) remove() []Edit {
 	case m.old.startsLine && lineEnd != "" && kept == "":
 		indent, _ := indentBefore(f, start)
 		*cut = at(f, start-len(indent), next+len(lineEnd), "")
+	case lineEnd != "" && kept == "":
+		indent, _ := indentBefore(f, start)
+		*cut = at(f, start-len(indent), next, "")
 	case lineEnd != "":
 		*cut = at(f, start, next, strings.TrimRight(kept, blanks+"\r\n"))
 	default:
@@ -236,6 +238,26 @@ func (m *move) prepend(array *syntax.Node, items []*branch) Edit {
 	return at(f, front, front, l.members(items, true)+" ")
 }
 
+func (m *move) append(array *syntax.Node, items []*branch) []Edit {
+	own := innermost(array.File, array.Start)
+	last := own.Items()[len(own.Items())-1]
+	l := m.layoutAt(own.File, last.Start)
+	for _, item := range items {
+		item.oldIndent += l.step
+	}
+	return append(l.after(last.Start, last, own, items), hold(array))
+}
+
+// add is [move.insert] with edits that [Apply] can join to those of other moves into the object.
+func (m *move) add(object *syntax.Node, children []*branch) []Edit {
+	a := &addition{object: object.Span, members: children, edits: func(all []*branch) []Edit { return m.insert(object, all) }}
+	edits := append(a.edits(children), hold(object))
+	for i := range edits {
+		edits[i].addition = a
+	}
+	return edits
+}
+
 func (m *move) insert(object *syntax.Node, children []*branch) []Edit {
 	f := object.File
 	own := innermost(f, object.Start)
@@ -244,7 +266,7 @@ func (m *move) insert(object *syntax.Node, children []*branch) []Edit {
 		l := m.layoutAt(f, own.Start)
 		inside := f.Text[own.Start+1 : own.End-1]
 		if strings.TrimSpace(inside) != "" {
-			return []Edit{at(f, own.Start+1, own.Start+1, " "+l.inline().members(children, false))}
+			return []Edit{at(f, own.Start+1, own.Start+1, l.inline().spaced(children, false))}
 		}
 		l.ownLines = m.old.startsLine
 		return []Edit{Replace(own.Span, l.object(children))}
@@ -254,133 +276,5 @@ func (m *move) insert(object *syntax.Node, children []*branch) []Edit {
 	if last.Key == "$include" {
 		l.quoted = m.old.KeySpan
 	}
-	// Insert knows where a member goes, and which commas that takes. Only its last edit's text is ours.
-	edits := Insert(object.Span, Entry{Key: "key", Value: "0"})
-	added := &edits[len(edits)-1]
-	added.Text = l.gap() + l.members(children, commaAfter(last.Value) >= 0) + l.afterComment(children, f, added.Span.End)
-	return edits
-}
-
-// layout is how members are written at some place.
-type layout struct {
-	newline, indent, step string
-	// ownLines gives each member a line, and nested does so in new objects too.
-	ownLines, nested, trailingComma bool
-	quoted                          syntax.Span // a key whose quotes to copy
-}
-
-func (m *move) layoutAt(f *syntax.File, offset int) layout {
-	l := layout{newline: newline(f, offset), indent: lineIndent(f, offset), step: "  ", nested: m.old.startsLine, quoted: m.old.KeySpan}
-	_, l.ownLines = indentBefore(f, offset)
-	if top := f.Root.Members(); len(top) > 0 {
-		l.step = cmp.Or(lineIndent(f, top[0].KeySpan.Start), l.step)
-		l.trailingComma = commaAfter(top[len(top)-1].Value) >= 0
-	}
-	return l
-}
-
-func (m *move) layoutOf(key syntax.Span) layout {
-	l := m.layoutAt(key.File, key.Start)
-	l.quoted = key
-	return l
-}
-
-func (l layout) inline() layout {
-	l.ownLines = false
-	return l
-}
-
-func (l layout) gap() string {
-	if l.ownLines {
-		return l.newline + l.indent
-	}
-	return " "
-}
-
-// afterComment keeps what follows offset out of a comment that ends the last of members.
-func (l layout) afterComment(members []*branch, f *syntax.File, offset int) string {
-	if !l.ownLines || len(members[len(members)-1].beside) == 0 || lineEndAt(f, blanksAfter(f, offset)) != "" {
-		return ""
-	}
-	return l.gap()
-}
-
-func (l layout) comments(comments []syntax.Span) string {
-	var out strings.Builder
-	for _, comment := range comments {
-		out.WriteString(l.shift(comment.Text(), lineIndent(comment.File, comment.Start)))
-		if strings.HasPrefix(comment.Text(), "//") {
-			out.WriteString(l.newline + l.indent)
-		} else {
-			out.WriteString(l.gap())
-		}
-	}
-	return out.String()
-}
-
-func (l layout) members(members []*branch, lastComma bool) string {
-	parts := make([]string, len(members))
-	for i, b := range members {
-		text := l.comments(b.above)
-		if !l.ownLines {
-			text += l.comments(b.beside)
-		}
-		if b.key != "" {
-			text += l.key(b.key) + ": "
-		}
-		if b.value == "" {
-			text += l.object(b.children)
-		} else {
-			text += l.shift(b.value, b.oldIndent)
-		}
-		if lastComma || i < len(members)-1 {
-			text += ","
-		}
-		if l.ownLines && len(b.beside) > 0 {
-			text += " " + b.beside[0].Text()
-		}
-		parts[i] = text
-	}
-	return strings.Join(parts, l.gap())
-}
-
-func (l layout) object(members []*branch) string {
-	if !l.ownLines || !l.nested {
-		return "{ " + l.inline().members(members, false) + " }"
-	}
-	inner := l
-	inner.indent += l.step
-	return "{" + inner.gap() + inner.members(members, l.trailingComma) + l.gap() + "}"
-}
-
-// key is [QuoteLike] for a key that may be a user's, and need escapes.
-func (l layout) key(key string) string {
-	quoted, _ := json.Marshal(key) // a string always encodes
-	if string(quoted) != `"`+key+`"` || strings.Contains(key, "'") {
-		return string(quoted)
-	}
-	return QuoteLike(l.quoted, key)
-}
-
-// shift gives the later lines of text this layout's indent in place of their old one.
-func (l layout) shift(text, oldIndent string) string {
-	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-	for i := 1; i < len(lines); i++ {
-		continuesString := strings.HasSuffix(lines[i-1], `\`)
-		if lines[i] != "" && !continuesString {
-			lines[i] = l.indent + strings.TrimPrefix(lines[i], oldIndent)
-		}
-	}
-	return strings.Join(lines, l.newline)
-}
-
-// Within returns the text of span once edits, which lie in it in order, are made.
-func Within(span syntax.Span, edits []Edit) string {
-	var out strings.Builder
-	done := span.Start
-	for _, e := range edits {
-		out.WriteString(span.File.Text[done:e.Span.Start] + e.Text)
-		done = e.Span.End
-	}
-	return out.String() + span.File.Text[done:span.End]
+	return l.after(last.KeySpan.Start, last.Value, own, children)
 }

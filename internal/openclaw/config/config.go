@@ -25,7 +25,8 @@ type Config struct {
 	Tried []string
 
 	loader    Loader
-	overrides map[syntax.Span]bool // keys that hide or merge with another of the same name, and objects that lost a key
+	overrides map[syntax.Span]bool             // keys that hide or merge with another of the same name, and objects that lost a key
+	layers    map[*syntax.Node][]syntax.Member // by merged value
 	variables map[string]Variable
 	uses      map[*syntax.File]int
 	release   chosenRelease
@@ -84,6 +85,7 @@ func (l Loader) Load(source *syntax.File) (*Config, error) {
 
 func (l Loader) start(main *syntax.File) *Config {
 	c := &Config{Files: []*syntax.File{main}, loader: l, overrides: map[syntax.Span]bool{}, uses: map[*syntax.File]int{}}
+	c.layers = map[*syntax.Node][]syntax.Member{}
 	if main.Path != "" {
 		c.Tried = []string{absolute(main.Path)}
 	}
@@ -140,6 +142,14 @@ func (c *Config) Uses(f *syntax.File) int { return max(1, c.uses[f]) }
 
 // IsSole reports whether m is all that was written for its key. Only then does removing it leave the key unset.
 func (c *Config) IsSole(m *syntax.Member) bool { return !c.overrides[m.KeySpan] }
+
+// Layers returns the members, as each file has them, that includes have merged into m: the lowest first, or else m alone.
+func (c *Config) Layers(m *syntax.Member) []syntax.Member {
+	if layers := c.layers[m.Value]; layers != nil && !c.IsSole(m) {
+		return layers
+	}
+	return []syntax.Member{*m}
+}
 
 // HidesValues reports whether an object has values that OpenClaw never sees: behind a duplicate key or an include, or under __proto__.
 func (c *Config) HidesValues(object *syntax.Node) bool {

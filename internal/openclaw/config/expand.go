@@ -149,7 +149,7 @@ func (x *expander) merge(layers []*syntax.Node) *syntax.Node {
 
 	var members []syntax.Member
 	places := map[string]int{}
-	stacks := map[int][]*syntax.Node{}
+	stacks := map[int][]syntax.Member{}
 	for depth, layer := range layers {
 		for _, m := range layer.Members() {
 			i, seen := places[m.Key]
@@ -160,14 +160,20 @@ func (x *expander) merge(layers []*syntax.Node) *syntax.Node {
 				members = append(members, m)
 			default:
 				if stacks[i] == nil {
-					stacks[i] = []*syntax.Node{members[i].Value}
+					stacks[i] = []syntax.Member{members[i]}
 				}
-				stacks[i], members[i] = append(stacks[i], m.Value), m
+				stacks[i], members[i] = append(stacks[i], m), m
 			}
 		}
 	}
 	for i, stack := range stacks {
-		members[i].Value = x.merge(stack)
+		var values []*syntax.Node
+		var written []syntax.Member
+		for _, m := range stack {
+			values, written = append(values, m.Value), append(written, x.config.Layers(&m)...)
+		}
+		members[i].Value = x.merge(values)
+		x.config.layers[members[i].Value] = written
 		x.config.overrides[members[i].KeySpan] = true
 	}
 	return syntax.NewObject(top.Span, members)

@@ -1,24 +1,17 @@
 // Package fates says what an OpenClaw release does, as it starts, with a
 // setting that it refuses: it drops it, moves it, or is stuck on it.
 //
-// testdata/recorder/upgrade writes fates.jsonl. The first line lists the releases.
-// Each other line is a row that they all share, or else names in "in" those that
-// have it. A look-up decodes only the rows whose path fits.
+// testdata/recorder/upgrade writes its two tables: fates.jsonl for a setting alone, and neighbours.jsonl for one beside another.
 package fates
 
 import (
-	_ "embed"
 	"encoding/json"
-	"iter"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 )
-
-//go:embed fates.jsonl
-var recorded string
 
 // Fate is what becomes of a setting.
 type Fate string
@@ -44,6 +37,8 @@ type Row struct {
 	To    string       `json:"to"`
 	// Writes holds fixed values that the migration writes, by path.
 	Writes map[string]json.RawMessage `json:"writes"`
+	// Times, unless 0, is what a converted number is multiplied by.
+	Times float64 `json:"times"`
 	// Computed says that it also writes something that it works out from the value.
 	Computed bool `json:"computed"`
 	// Merges says that a list which is at To already gains the items.
@@ -85,92 +80,41 @@ type Outcome struct {
 type Release string
 
 // Recorded returns the releases whose migration was recorded, oldest first.
-func Recorded() []Release {
-	header, _, _ := strings.Cut(recorded, "\n")
-	var table struct{ Releases []Release }
-	decode(header, &table)
-	return table.Releases
-}
+func Recorded() []Release { return alone().releases }
 
 // IsRecorded reports whether r is among [Recorded].
-func (r Release) IsRecorded() bool {
-	header, _, _ := strings.Cut(recorded, "\n")
-	return strings.Contains(header, `"`+string(r)+`"`)
-}
+func (r Release) IsRecorded() bool { return slices.Contains(Recorded(), r) }
 
 // Of returns the row for a value at a path: the longest that fits, and of those the most particular.
 func (r Release) Of(path []string, value *syntax.Node) Row {
-	const start = `{"path":"`
 	best, bestRank := Row{Fate: Unknown}, 0
-	if len(path) == 0 {
-		return best
-	}
-	for line := range r.lines(start + path[0]) {
-		pattern, _, _ := strings.Cut(line[len(start):], `"`)
-		if !isPrefix(pattern, path) {
-			continue
-		}
-		var row Row
-		decode(line, &row)
-		length := strings.Count(pattern, ".") + 1
-		rank := length<<8 - strings.Count(pattern, Wildcard)<<1
+	for row := range alone().at(r, path) {
+		length := strings.Count(row.Path, ".") + 1
+		rank := length<<8 - strings.Count(row.Path, Wildcard)<<1
 		if row.Value != nil {
-			if length < len(path) || !reflect.DeepEqual(row.Value, value.Decode()) {
+			if length < len(path) || !isValue(row.Value, value) {
 				continue
 			}
 			rank++
 		}
 		if rank > bestRank {
-			best, bestRank = row, rank
+			best, bestRank = row.Row, rank
 		}
 	}
 	return best
 }
 
+// isValue reports whether n holds a recorded value.
+func isValue(recorded syntax.Value, n *syntax.Node) bool {
+	return reflect.DeepEqual(recorded, n.Decode())
+}
+
 // In returns what r did in a situation, if it was recorded there.
-func (r Release) In(s Situation) (outcome Outcome, ok bool) {
-	for line := range r.lines(`{"situation":"` + string(s) + `"`) {
-		decode(line, &outcome)
-		ok = true
+func (r Release) In(s Situation) (Outcome, bool) {
+	for row := range alone().at(r, []string{string(s)}) {
+		return row.Outcome, true
 	}
-	return outcome, ok
-}
-
-// lines returns r's lines that begin with prefix. They are sorted, so these lie together.
-func (r Release) lines(prefix string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		first := strings.Index(recorded, "\n"+prefix)
-		if first < 0 || !r.IsRecorded() {
-			return
-		}
-		quoted := `"` + string(r) + `"`
-		for line := range strings.Lines(recorded[first+1:]) {
-			if !strings.HasPrefix(line, prefix) {
-				return
-			}
-			_, holders, isOfSome := strings.Cut(line, `,"in":[`)
-			if (!isOfSome || strings.Contains(holders, quoted)) && !yield(line) {
-				return
-			}
-		}
-	}
-}
-
-func isPrefix(pattern string, path []string) bool {
-	for part := range strings.SplitSeq(pattern, ".") {
-		if len(path) == 0 || part != Wildcard && part != path[0] {
-			return false
-		}
-		path = path[1:]
-	}
-	return true
-}
-
-// decode reads a line of our own table, all of which a test decodes.
-func decode[T any](line string, into *T) {
-	if err := json.Unmarshal([]byte(line), into); err != nil {
-		panic(err)
-	}
+	return Outcome{}, false
 }
 
 // Fill returns the path that pattern, one of the row's, stands for when the row is that of path.

@@ -1,24 +1,34 @@
 package fates
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 )
 
-func TestEveryLineDecodesAndIsInOrder(t *testing.T) {
-	lines := slices.Collect(strings.Lines(recorded))[1:]
-	if !slices.IsSorted(lines) {
-		t.Error("the rows are not sorted, so a look-up would miss some")
+func TestEveryLineDecodes(t *testing.T) {
+	for _, rows := range alone().bySection {
+		for _, lazy := range rows {
+			row := lazy.decode()
+			if hasDestination := row.Fate == Moved || row.Fate == Converted; hasDestination != (row.To != "") {
+				t.Errorf("a fate and its destination disagree: %+v", row)
+			}
+		}
 	}
-	for _, line := range lines {
-		var row Row
-		decode(line, &row)
-		hasDestination := row.Fate == Moved || row.Fate == Converted
-		if hasDestination != (row.To != "") {
-			t.Errorf("a fate and its destination disagree: %s", line)
+	for _, rows := range beside().bySection {
+		for _, lazy := range rows {
+			if row := lazy.decode(); !row.Then.Outweighs(AsAlone) || len(row.Beside) == 0 {
+				t.Errorf("it names no outcome or no neighbour: %+v", row)
+			}
+		}
+	}
+}
+
+func BenchmarkFirstLookUp(b *testing.B) {
+	for b.Loop() {
+		for range readTable(aloneText).at("2026.9.6", []string{"meta", "lastTouchedAt"}) {
+			continue
 		}
 	}
 }

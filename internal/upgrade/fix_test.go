@@ -10,8 +10,8 @@ import (
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 )
 
-// Each file in testdata/migrations holds a config's files. Its golden has them after the safe cures, and after all.
-func TestCuresKeepCommentsAndLayout(t *testing.T) {
+// Each file in testdata/migrations holds a config's files. Its golden has them after the safe fixes, and after all.
+func TestFixesKeepCommentsAndLayout(t *testing.T) {
 	inputs, _ := filepath.Glob(testkit.Path("testdata", "migrations", "*.txtar"))
 	if len(inputs) == 0 {
 		t.Fatal("there are no cases")
@@ -37,7 +37,7 @@ func TestCuresKeepCommentsAndLayout(t *testing.T) {
 	}
 }
 
-// migrations returns the files that the safe cures change, then those that the unsafe ones change further.
+// migrations returns the files that the safe fixes change, then those that the unsafe ones change further.
 func migrations(t *testing.T, files map[string]string) string {
 	t.Helper()
 	c, target := load(t, files, nil, "2026.9.6")

@@ -1,0 +1,111 @@
+package edit
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/retrylint/retrylint/internal/json5/syntax"
+)
+
+// addition is the members that moves put at the end of an object. Those of many moves are written at once, so that they take one round.
+type addition struct {
+	object  syntax.Span
+	members []*branch
+	edits   func(members []*branch) []Edit
+	keys    map[string]bool
+}
+
+// round is the edits that can be made together.
+type round struct {
+	claimed   map[*syntax.File][]bool
+	edits     []Edit
+	additions map[syntax.Span]*addition
+}
+
+// bytesOf returns the marks of the bytes that e claims. An insertion claims the byte after it, so that two cannot land on one spot.
+func (r *round) bytesOf(e Edit) []bool {
+	if r.claimed[e.Span.File] == nil {
+		r.claimed[e.Span.File] = make([]bool, len(e.Span.File.Text)+1)
+	}
+	return r.claimed[e.Span.File][e.Span.Start:max(e.Span.End, e.Span.Start+1)]
+}
+
+func (r *round) clashesWith(e Edit) bool {
+	if e.addition == nil || r.additions[e.addition.object] == nil {
+		return slices.Contains(r.bytesOf(e), true)
+	}
+	return slices.ContainsFunc(e.addition.members, func(b *branch) bool { return r.additions[e.addition.object].keys[b.key] })
+}
+
+func (r *round) add(e Edit) {
+	for marks, i := r.bytesOf(e), 0; i < len(marks); i++ {
+		marks[i] = true
+	}
+	if e.addition == nil {
+		r.edits = append(r.edits, e)
+		return
+	}
+	all := r.additions[e.addition.object]
+	if all == nil {
+		all = &addition{edits: e.addition.edits, keys: map[string]bool{}}
+		r.additions[e.addition.object] = all
+	}
+	for _, b := range e.addition.members {
+		if !all.keys[b.key] {
+			all.keys[b.key], all.members = true, append(all.members, b)
+		}
+	}
+}
+
+// Plan takes the edits of each group, or none of them if one touches an edit of an earlier group.
+// It returns each file's edits, in order and with no overlap, and how many groups were taken.
+func Plan(groups [][]Edit) (byFile map[*syntax.File][]Edit, made int) {
+	r := round{claimed: map[*syntax.File][]bool{}, additions: map[syntax.Span]*addition{}}
+	for _, group := range groups {
+		if slices.ContainsFunc(group, r.clashesWith) {
+			continue
+		}
+		made++
+		for _, e := range group {
+			r.add(e)
+		}
+	}
+	for _, all := range r.additions {
+		r.edits = append(r.edits, all.edits(all.members)...)
+	}
+	byFile = map[*syntax.File][]Edit{}
+	for _, e := range r.edits {
+		byFile[e.Span.File] = append(byFile[e.Span.File], e)
+	}
+	for _, edits := range byFile {
+		slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Span.Start-b.Span.Start, a.Span.End-b.Span.End) })
+		for i := 1; i < len(edits); i++ {
+			span := &edits[i].Span
+			span.Start = max(span.Start, edits[i-1].Span.End)
+			span.End = max(span.End, span.Start)
+		}
+	}
+	return byFile, made
+}
+
+// Apply makes the edits that [Plan] takes. It returns the files' new texts and how many groups were made.
+func Apply(groups [][]Edit) (texts map[*syntax.File]string, made int) {
+	byFile, made := Plan(groups)
+	texts = map[*syntax.File]string{}
+	for f, edits := range byFile {
+		texts[f] = Within(syntax.Span{File: f, End: len(f.Text)}, edits)
+	}
+	return texts, made
+}
+
+// Within returns the text of span once edits, which lie in it in order, are made.
+func Within(span syntax.Span, edits []Edit) string {
+	var out strings.Builder
+	done := span.Start
+	for _, e := range edits {
+		out.WriteString(span.File.Text[done:e.Span.Start] + e.Text)
+		done = e.Span.End
+	}
+	return out.String() + span.File.Text[done:span.End]
+}
