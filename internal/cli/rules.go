@@ -7,7 +7,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/output/manual"
-	"github.com/retrylint/retrylint/internal/output/render"
+	"github.com/retrylint/retrylint/internal/output/page"
 )
 
 func (a *app) rulesCommand() *cobra.Command {
@@ -29,12 +29,12 @@ func (a *app) rulesCommand() *cobra.Command {
 				}
 				return manual.Rule(a.out, rule)
 			}
-			table := render.Table{{"rule", "severity", "what"}}
+			table := page.NewTable("rule", "severity", "what")
 			for _, r := range lint.Rules() {
 				what, _, _ := strings.Cut(strings.ReplaceAll(r.What, "`", ""), ". ")
-				table.Add(r.Name, string(r.Severity), strings.TrimSuffix(what, "."))
+				table.AddWords(r.Name, string(r.Severity), strings.TrimSuffix(what, "."))
 			}
-			table.Text(a.out, "", a.ink)
+			page.Terminal(a.out, a.ink).Table(table)
 			return nil
 		},
 	}

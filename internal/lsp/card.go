@@ -10,27 +10,30 @@ import (
 
 // card is the text of a hover.
 type card struct {
-	markup markupKind
+	page.Page
+	text   strings.Builder
 	remark string // on how the release was chosen
-	parts  []string
+}
+
+func newCard(markup markupKind, remark string) *card {
+	c := &card{remark: remark}
+	if c.Page = page.Terminal(&c.text, paint.Palette{}); markup == markdown {
+		c.Page = page.Markdown(&c.text)
+	}
+	return c
 }
 
 func (c *card) say(sentence string) {
-	if c.markup == markdown {
-		sentence = page.Plain.On(sentence).Markdown()
-	}
-	c.parts = append(c.parts, sentence)
+	c.Gap()
+	c.Say(page.Plain, sentence)
 }
 
-// table is set as code, since few editors align a Markdown table. Each row starts with words of our own.
+// table is set as code, since few editors align a Markdown table.
 func (c *card) table(write func(page.Page)) {
 	var text strings.Builder
 	write(page.Terminal(&text, paint.Palette{}))
-	if c.markup == markdown {
-		c.parts = append(c.parts, "```text\n"+text.String()+"```")
-	} else {
-		c.parts = append(c.parts, strings.TrimSpace(text.String()))
-	}
+	c.Gap()
+	c.Verbatim("text", text.String())
 }
 
 func (c *card) subject(s whatif.Subject) {

@@ -30,7 +30,7 @@ func (s *server) hover(p documentParams) (*hover, error) {
 		return nil, nil
 	}
 	path := slices.Concat(root, at.path)
-	c := &card{markup: s.markup, remark: r.Target.Remark}
+	c := newCard(s.markup, r.Target.Remark)
 	if at.isKey {
 		path = append(path, at.text())
 		if takes := describe(s.table(r), path); takes != "" {
@@ -40,11 +40,11 @@ func (s *server) hover(p documentParams) (*hover, error) {
 	if err := c.consequences(r, path); err != nil {
 		c.say("Not simulated: " + safetext.Scrub(err.Error()) + ".")
 	}
-	if len(c.parts) == 0 {
+	if c.text.Len() == 0 {
 		return nil, nil
 	}
 	h := &hover{Range: d.between(at.start, at.end)}
-	h.Contents.Kind, h.Contents.Value = s.markup, strings.Join(c.parts, "\n\n")
+	h.Contents.Kind, h.Contents.Value = s.markup, strings.TrimSpace(c.text.String())
 	return h, nil
 }
 

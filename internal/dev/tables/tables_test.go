@@ -4,7 +4,6 @@ import (
 	"maps"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/retrylint/retrylint/internal/dev/testkit"
@@ -26,9 +25,7 @@ func TestTheManualsTablesAreFresh(t *testing.T) {
 				t.Fatalf("%s: no table is called %s", page, name)
 			}
 			delete(unused, name)
-			var text strings.Builder
-			tables[name].Markdown(&text)
-			return "<!-- table: " + name + " -->\n" + text.String() + "<!-- end -->"
+			return "<!-- table: " + name + " -->\n" + tables[name].Markdown() + "\n<!-- end -->"
 		}))
 	}
 	for name := range unused {

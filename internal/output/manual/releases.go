@@ -1,15 +1,13 @@
 package manual
 
 import (
-	"cmp"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
@@ -17,17 +15,16 @@ import (
 
 // Releases writes where each recorded release departs from the documented policy.
 func Releases(w io.Writer) error {
-	fmt.Fprintf(w, "With the default settings; **bold** marks a departure. Only recorded releases are listed. %s %s\n\n",
-		render.SurvivesLegend, render.NotSimulated)
+	p := page.Markdown(w)
+	p.Line(page.Plain.On("With the default settings; "), page.Strong.On("bold").And(
+		" marks a departure. Only recorded releases are listed. "+render.SurvivesLegend+" "+render.NotSimulated))
 	for _, channel := range sim.Channels() {
 		for _, operation := range whatif.Operations(channel) {
-			if err := writeDepartures(w, channel, operation); err != nil {
+			if err := writeDepartures(p, channel, operation); err != nil {
 				return err
 			}
 		}
 	}
-	writeCoverage(w)
-	writeChanges(w)
 	return nil
 }
 
@@ -37,7 +34,7 @@ type column struct {
 	cells    []string
 }
 
-func writeDepartures(w io.Writer, channel sim.Channel, operation string) error {
+func writeDepartures(p page.Page, channel sim.Channel, operation string) error {
 	documented, err := whatif.Resolve(config.Loader{}.Defaults(), effective.Inputs{Channel: channel, Operation: operation})
 	if err != nil {
 		return err
@@ -64,38 +61,22 @@ func writeDepartures(w io.Writer, channel sim.Channel, operation string) error {
 		}
 	}
 
-	table := render.Table{{"fault", release.Documented}}
-	for i, fault := range faults {
-		table.Add(render.Code(fault), promised[i])
-	}
+	table := page.NewTable("fault", release.Documented)
 	for _, c := range columns {
-		table[0] = append(table[0], render.ReleaseRange(c.releases))
-		for i, cell := range c.cells {
-			shown := "the same"
-			if cell != promised[i] {
-				shown = "**" + cell + "**"
+		table.Headings = append(table.Headings, render.ReleaseRange(c.releases))
+	}
+	for i, fault := range faults {
+		row := []page.Text{page.Code.On(fault), page.Plain.On(promised[i])}
+		for _, c := range columns {
+			if c.cells[i] == promised[i] {
+				row = append(row, page.Plain.On("the same"))
+			} else {
+				row = append(row, page.Strong.On(c.cells[i]))
 			}
-			table[i+1] = append(table[i+1], shown)
 		}
+		table.Add(row...)
 	}
-	fmt.Fprintf(w, "## %s %s\n\n", channel, operation)
-	table.Markdown(w)
+	p.Heading(2, page.Plain, string(channel)+" "+operation)
+	p.Table(table)
 	return nil
-}
-
-func writeChanges(w io.Writer) {
-	fmt.Fprint(w, "## What changes with each release\n\nA release that is not listed behaves like the nearest earlier one on its line. "+
-		"[Replies](replies.md) and [whole turns](fallback.md) have tables of their own.\n\n")
-	table := render.Table{{"release", "against", "changes"}}
-	for _, c := range release.Changes() {
-		var changes []string
-		for _, trait := range c.Gains {
-			changes = append(changes, trait.Description())
-		}
-		for _, trait := range c.Loses {
-			changes = append(changes, "Not so: "+trait.Description())
-		}
-		table.Add(c.Version, c.Base, cmp.Or(strings.Join(changes, "<br>"), "None"))
-	}
-	table.Markdown(w)
 }

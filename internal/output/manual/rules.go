@@ -9,17 +9,16 @@ import (
 
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/output/paint"
-	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/output/report"
 )
 
 // Rules writes the reference of every rule.
 func Rules(w io.Writer) error {
-	table := render.Table{{"rule", "severity", "what"}}
+	fmt.Fprint(w, "| rule | severity | what |\n|---|---|---|\n")
 	for _, r := range lint.Rules() {
-		table.Add(fmt.Sprintf("[%s](#%[1]s)", r.Name), string(r.Severity), r.What)
+		fmt.Fprintf(w, "| [%s](#%[1]s) | %s | %s |\n", r.Name, r.Severity, r.What)
 	}
-	table.Markdown(w)
+	fmt.Fprintln(w)
 	for _, r := range lint.Rules() {
 		if err := Rule(w, r); err != nil {
 			return err

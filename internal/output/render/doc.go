@@ -1,0 +1,2 @@
+// Package render draws the results of simulations as text, Markdown and SVG.
+package render
