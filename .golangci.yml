@@ -52,7 +52,7 @@ linters:
             - github.com/retrylint/retrylint/internal/json5
         facts:
           list-mode: lax
-          files: ["${config-path}/internal/openclaw/{release,channel,keys,fates,install}/**", "${config-path}/internal/item/**", "${config-path}/internal/logs/**", "!$test"]
+          files: ["${config-path}/internal/openclaw/{release,channel,provider,bearing,keys,fates,install}/**", "${config-path}/internal/item/**", "${config-path}/internal/logs/**", "!$test"]
           deny: *the-module
           allow:
             - github.com/retrylint/retrylint/internal/fault
@@ -77,10 +77,11 @@ linters:
             - github.com/retrylint/retrylint/internal/item
             - github.com/retrylint/retrylint/internal/openclaw/release
             - github.com/retrylint/retrylint/internal/openclaw/channel
+            - github.com/retrylint/retrylint/internal/openclaw/provider
             - github.com/retrylint/retrylint/sim
         config:
           list-mode: lax
-          files: ["${config-path}/internal/openclaw/{config,settings}/**", "!$test"]
+          files: ["${config-path}/internal/openclaw/{config,models,settings}/**", "!$test"]
           deny: *the-module
           allow:
             - github.com/retrylint/retrylint/internal/js

@@ -7,6 +7,8 @@ type Bounds struct {
 	// Sampled says that there were too many ways for the run to go, and that
 	// these are only the extremes of some seeds. Otherwise no draws lead outside them.
 	Sampled bool `json:"sampled"`
+	// Runtime is [Turn.Runtime]. With one, these are the bounds of OpenClaw's own runtime, and count as sampled.
+	Runtime string `json:"runtime,omitempty"`
 
 	CanDeliver    bool  `json:"can_deliver"`
 	CanFail       bool  `json:"can_fail"`
@@ -39,7 +41,7 @@ type Bounds struct {
 // add takes in the run that w has just played.
 func (b *Bounds) add(w *world) {
 	r, earliestMs := &w.result, w.earliest.elapsedMs
-	if b.MaxRequests == 0 {
+	if !b.CanDeliver && !b.CanFail && !b.CanPark {
 		b.EarliestMs, b.MinRequests, b.AlwaysFallsBack = earliestMs, r.RequestCount, true
 		b.EarliestLastRequestMs = w.earliestLastRequestMs()
 	}
@@ -63,7 +65,7 @@ func (b *Bounds) add(w *world) {
 
 // earliestLastRequestMs also counts back from the last answer, as what followed it may have ruled out the soonest times.
 func (w *world) earliestLastRequestMs() int64 {
-	answeredMs, _ := w.clock.Lead(clock.Total, clock.Answer)
+	answeredMs, _ := w.sinceStart(clock.Answer)
 	ms := max(w.result.LastRequestMs, answeredMs-w.longestStallMs)
 	if w.movesScript() {
 		return w.outlastedMs(ms)
@@ -92,8 +94,8 @@ type effort int
 // One search may make this many, which takes about a tenth of a second.
 const searchEffort effort = 3 * MaxRequests
 
-func (e *effort) spend(r Result) (left bool) {
-	*e -= effort(r.RequestCount + r.AttemptsUsed/2)
+func (e *effort) spend(w *world) (left bool) {
+	*e -= effort(w.requests + w.result.AttemptsUsed/2)
 	return *e > 0
 }
 
@@ -101,12 +103,12 @@ func (e *effort) spend(r Result) (left bool) {
 // own. The extreme draws would not do: in an outage, a slightly short wait can
 // cost a whole further attempt, and so end latest.
 func (s *Simulator) Bounds() (Bounds, error) {
-	b := Bounds{Sampled: s.skipsStarts && s.movesScript()}
+	b := Bounds{Sampled: s.skipsStarts && s.movesScript() || s.turn.Runtime != "", Runtime: s.turn.Runtime}
 	budget := searchEffort
 	if s.explore(nil, &budget, func(w *world) bool { b.add(w); return true }) {
 		return b, nil
 	}
-	b = Bounds{Sampled: true}
+	b = Bounds{Sampled: true, Runtime: s.turn.Runtime}
 	err := s.probe(func(_ func() Draws, w *world) bool { b.add(w); return true })
 	return b, err
 }
@@ -128,8 +130,8 @@ func (s *Simulator) explore(ranges []drawRange, budget *effort, visit func(*worl
 		if !visit(w) || !zone.NextPath() {
 			return true
 		}
-		*budget -= effort(datedReplyCost*w.cursor.DatedReplies + surcharge*w.result.RequestCount)
-		if !budget.spend(w.result) {
+		*budget -= effort(datedReplyCost*w.cursor.DatedReplies + surcharge*w.requests)
+		if !budget.spend(w) {
 			return false
 		}
 	}
@@ -153,7 +155,7 @@ func (s *Simulator) probe(visit func(draws func() Draws, w *world) bool) error {
 		if err == nil {
 			failure = nil
 		}
-		if err == nil && !visit(draws, w) || !budget.spend(w.result) {
+		if err == nil && !visit(draws, w) || !budget.spend(w) {
 			break
 		}
 	}
@@ -175,7 +177,7 @@ func (s *Simulator) Find(bad func(Result) bool) *Timeline {
 	if found == nil {
 		found = s.narrowDraws(bad)
 	}
-	if t, err := s.timeline(found, true); err == nil && bad(t.Result) {
+	if t, err := s.timeline(found, true); err == nil && bad(t.Judged()) {
 		return t
 	}
 	return nil
@@ -192,7 +194,7 @@ func (s *Simulator) narrowDraws(bad func(Result) bool) Draws {
 			if found {
 				drawn = w.drawn
 			}
-			return budget.spend(w.result) && !found
+			return budget.spend(w) && !found
 		})
 		return found
 	}

@@ -13,7 +13,7 @@ import (
 func (s *Simulator) caveats(t *Timeline) []string {
 	switch t.Operation {
 	case wholeTurn:
-		return append(lenientScript(t), s.runCaveats(t)...)
+		return append(lenientScript(t), s.runCaveats()...)
 	case wholeReply:
 		return append(lenientScript(t), s.chatCaveats(t, nil)...)
 	}

@@ -19,7 +19,8 @@ import (
 func (s *Simulator) assemble() (err error) {
 	s.watches, s.chat = clock.Watches{}, channels.Of(s.scenario.Channel, s.chatSettings())
 	if s.scenario.Operation == wholeTurn {
-		s.story = s.turn.on(s.target, s.scenario.SDKCap).Story(&s.watches)
+		turn := s.turn.on(s.target, s.scenario.SDKCap)
+		s.chain, s.story = turn.Chain, turn.Story(&s.watches)
 		return nil
 	}
 	if s.scenario.Operation == wholeReply {
@@ -32,7 +33,7 @@ func (s *Simulator) assemble() (err error) {
 		s.client = client
 		s.story = wire.Story{Policy: client.Policy, Play: func(ctx context.Context, w wire.Stage) error { return client.Start(w)(ctx) }}
 	}
-	s.story.Checks = map[release.API]wire.Check{s.api: s.client.Check}
+	s.story.Checks = map[wire.Reader]wire.Check{{}: s.client.Check}
 	return nil
 }
 
@@ -46,7 +47,7 @@ func (s *Simulator) newClient() wire.Client {
 	if s.target.IsDocumented() {
 		return documentedModelCall(limit)
 	}
-	return layers.ModelCall(s.target.Traits, s.scenario.Channel == OpenAI, s.operations[0].Operation, limit).Client()
+	return layers.ModelCall(s.target.Traits, s.scenario.Channel, s.operations[0].Operation, limit).Client()
 }
 
 func (s *Simulator) service() server.Service {

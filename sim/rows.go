@@ -7,6 +7,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
 	"github.com/retrylint/retrylint/sim/internal/journal"
@@ -18,6 +19,7 @@ import (
 type rows struct {
 	*Timeline
 	reply   *outer.Reply // nil for any other operation
+	chain   []safetext.Name
 	step    wire.Step
 	sender  wire.Layer // of the next request
 	resumes wire.Layer // the sender that a preview's request has come between
@@ -34,8 +36,9 @@ type openRow struct {
 	abridged bool       // the arithmetic has been cut short
 }
 
-func (t *Timeline) derive(events []journal.Event, reply *outer.Reply) {
-	r := rows{Timeline: t, reply: reply, step: wire.Step{Number: 1, Operation: wire.Operation(t.Operation)}, sender: wire.Flow}
+func (t *Timeline) derive(events []journal.Event, s *Simulator) {
+	r := rows{Timeline: t, reply: s.reply, chain: s.names(), sender: wire.Flow}
+	r.step = wire.Step{Number: 1, Operation: wire.Operation(t.Operation)}
 	t.Requests = make([]Request, 0, t.RequestCount)
 	for _, e := range events {
 		r.add(e)
@@ -98,7 +101,8 @@ func (r *rows) request(e journal.Request) {
 		r.describePart(e)
 	}
 	if e.Target != nil {
-		o.Model, o.Profile, o.Target = e.Target.Model, e.Target.Profile, join(e.Target.Model, "@", e.Target.Profile)
+		o.Model, o.Profile = e.Target.Model.String(), e.Target.Profile.String()
+		o.Target = join(o.Model, "@", o.Profile)
 	}
 }
 
@@ -121,10 +125,10 @@ func (r *rows) describePart(e journal.Request) {
 }
 
 func (r *rows) outage(e journal.Outage) {
-	o := Outage{Answer: e.Step.Label, On: e.Step.On, StartMs: e.AtMs, EndMs: e.AtMs + e.Step.OutageMs}
-	for _, model := range r.Models {
-		if o.On == "" || (&wire.Target{Model: model}).Matches(o.On) {
-			o.Models = append(o.Models, model)
+	o := Outage{Answer: e.Step.Label, On: safetext.Model(e.Step.On), StartMs: e.AtMs, EndMs: e.AtMs + e.Step.OutageMs}
+	for _, model := range r.chain {
+		if (&wire.Target{Model: model}).Meets(&fault.Step{On: e.Step.On}) {
+			o.Models = append(o.Models, model.String())
 		}
 	}
 	r.Outages = append(r.Outages, o)

@@ -51,9 +51,10 @@ func (s *Simulator) timeline(draws Draws, drawsPhases bool) (*Timeline, error) {
 	}
 	t := &Timeline{Channel: s.scenario.Channel, Operation: s.scenario.Operation, Policy: s.Policy(), Result: w.result}
 	if t.Operation == wholeTurn {
-		t.Models = s.turn.models()
+		s.addTurns(t, w.turns)
+	} else {
+		t.derive(w.events, s)
 	}
-	t.derive(w.events, s.reply)
 	if s.reply != nil {
 		t.describeChat(s.reply, w.ledger.Chat)
 	}

@@ -106,8 +106,11 @@ type Simulator struct {
 	client    wire.Client      // zero for a whole turn, which has one for each provider
 	story     wire.Story
 	watches   clock.Watches
-	endpoints map[release.API]*server.Endpoint
-	api       release.API // of the first request
+	endpoints map[wire.Reader]*server.Endpoint
+
+	// These are for a whole turn: its models, and which of several turns a result is about.
+	chain  []*outer.Model
+	judged int
 }
 
 // New checks a scenario and prepares it. A fault in the script is a [*ScriptError].
@@ -130,7 +133,7 @@ func prepare(scenario Scenario, turn Turn) (*Simulator, error) {
 	s := &Simulator{scenario: scenario, target: target, operations: operations}
 	if scenario.Operation == wholeTurn {
 		turn.Primary = cmp.Or(turn.Primary, string(scenario.Channel)+"/default")
-		s.turn, s.api = turn, release.API(turn.provider(providerOf(turn.Primary)).API)
+		s.turn, s.judged = turn, max(0, len(turn.AtMs)-1)
 	}
 	if err := s.checkStory(); err != nil {
 		return nil, err
@@ -172,9 +175,9 @@ func (s *Simulator) WithScript(text string) (*Simulator, error) {
 	if err != nil {
 		return nil, err
 	}
-	other.steps, other.endpoints = steps, map[release.API]*server.Endpoint{}
-	for api, check := range s.story.Checks {
-		other.endpoints[api] = server.NewEndpoint(s.service(), steps, check)
+	other.steps, other.endpoints = steps, map[wire.Reader]*server.Endpoint{}
+	for reader, check := range s.story.Checks {
+		other.endpoints[reader] = server.NewEndpoint(s.service(), steps, check)
 	}
 	return &other, nil
 }

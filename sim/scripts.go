@@ -2,16 +2,17 @@ package sim
 
 import (
 	"fmt"
-	"net/http"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/js"
+	"github.com/retrylint/retrylint/internal/openclaw/provider"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/safetext"
-	"github.com/retrylint/retrylint/internal/text/suggest"
-	"github.com/retrylint/retrylint/sim/internal/wire"
+	"github.com/retrylint/retrylint/sim/internal/outer"
+	"github.com/retrylint/retrylint/sim/internal/server"
 )
 
 // StepNames lists the answers that a script can name, besides HTTP statuses.
@@ -64,24 +65,16 @@ func (s *Simulator) problemWith(step fault.Step, restartsSoFar int64) string {
 		return "a restart matters only to a queued reply: use the operation reply, on a chat channel"
 	case restartsSoFar > mostRestarts:
 		return "this is past the limit of 1,000 restarts"
-	case step.After != fault.Early || step.Profile != "":
-		return "after= and profile= are not simulated"
-	case step.On != "" && operation != wholeTurn:
+	case operation == wholeTurn:
+		return s.problemInTurn(step)
+	case step.On != "":
 		return "on= picks among the models of a whole turn: use the operation run"
-	case step.On != "" && !slices.ContainsFunc(s.turn.models(), func(model string) bool { return (&wire.Target{Model: model}).Matches(step.On) }):
-		return fmt.Sprintf("the turn uses no provider or model %s: %s", safetext.Quoted(step.On), suggest.Advice(step.On, s.targetNames()))
+	case step.After != fault.Early || step.Profile != "":
+		return "after= and profile= matter only to a whole turn: use the operation run"
+	case step.Body != "" && !step.HTML:
+		return unknownBody(step, provider.WordingsOf(release.Newest(), string(channel), provider.APIOf(channel)))
 	}
 	return ""
-}
-
-func (s *Simulator) targetNames() []string {
-	var names []string
-	for _, model := range s.turn.models() {
-		if !slices.Contains(names, providerOf(model)) {
-			names = append(names, providerOf(model))
-		}
-	}
-	return append(names, s.turn.models()...)
 }
 
 func (s *Simulator) scripted(test func(fault.Step) bool) bool {
@@ -111,11 +104,13 @@ func (s *Simulator) unreadHint(i int) string {
 	case s.chat != nil && step.HasHint() && s.chat.Misreads(step.Answer, s.typed(step)) != "":
 		return s.chat.Misreads(step.Answer, s.typed(step))
 	case !channel.IsChat() && step.Seconds != nil:
-		if s.readsHintInMessage(step) {
+		if slices.ContainsFunc(s.chain, func(m *outer.Model) bool { return namesItsWait(m, step) }) {
 			return ""
 		}
 		return "a model provider's hint is read from a header, so the body is ignored: write retry-after, with a hyphen"
-	case !s.endpoints[s.api].IgnoresHint(i):
+	case step.After.InStream() && step.HasHint():
+		return "a stream that has begun has sent its headers, so " + s.typed(step) + " has no hint"
+	case !s.anyEndpoint().IgnoresHint(i):
 		return ""
 	case step.HTML && step.Seconds != nil:
 		return "an error page that is not JSON cannot carry retry_after, so " + s.typed(step) + " has no hint"
@@ -124,9 +119,9 @@ func (s *Simulator) unreadHint(i int) string {
 	}
 }
 
-func (s *Simulator) readsHintInMessage(step fault.Step) bool {
-	return s.scenario.Operation == wholeTurn && s.target.Recovery().Hints(release.OpenAIAPI) == release.LargestHint && s.endpoints[release.OpenAIAPI] != nil &&
-		step.Status == http.StatusTooManyRequests && step.Body == ""
+// anyEndpoint returns one of the endpoints. They agree on what a server's answer says.
+func (s *Simulator) anyEndpoint() *server.Endpoint {
+	return slices.Collect(maps.Values(s.endpoints))[0]
 }
 
 // splitNumber notices a comma that was meant as part of a number, as in retry_after=1,500.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/retrylint/retrylint/internal/openclaw/provider"
+	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/sim"
 )
 
@@ -18,6 +20,13 @@ func prepareRun(tb testing.TB, release, script string, turn sim.Turn) *sim.Simul
 		tb.Fatal(err)
 	}
 	return simulator
+}
+
+func keys(ids ...string) (profiles []sim.Profile) {
+	for _, id := range ids {
+		profiles = append(profiles, sim.Profile{ID: safetext.NameShownAs(id, id)})
+	}
+	return profiles
 }
 
 var withFallback = sim.Turn{Primary: "anthropic/claude-sonnet-4-5", Fallbacks: []string{"openai/gpt-4.1"}}
@@ -35,7 +44,7 @@ func ExampleNewRun() {
 func TestAFaultOnOneModelLeavesTheOthersAlone(t *testing.T) {
 	turn := sim.Turn{
 		Primary: "anthropic/sonnet", Fallbacks: []string{"anthropic/haiku", "local/llama3:8b", "openai/gpt-4.1"},
-		Providers: map[string]sim.Provider{"local": {API: sim.OpenAI}},
+		Providers: map[string]sim.Provider{"local": {API: provider.OpenAICompletions}},
 	}
 	for script, want := range map[string]string{
 		"400:on=anthropic/sonnet@1h":                      "anthropic/haiku",
@@ -54,7 +63,7 @@ func TestAFaultOnOneModelLeavesTheOthersAlone(t *testing.T) {
 func TestARunTellsOfCooldownsAndSkippedModels(t *testing.T) {
 	turn := sim.Turn{
 		Primary: "anthropic/sonnet", Fallbacks: []string{"anthropic/haiku", "openai/gpt-4.1"},
-		Providers: map[string]sim.Provider{"anthropic": {Profiles: []string{"anthropic:a"}}},
+		Providers: map[string]sim.Provider{"anthropic": {Profiles: keys("anthropic:a")}},
 	}
 	timeline, _ := prepareRun(t, "2026.9.6", "529 401", turn).Run(sim.Pin(0.5))
 	var got []string
@@ -69,18 +78,18 @@ func TestARunTellsOfCooldownsAndSkippedModels(t *testing.T) {
 
 func TestStoriesRefuseWhatDoesNotFit(t *testing.T) {
 	for want, s := range map[string]sim.Scenario{
-		"name a release":           {Operation: "reply"},
-		"is not known on":          {Operation: "run", Channel: sim.OpenAI, Release: "2026.1.29"},
+		"name a release":                 {Operation: "reply"},
+		"is not known on":                {Operation: "run", Channel: sim.OpenAI, Release: "2026.1.29"},
 		"a reply goes to a chat channel": {Operation: "reply", Channel: sim.OpenAI, Release: "latest"},
-		"a run is a model's":       {Operation: "run", Release: "latest"},
-		"has no operation":         {Operation: "flow:reply,message", Release: "latest"},
-		"use the operation reply":  {Script: "503 restart", Release: "latest"},
-		"takes no duration":        {Script: "restart@5s", Operation: "reply", Release: "latest"},
-		"1,000 restarts":           {Script: "restartx600 restartx600", Operation: "reply", Release: "latest"},
-		"use the operation run":    {Script: "529:on=anthropic", Channel: sim.Anthropic, Release: "latest"},
-		"did you mean anthropic?":  {Script: "529:on=antropic", Channel: sim.Anthropic, Operation: "run", Release: "latest"},
-		"takes only html":          {Script: "429:body=quota", Release: "latest"},
-		"400:body=billing; found":  {Script: "503:body=quota", Channel: sim.OpenAI},
+		"a run is a model's":             {Operation: "run", Release: "latest"},
+		"has no operation":               {Operation: "flow:reply,message", Release: "latest"},
+		"use the operation reply":        {Script: "503 restart", Release: "latest"},
+		"takes no duration":              {Script: "restart@5s", Operation: "reply", Release: "latest"},
+		"1,000 restarts":                 {Script: "restartx600 restartx600", Operation: "reply", Release: "latest"},
+		"use the operation run":          {Script: "529:on=anthropic", Channel: sim.Anthropic, Release: "latest"},
+		"did you mean anthropic?":        {Script: "529:on=antropic", Channel: sim.Anthropic, Operation: "run", Release: "latest"},
+		"takes only html":                {Script: "429:body=quota", Release: "latest"},
+		"use 400:body=billing, ":         {Script: "503:body=quota", Channel: sim.OpenAI},
 	} {
 		if _, err := sim.New(s); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", s, err, want)
@@ -178,7 +187,7 @@ func randomStory(t *testing.T, r *rand.Rand) (*sim.Simulator, string) {
 		}
 		return prepare(t, s), fmt.Sprintf("%+v", s)
 	}
-	profiles := []string{"a", "b", "c"}[:r.IntN(4)]
+	profiles := keys("a", "b", "c")[:r.IntN(4)]
 	turn := sim.Turn{
 		Primary: "anthropic/sonnet", Fallbacks: []string{"anthropic/haiku", "openai/gpt"}[r.IntN(3):], FromCLI: r.IntN(2) == 0,
 		Providers: map[string]sim.Provider{"anthropic": {Profiles: profiles}, "openai": {Profiles: profiles}},

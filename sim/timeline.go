@@ -88,8 +88,14 @@ type Timeline struct {
 	WholeAtMs *int64  `json:"whole_ms,omitempty"`
 	Freeze    *Freeze `json:"freeze,omitempty"`
 	Result
+	// PrimaryNextMs is when a turn would next send a request to the primary. It is set if a run fails, or a fallback answers.
+	PrimaryNextMs *int64 `json:"primary_next_ms,omitempty"`
+	// Turns is set if a run has several. The rest of the timeline is then the first.
+	Turns []TurnTimeline `json:"turns,omitempty"`
 	// Caveats say what was not simulated that could change the conclusion.
 	Caveats []string `json:"caveats,omitempty"`
+
+	judged int
 }
 
 // The values of [Request.Layer] and [Request.WaitLayer] that a renderer tells apart.
@@ -191,6 +197,8 @@ const (
 	EventSkipped = EventKind(wire.Skipped)
 	// EventWindow is the time within which a model's retries must end.
 	EventWindow = EventKind(wire.Window)
+	// EventTurn begins one of several turns, in a timeline that [Timeline.Joined] returns.
+	EventTurn EventKind = "turn"
 	// EventRestart is the time for which the gateway is down.
 	EventRestart = EventKind(wire.Restart)
 )

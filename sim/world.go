@@ -38,12 +38,11 @@ type runState struct {
 	draws  Draws
 	drawn  int
 	cursor server.Cursor
-	events []journal.Event
-	result Result
-	// earliest holds the other ends of the times in result, which differ on a zone.
-	earliest struct{ elapsedMs, fallbackMs int64 }
-	// longestStallMs is the most that the last answer can have taken.
-	longestStallMs int64
+	// requests counts those of all turns.
+	requests int
+	turnState
+	// turns has each turn's timeline, if the run is logged.
+	turns []TurnTimeline
 
 	endpoint *server.Endpoint
 	to       *wire.Target // nil outside a turn
@@ -56,6 +55,18 @@ type runState struct {
 	// startMs is when the script began. skipped says that a flow has gone on without a step, whose last request was at skippedMs.
 	startMs, skippedMs  int64
 	lastFailed, skipped bool
+}
+
+// turnState is what each of a run's turns starts afresh.
+type turnState struct {
+	events []journal.Event
+	result Result
+	// earliest holds the other ends of the times in result, which differ on a zone.
+	earliest struct{ elapsedMs, fallbackMs int64 }
+	// longestStallMs is the most that the last answer can have taken.
+	longestStallMs int64
+	// turnAtMs is when the turn was asked for. The times in result count from then.
+	turnAtMs int64
 }
 
 func (s *Simulator) newWorld(c clock.Clock, drawsPhases bool) *world {
@@ -74,12 +85,16 @@ func (w *world) run(draws Draws) error {
 	}
 	w.clock.Rewind()
 	w.ledger.Clear()
-	w.runState = runState{draws: draws, endpoint: w.endpoints[w.api], flow: w.operations}
+	w.runState = runState{draws: draws, endpoint: w.endpoints[wire.Reader{}], flow: w.operations}
 	w.cursor = server.Cursor{Steps: w.steps, Clock: w.clock, HintCapMs: w.client.HintCapMs}
 	if w.drawsPhases && w.movesScript() {
 		w.drawStart()
 	}
-	w.conclude(w.story.Play(w.ctx, w))
+	if w.story.Converse != nil {
+		w.playTurns(w.story.Converse(w))
+	} else {
+		w.conclude(w.story.Play(w.ctx, w))
+	}
 	if w.ctx.Err() != nil {
 		return ErrTooManyRequests
 	}
@@ -92,15 +107,21 @@ func (w *world) conclude(err error) {
 		return
 	}
 	r := &w.result
-	w.earliest.elapsedMs, r.ElapsedMs = w.clock.Lead(clock.Total, clock.Origin)
+	w.earliest.elapsedMs, r.ElapsedMs = w.sinceStart(clock.Origin)
 	if err != nil {
 		r.Outcome, r.Failover = Failed, errors.Is(err, wire.ErrFailover)
 		return
 	}
 	r.Outcome = Delivered
 	if w.to != nil {
-		r.AnsweredBy = w.to.Model
+		r.AnsweredBy = w.to.Model.String()
 	}
+}
+
+// sinceStart returns the least and the most time from the turn's start to that of a stopwatch.
+func (w *world) sinceStart(end clock.Watch) (least, most int64) {
+	least, most = w.clock.Lead(clock.Total, end)
+	return least - w.turnAtMs, most - w.turnAtMs
 }
 
 func (w *world) Clock() clock.Clock { return w.clock }
@@ -136,11 +157,11 @@ func (w *world) Address(step wire.Step) (before wire.Step) {
 
 func (w *world) Direct(t *wire.Target) {
 	if t != w.to {
-		w.to, w.endpoint, w.askedMs = t, w.endpoints[t.API], 0
+		w.to, w.endpoint, w.askedMs = t, w.endpoints[t.Reader], 0
 	}
 	if t.IsFallback && !w.result.FellBack {
 		w.result.FellBack = true
-		w.earliest.fallbackMs, w.result.FallbackMs = w.clock.Lead(clock.Total, clock.Origin)
+		w.earliest.fallbackMs, w.result.FallbackMs = w.sinceStart(clock.Origin)
 	}
 }
 
@@ -171,7 +192,7 @@ var overLimit = &wire.Reply{Err: ErrTooManyRequests}
 // request takes the next answer from the script, and notes what asking risked.
 func (w *world) request() journal.Request {
 	w.result.RequestCount++
-	if w.result.RequestCount > MaxRequests {
+	if w.requests++; w.requests > MaxRequests {
 		w.stop()
 		return journal.Request{Reply: overLimit}
 	}
@@ -197,7 +218,7 @@ func (w *world) answered(r journal.Request) {
 	w.clock.Reset(clock.Answer)
 	w.askedMs, w.lastFailed = r.HintMs, r.Reply.Err != nil
 	w.noteAnswer(r.Reply)
-	w.result.LastRequestMs = r.AtMs
+	w.result.LastRequestMs = r.AtMs - w.turnAtMs
 	w.result.EarlyRetry = w.result.EarlyRetry || r.Early
 	w.result.MayDuplicate = w.result.MayDuplicate || r.MayDuplicate
 	if w.logs {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/sim"
 )
 
@@ -13,19 +14,22 @@ type preset struct {
 	name              string
 	channel           sim.Channel
 	operation, script string
+	turnsAt           string
 }
 
 var presets = []preset{
-	{"Flood wait", sim.Telegram, "message", "429 429:retry_after=8 ok"},
-	{"Long flood wait", sim.Telegram, "message", "429@45s"},
-	{"Discord 5xx", sim.Discord, "message", "503@20s"},
-	{"DNS blip", sim.Telegram, "message", "EAI_AGAIN@1s"},
-	{"Reset after send", sim.Telegram, "message", "ECONNRESET timeout ok"},
-	{"Parse error", sim.Telegram, "message", "429 parse-error ok"},
-	{"Long model Retry-After", sim.OpenAI, "turn", "500 429:retry-after=90 ok"},
-	{"Media then text", sim.Telegram, "flow:media,message", "ok 429:retry_after=3 503 ok"},
-	{"Network down", sim.Telegram, channel.Reply, "ECONNREFUSED@3m"},
-	{"Anthropic down", sim.Anthropic, channel.Run, "529:on=anthropic@10m"},
+	{"Flood wait", sim.Telegram, "message", "429 429:retry_after=8 ok", ""},
+	{"Long flood wait", sim.Telegram, "message", "429@45s", ""},
+	{"Discord 5xx", sim.Discord, "message", "503@20s", ""},
+	{"DNS blip", sim.Telegram, "message", "EAI_AGAIN@1s", ""},
+	{"Reset after send", sim.Telegram, "message", "ECONNRESET timeout ok", ""},
+	{"Parse error", sim.Telegram, "message", "429 parse-error ok", ""},
+	{"Long model Retry-After", sim.OpenAI, "turn", "500 429:retry-after=90 ok", ""},
+	{"Media then text", sim.Telegram, "flow:media,message", "ok 429:retry_after=3 503 ok", ""},
+	{"Network down", sim.Telegram, channel.Reply, "ECONNREFUSED@3m", ""},
+	{"Anthropic down", sim.Anthropic, channel.Run, "529:on=anthropic@10m", ""},
+	{"Out of credit, then topped up", sim.Anthropic, channel.Run, "400:body=billing:on=anthropic@2m", "0,5m,12m"},
+	{"Gemini's per-minute limit", "google", channel.Run, "429:body=rate:on=google@20s", ""},
 }
 
 // openingScript gives the first screen something to show on any channel.
@@ -43,7 +47,7 @@ func openingScript(s *scene) string {
 func (m *model) presetShown() int {
 	in, operation := m.inputs, m.operation()
 	return slices.IndexFunc(presets, func(p preset) bool {
-		return p.channel == in.Channel && p.script == in.Script && p.operation == operation
+		return p.channel == in.Channel && p.script == in.Script && p.operation == operation && p.turnsAt == in.Settings.Text(settings.TurnsAt)
 	})
 }
 
@@ -55,6 +59,10 @@ func (m *model) stepPreset(by int) {
 	p := presets[(i+by+len(presets))%len(presets)]
 	m.setChannel(p.channel)
 	m.inputs.Operation, m.inputs.Script, m.selected = p.operation, p.script, 0
+	m.inputs = m.inputs.With(settings.TurnsAt, p.turnsAt)
+	if p.turnsAt != "" && m.shown.Config().Name() == "" { // a bare key in the environment never cools down
+		m.inputs = m.inputs.With(settings.AuthProfiles, "1")
+	}
 	if p.operation == p.channel.Story() && !knowsStory(m.shown.Target(), p.channel) {
 		m.inputs.Release = release.Latest
 	}

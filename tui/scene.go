@@ -50,6 +50,7 @@ func newScene(c *config.Config, in effective.Inputs) (*scene, error) {
 	if err != nil {
 		return nil, err
 	}
+	timeline = timeline.Joined()
 	s := &scene{Case: k, timeline: timeline, Requests: timeline.Requests, rows: render.Rows(timeline), chain: k.Chain()}
 	for _, notice := range k.Notices() {
 		if notice.Topic != effective.MaximumRaised { // the linter says that better
@@ -88,7 +89,7 @@ func (m *model) analyse() tea.Cmd {
 			return nil
 		}
 		if simulation, err := s.Simulate(); err == nil {
-			a.bounds = &simulation.Bounds
+			a.bounds = new(simulation.JudgedBounds())
 			if simulation.Then != nil {
 				a.then = simulation.Then.Timeline
 			}

@@ -177,6 +177,8 @@ func (m *model) row(c chart, row render.Row, isTop bool) string {
 		t.fill(row.Event.StartMs, row.Event.EndMs, glyphWindow)
 		t.bracket(row.Event.StartMs, row.Event.EndMs, " "+human.Exact(row.Event.EndMs-row.Event.StartMs)+" ")
 		return m.line(c, label, t, "", row.Event.Text)
+	case render.TurnRow:
+		return pad(" "+m.ink.Accent.On(row.Title), c.labelWidth()) + " " + pad(row.Remark+" "+row.Sequel, m.width-c.labelWidth()-1)
 	case render.EventRow:
 		e := row.Event
 		t.fill(e.StartMs, e.EndMs, glyphEvent)
@@ -194,7 +196,7 @@ func (m *model) requestRow(c chart, t track, i int, isTop bool) string {
 	if !isTop && i > 0 && s.Requests[i-1].Step == r.Step && s.Requests[i-1].Target == r.Target {
 		step = ""
 	}
-	if i < len(s.Requests)-1 {
+	if render.HasWait(s.timeline, i) {
 		wait = human.Exact(r.WaitMs)
 	}
 	if len(wait) >= waitColumn {

@@ -51,7 +51,7 @@ func (a *app) simulateCommand() *cobra.Command {
 			}
 			s, err := k.Simulate()
 			if err == nil && runs > 0 {
-				s.Sample, err = a.sample(cmd.Context(), k, runs, s.Bounds.MaxRequests)
+				s.Sample, err = a.sample(cmd.Context(), k, runs, max(s.Bounds.MaxRequests, len(s.Joined().Requests)))
 			}
 			if err != nil {
 				return err

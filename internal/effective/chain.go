@@ -8,10 +8,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/models"
+	"github.com/retrylint/retrylint/internal/openclaw/provider"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
@@ -30,6 +33,8 @@ type Chain struct {
 	Settings []TurnSetting `json:"settings"`
 	// Deadline is agents.defaults.timeoutSeconds, if it is set.
 	Deadline *Setting `json:"deadline,omitempty"`
+	// Notes say when another model or key may be the one that is asked.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Model is one of a [Chain].
@@ -37,25 +42,29 @@ type Model struct {
 	Name string `json:"name"`
 	Origin
 	Provider string `json:"provider"`
-	// API is the recorded provider that stands in for this one.
-	API sim.Channel `json:"api"`
+	// Protocol is the API that it speaks, and API the provider whose client calls it alike.
+	Protocol provider.API `json:"protocol"`
+	API      sim.Channel  `json:"api"`
 	// Profiles are in the order of use.
 	Profiles []Profile `json:"profiles,omitempty"`
 	// Timeout is the provider's timeoutSeconds, if it is set.
 	Timeout    *Setting `json:"timeout,omitempty"`
 	SelfHosted bool     `json:"self_hosted,omitempty"`
-
-	provider config.Provider
 }
 
 // Profile is an auth profile.
 type Profile struct {
-	ID string `json:"id"`
+	ID safetext.Name `json:"id"`
+	// Mode is "api_key", "token" or "oauth", if the config says.
+	Mode string `json:"mode,omitempty"`
 	Origin
 }
 
-// NamesModels reports whether the config gives the agent a chain.
-func (s *Setup) NamesModels() bool { return len(s.config.Chain(s.agent).Models) > 0 }
+// link is a model of the chain as the config has it. Its names are not safe to print.
+type link struct {
+	models.Model
+	provider models.Provider
+}
 
 // Chain returns the models and settings of the operation run, and nil for any other.
 func (s *Setup) Chain() *Chain {
@@ -63,7 +72,7 @@ func (s *Setup) Chain() *Chain {
 		return nil
 	}
 	ch := *s.chain
-	ch.Models, ch.Settings = slices.Clone(ch.Models), slices.Clone(ch.Settings)
+	ch.Models, ch.Settings, ch.Notes = slices.Clone(ch.Models), slices.Clone(ch.Settings), s.otherChoices()
 	return &ch
 }
 
@@ -72,22 +81,23 @@ func (s *Setup) Turn() sim.Turn {
 	if s.chain == nil {
 		return sim.Turn{}
 	}
-	t := sim.Turn{Primary: s.chain.Models[0].Name, FromCLI: s.chain.Entry == settings.FromCLI, Providers: map[string]sim.Provider{}}
-	for _, m := range slices.Backward(s.chain.Models) {
-		p := sim.Provider{API: m.API, InlineKey: m.provider.InlineKey, NeverCools: m.provider.NeverCools}
-		if m.Timeout != nil {
-			p.TimeoutSeconds = int64(min(m.Timeout.Value, js.MaxSafeInteger))
+	t := sim.Turn{
+		Primary: s.links[0].Name(), Fallbacks: slices.Concat(s.Fallbacks(), s.repeats), Providers: map[string]sim.Provider{},
+		FromCLI: s.chain.Entry == settings.FromCLI, AtMs: s.inputs.Settings.Times(settings.TurnsAt), DeadlineSeconds: s.chain.Deadline.seconds(),
+	}
+	for i, m := range s.chain.Models {
+		written := s.links[i].provider
+		p := sim.Provider{
+			API: m.Protocol, Host: written.Host, IsOrdered: written.IsOrdered, InlineKey: written.InlineKey, NeverCools: written.NeverCools,
+			TimeoutSeconds: m.Timeout.seconds(),
 		}
 		for _, profile := range m.Profiles {
-			p.Profiles = append(p.Profiles, profile.ID)
+			p.Profiles = append(p.Profiles, sim.Profile{ID: profile.ID, Mode: profile.Mode})
 		}
-		t.Providers[m.Provider] = p
+		t.Providers[s.links[i].Name()] = p
 	}
-	for _, m := range s.chain.Models[1:] {
-		t.Fallbacks = append(t.Fallbacks, m.Name)
-	}
-	if s.chain.HasFallbacks && len(t.Fallbacks) == 0 {
-		t.Fallbacks = []string{t.Primary}
+	if runtime := s.Runtime(); !runtime.IfInstalled {
+		t.Runtime = runtime.Name
 	}
 	for _, setting := range s.chain.Settings {
 		setting.applyTo(&t)
@@ -95,55 +105,109 @@ func (s *Setup) Turn() sim.Turn {
 	return t
 }
 
+func (setting *Setting) seconds() int64 {
+	if setting == nil {
+		return 0
+	}
+	return int64(min(setting.Value, js.MaxSafeInteger))
+}
+
+// Fallbacks returns the real names of a whole turn's fallbacks, which are not safe to print.
+func (s *Setup) Fallbacks() (names []string) {
+	for _, l := range s.links[min(1, len(s.links)):] {
+		names = append(names, l.Name())
+	}
+	return names
+}
+
+// ShownModel returns how results name one of a whole turn's models, and "" if the chain does not have it.
+func (s *Setup) ShownModel(name string) string {
+	if i := slices.IndexFunc(s.links, func(l link) bool { return strings.EqualFold(l.Name(), name) }); i >= 0 && s.chain != nil {
+		return s.chain.Models[i].Name
+	}
+	return ""
+}
+
+// Runtime returns the program that calls a whole turn's primary, with a name that is safe to print.
+func (s *Setup) Runtime() models.Runtime {
+	if s.chain == nil {
+		return models.Runtime{}
+	}
+	return s.runtimeOf(s.links[0])
+}
+
+func (s *Setup) runtimeOf(l link) models.Runtime {
+	runtime := s.models.Runtime(s.agent, l.Model)
+	if runtime.Name != "" {
+		runtime.Name = safetext.Key(runtime.Name)
+	}
+	return runtime
+}
+
 // resolveModel settles the provider and, for a whole turn, the chain. A single
 // call does not read the chain, so a fault there does not stop it.
-func (s *Setup) resolveModel() error {
-	agent, err := s.config.Agent(strings.TrimSpace(s.inputs.Agent))
-	if err != nil {
+func (s *Setup) resolveModel() (err error) {
+	if s.agent, err = s.config.Agent(strings.TrimSpace(s.inputs.Agent)); err != nil {
 		return err
 	}
-	s.agent = agent
-	written := s.config.Chain(agent)
-	models, hasFallbacks := s.fromProvider(written)
-	provider, err := s.config.Provider(models[0])
+	s.models = models.For(s.config, s.target)
+	written := s.models.Chain(s.agent)
+	chain := s.fromProvider(written)
+	primary := chain.Models[0]
+	p, err := s.models.Provider(primary)
 	switch {
-	case err != nil && models[0].At.File == nil:
-		return unknownChannel(models[0].Provider, written)
+	case err != nil && primary.At.File == nil:
+		return unknownChannel(primary.Provider, written)
 	case err != nil:
 		return err
 	}
-	api, _ := provider.API.Like()
-	s.inputs.Channel, s.scenario.Channel = sim.Channel(provider.ID), sim.Channel(api)
-	if isRecorded(provider.ID) && s.scenario.Operation != channel.Run {
+	s.links = []link{{primary, p}}
+	s.inputs.Channel, s.scenario.Channel = sim.Channel(p.ID), p.API.Protocol().Client
+	if isChannel(p.ID) && s.scenario.Operation != channel.Run {
 		s.scenario.Channel = s.inputs.Channel
 	}
 	s.scenario.SDKCap = cmp.Or(s.inputs.Settings.Text(settings.SDKCap), s.config.SDKCap().Value)
 	if chosen := s.inputs.Settings.List(settings.Fallbacks); chosen != nil {
-		models, err = s.withFallbacks(models[0], chosen)
-		if err != nil {
+		if chain, err = s.withFallbacks(primary, chosen); err != nil {
 			return err
 		}
-		hasFallbacks = !isNone(chosen[0])
 	}
 	if s.scenario.Operation != channel.Run {
-		s.noteProvider(provider)
 		return nil
 	}
-	s.noteStart(written, models[0])
-	return s.resolveChain(models, hasFallbacks)
+	s.noteStart(written, primary)
+	return s.resolveChain(chain)
 }
 
 // fromProvider returns the chain from the first model of the provider that was asked for.
-func (s *Setup) fromProvider(written config.Chain) (models []config.Model, hasFallbacks bool) {
-	provider := string(s.inputs.Channel)
-	first := slices.IndexFunc(written.Models, func(m config.Model) bool { return provider == "" || m.Provider == provider })
-	if first < 0 {
-		return []config.Model{{Provider: cmp.Or(provider, string(channel.Anthropic)), ID: "default"}}, false
+func (s *Setup) fromProvider(chain models.Chain) models.Chain {
+	asked := string(s.inputs.Channel)
+	if asked == "" && s.config.Name() == "" {
+		asked = s.scriptedProvider()
 	}
-	return written.Models[first:], written.HasFallbacks()
+	switch first := slices.IndexFunc(chain.Models, func(m models.Model) bool { return asked == "" || m.Provider == asked }); {
+	case first < 0:
+		return models.Chain{Models: []models.Model{{Provider: asked, ID: "default"}}}
+	case first > 0:
+		chain.Models, chain.Repeats = chain.Models[first:], chain.Models[first:first+1]
+	}
+	return chain
 }
 
-func unknownChannel(name string, written config.Chain) error {
+// scriptedProvider returns the first provider that the script's on= names, and that is no fallback's, or "".
+func (s *Setup) scriptedProvider() string {
+	steps, _ := fault.Parse(s.inputs.Script) // the simulator reports a bad script
+	for _, step := range steps {
+		isFallback := func(name string) bool { return strings.HasPrefix(strings.ToLower(name), step.On+"/") }
+		_, isBuiltIn := provider.CatalogOf(s.target).API(step.On, "")
+		if isBuiltIn && !slices.ContainsFunc(s.inputs.Settings.List(settings.Fallbacks), isFallback) {
+			return step.On
+		}
+	}
+	return ""
+}
+
+func unknownChannel(name string, written models.Chain) error {
 	var names []string
 	for _, id := range channel.All() {
 		names = append(names, string(id))
@@ -156,69 +220,74 @@ func unknownChannel(name string, written config.Chain) error {
 	if meant, found := suggest.Closest(name, names); found {
 		return fmt.Errorf("unknown channel %s: did you mean %s?", safetext.Quoted(name), meant)
 	}
-	return fmt.Errorf("unknown channel %s: %s, or another model provider that is built in or in models.providers", safetext.Quoted(name), suggest.Advice(name, names))
+	return fmt.Errorf("unknown channel %s: %s, or another model provider that is built in or in models.providers",
+		safetext.Quoted(name), suggest.Advice(name, names))
 }
 
 func isNone(fallback string) bool {
 	return strings.EqualFold(strings.TrimSpace(fallback), settings.NoFallback)
 }
 
-func isRecorded(provider string) bool { return channel.ID(provider).Kind() == channel.Model }
+// isChannel reports whether a provider's single calls were recorded.
+func isChannel(provider string) bool { return channel.ID(provider).Kind() == channel.Model }
 
-func (s *Setup) withFallbacks(primary config.Model, chosen []string) ([]config.Model, error) {
-	models := []config.Model{primary}
+func (s *Setup) withFallbacks(primary models.Model, chosen []string) (models.Chain, error) {
+	chain := models.Chain{Models: []models.Model{primary}}
 	if slices.ContainsFunc(chosen, isNone) {
 		if len(chosen) > 1 {
-			return nil, errors.New("the fallback none cannot go with others")
+			return chain, errors.New("the fallback none cannot go with others")
 		}
-		return models, nil
+		return chain, nil
 	}
 	for _, name := range chosen {
-		m, err := s.config.Model(s.agent, name)
+		m, err := s.models.Model(s.agent, name)
 		if err == nil {
-			_, err = s.config.Provider(m)
+			_, err = s.models.Provider(m)
 		}
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(models, func(earlier config.Model) bool { return earlier.Name() == m.Name() }) {
+		switch {
+		case err != nil:
+			return chain, err
+		case slices.ContainsFunc(chain.Models, func(earlier models.Model) bool { return earlier.Name() == m.Name() }):
 			s.note(UnusedOverride, safetext.Model(m.Name())+" is in the chain already, so it is not tried again")
-			continue
+			chain.Repeats = append(chain.Repeats, m)
+		default:
+			chain.Models = append(chain.Models, m)
 		}
-		models = append(models, m)
 	}
-	return models, nil
+	return chain, nil
 }
 
-func (s *Setup) resolveChain(models []config.Model, hasFallbacks bool) error {
-	s.chain = &Chain{Agent: safetext.Key(s.agent.ID), Entry: s.inputs.Settings.Text(settings.Entry), HasFallbacks: hasFallbacks}
-	s.fallbacks = nil
-	for i, named := range models {
-		provider, err := s.config.Provider(named)
+func (s *Setup) resolveChain(chain models.Chain) error {
+	s.chain = &Chain{
+		Agent: safetext.Key(s.agent.ID), Entry: s.inputs.Settings.Text(settings.Entry), HasFallbacks: len(chain.Models)+len(chain.Repeats) > 1,
+	}
+	s.links, s.repeats = nil, nil
+	for i, named := range chain.Models {
+		p, err := s.models.Provider(named)
 		if err != nil {
 			return err
 		}
-		api, _ := provider.API.Like()
+		protocol := p.API.Protocol()
 		m := Model{
-			Name: safetext.Model(named.Name()), Origin: originOr(named.At, ByFlag), Provider: safetext.Model(provider.ID), API: sim.Channel(api),
-			Profiles: s.profiles(provider), Timeout: settingOf(config.TimeoutKey, provider.TimeoutSeconds), SelfHosted: provider.SelfHosted, provider: provider,
+			Name: safetext.Model(named.Name()), Origin: originOr(named.At, ByFlag), Provider: safetext.Model(p.ID),
+			Protocol: protocol.API, API: protocol.Client,
+			Profiles: s.profiles(p), Timeout: settingOf(config.TimeoutKey, p.TimeoutSeconds), SelfHosted: p.Host != provider.Hosted,
 		}
 		if i == 0 {
 			m.Origin = originOr(named.At, ByDefault)
-		} else {
-			s.fallbacks = append(s.fallbacks, named.Name())
 		}
-		if seconds := s.inputs.Settings.Number(settings.ProviderTimeout); seconds > 0 && named.Provider == models[0].Provider {
+		if seconds := s.inputs.Settings.Number(settings.ProviderTimeout); seconds > 0 && named.Provider == chain.Models[0].Provider {
 			m.Timeout = &Setting{Key: config.TimeoutKey, Value: seconds, Origin: Origin{Source: ByFlag}}
 		}
-		s.chain.Models = append(s.chain.Models, m)
-		s.noteProvider(provider)
-		s.noteKeys(named, provider)
+		s.chain.Models, s.links = append(s.chain.Models, m), append(s.links, link{named, p})
+	}
+	for _, repeat := range chain.Repeats {
+		s.repeats = append(s.repeats, repeat.Name())
 	}
 	return s.resolveTurnSettings()
 }
 
-func (s *Setup) profiles(p config.Provider) []Profile {
+func (s *Setup) profiles(p models.Provider) []Profile {
 	count := len(p.Profiles)
 	if s.inputs.Settings.Has(settings.AuthProfiles) && p.ID == string(s.inputs.Channel) {
 		count = int(s.inputs.Settings.Number(settings.AuthProfiles))
@@ -226,21 +295,21 @@ func (s *Setup) profiles(p config.Provider) []Profile {
 	var profiles []Profile
 	for i := range count {
 		if i < len(p.Profiles) {
-			profiles = append(profiles, Profile{profileName(p.Profiles[i].ID), OriginAt(p.Profiles[i].At)})
+			profiles = append(profiles, Profile{profileName(p.Profiles[i].ID), p.Profiles[i].Mode, OriginAt(p.Profiles[i].At)})
 		} else {
-			profiles = append(profiles, Profile{safetext.Model(p.ID) + ":key" + strconv.Itoa(i+1), Origin{Source: ByFlag}})
+			profiles = append(profiles, Profile{ID: profileName(p.ID + ":key" + strconv.Itoa(i+1)), Origin: Origin{Source: ByFlag}})
 		}
 	}
 	return profiles
 }
 
 // profileName hides each part of PROVIDER:NAME that could be a token.
-func profileName(id string) string {
+func profileName(id string) safetext.Name {
 	provider, name, found := strings.Cut(id, ":")
 	if !found {
-		return safetext.Key(id)
+		return safetext.KeyName(id)
 	}
-	return safetext.Key(provider) + ":" + safetext.Key(name)
+	return safetext.NameShownAs(id, safetext.Key(provider)+":"+safetext.Key(name))
 }
 
 func originOr(at syntax.Span, otherwise Source) Origin {

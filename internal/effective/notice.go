@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/item"
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/models"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
@@ -28,7 +28,6 @@ const (
 	MisreadCap     item.Topic = "misread-cap"     // the target does not understand the SDK cap
 	SuspectScript  item.Topic = "suspect-script"  // the script does not do what was evidently meant
 	UnreadSetting  item.Topic = "unread-setting"  // the target does not read a setting that a file gives
-	StandIn        item.Topic = "stand-in"        // a provider is simulated by the API that it speaks
 	OtherPrimary   item.Topic = "other-primary"   // the provider asked for is not that of the agent's primary
 	NotSimulated   item.Topic = "not-simulated"   // the config has something that can change the result, and is left out
 )
@@ -112,31 +111,8 @@ func (s *Setup) noteUnheeded() {
 	}
 }
 
-func (s *Setup) noteProvider(p config.Provider) {
-	like, known := p.API.Like()
-	name, api := safetext.Model(p.ID), safetext.Key(string(p.API))
-	switch {
-	case p.ID == string(like) && known, isRecorded(p.ID) && s.scenario.Operation != channel.Run:
-		return
-	case known:
-		s.note(StandIn, fmt.Sprintf("%s speaks %s, so it is simulated as %s; its own wording of errors could change the result", name, api, like))
-	default:
-		s.note(StandIn, fmt.Sprintf("%s speaks an API that was never recorded; simulating it as %s is a guess", name, like))
-	}
-	s.standIn = true
-}
-
-func (s *Setup) noteKeys(m config.Model, p config.Provider) {
-	if m.PinsProfile {
-		s.note(NotSimulated, safetext.Model(m.Name())+" is pinned to one auth profile, which is not simulated: all of its provider's are tried")
-	}
-	if slices.ContainsFunc(p.Profiles, func(profile config.Profile) bool { return profile.Mode != "" && profile.Mode != "api_key" }) {
-		s.note(NotSimulated, safetext.Model(p.ID)+" has a login or a token among its auth profiles; it is simulated as an API key")
-	}
-}
-
-func (s *Setup) noteStart(written config.Chain, first config.Model) {
-	if len(written.Models) == 0 || written.Models[0] == first {
+func (s *Setup) noteStart(written models.Chain, first models.Model) {
+	if !written.IsNamed() || written.Models[0] == first {
 		return
 	}
 	primary := "the agent's primary is " + safetext.Model(written.Models[0].Name())

@@ -12,6 +12,7 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/models"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -34,12 +35,13 @@ type Setup struct {
 	streamingAt, blocksAt, webhookAt syntax.Span
 
 	// These are for a model provider.
-	agent config.Agent
-	chain *Chain
-	// fallbacks has the real names of the chain's, and written the numbers that the agent's files set.
-	fallbacks []string
-	written   map[*settings.Setting]config.Number
-	standIn   bool // some provider is simulated by the API that it speaks
+	agent   config.Agent
+	models  models.Resolver
+	chain   *Chain
+	links   []link   // one for each of the chain's models
+	repeats []string // fallbacks that name one of those again
+	// written has the numbers that the agent's files set.
+	written map[*settings.Setting]config.Number
 }
 
 // Resolve works out what is in force. It is the simulator that checks the operation and the script.
@@ -188,9 +190,6 @@ func (s *Setup) Agent() safetext.Name {
 	return safetext.KeyName(s.agent.ID)
 }
 
-// Fallbacks returns the real names of a whole turn's fallbacks, which are not safe to print.
-func (s *Setup) Fallbacks() []string { return slices.Clone(s.fallbacks) }
-
 // Block returns the block in force, which is zero for a model provider.
 func (s *Setup) Block() config.Block { return s.block }
 
@@ -207,15 +206,3 @@ func (s *Setup) IsTunable() bool {
 
 // Area is the part of OpenClaw that the setup is about.
 func (s *Setup) Area() release.Area { return s.Channel().Area(s.scenario.Operation) | s.replyArea() }
-
-// Claim states the target, and how sure we are of this channel on it.
-func (s *Setup) Claim() release.Claim { return s.ClaimOf(s.Area()) }
-
-// ClaimOf is [Setup.Claim] for other areas.
-func (s *Setup) ClaimOf(area release.Area) release.Claim {
-	claim := s.target.Claim(area)
-	if s.standIn && !s.target.IsDocumented() {
-		claim.Evidence = release.Inferred
-	}
-	return claim
-}

@@ -58,7 +58,7 @@ func (s *Setup) resolveTurnSettings() (err error) {
 func (s *Setup) turnValue(row *settings.Setting) string {
 	switch primary := s.chain.Models[0]; {
 	case row == settings.Fallbacks:
-		return cmp.Or(settings.Of(row, s.fallbacks...).Text(row), settings.NoFallback)
+		return cmp.Or(settings.Of(row, s.Fallbacks()...).Text(row), settings.NoFallback)
 	case row == settings.AuthProfiles:
 		return strconv.Itoa(len(primary.Profiles))
 	case row == settings.ProviderTimeout && primary.Timeout != nil:

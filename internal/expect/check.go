@@ -31,7 +31,8 @@ func (t Test) claims() (claims []claim) {
 		add(true, "an end within "+human.Exact(*t.withinMs), func(r sim.Result) bool { return r.ElapsedMs > *t.withinMs })
 	}
 	add(t.maxRequests > 0, "at most "+human.Count(t.maxRequests, "request"), func(r sim.Result) bool { return r.RequestCount > t.maxRequests })
-	add(t.answeredBy != "", "an answer from "+safetext.Escape(t.answeredBy), func(r sim.Result) bool { return !strings.EqualFold(r.AnsweredBy, t.answeredBy) })
+	isFromOther := func(r sim.Result) bool { return r.AnsweredBy == "" || r.AnsweredBy != t.Case.ShownModel(t.answeredBy) }
+	add(t.answeredBy != "", "an answer from "+safetext.Model(t.answeredBy), isFromOther)
 	add(t.noDuplicates, "no duplicates", func(r sim.Result) bool { return r.MayDuplicate })
 	add(t.noEarlyRetry, "no early retry", func(r sim.Result) bool { return r.EarlyRetry })
 	return claims

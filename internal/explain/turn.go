@@ -12,6 +12,8 @@ import (
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/models"
+	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
@@ -35,13 +37,13 @@ func replayTurn(turn *logs.Turn, s setting) *answer {
 	}
 	in.Script = fault.Script(steps...)
 	provider := string(turn.Calls[0].Channel)
-	if _, err := s.config.Provider(config.Model{Provider: provider}); err != nil && turn.Calls[0].Channel != logs.Unnamed {
+	if _, err := s.models().Provider(models.Model{Provider: provider}); err != nil && turn.Calls[0].Channel != logs.Unnamed {
 		return &answer{problem: "a replay needs the config that defines the provider " + provider + ": name it with --config"}
 	}
 
 	var first *whatif.Case
 	var firstErr error
-	for _, candidate := range slices.CompactFunc(candidates(turn, s.config, in, steps), sameInputs) {
+	for _, candidate := range slices.CompactFunc(candidates(turn, s, in, steps), sameInputs) {
 		k, err := whatif.Resolve(s.config, candidate)
 		if err != nil {
 			firstErr = cmp.Or(firstErr, err)
@@ -68,10 +70,10 @@ func replayDisabledKey(turn *logs.Turn, s setting) *answer {
 	return a
 }
 
-func candidates(turn *logs.Turn, c *config.Config, in effective.Inputs, steps []fault.Step) []effective.Inputs {
+func candidates(turn *logs.Turn, s setting, in effective.Inputs, steps []fault.Step) []effective.Inputs {
 	var all []effective.Inputs
-	first := turn.Calls[0]
-	for _, agent := range likelyAgents(turn, c) {
+	c, first := s.config, turn.Calls[0]
+	for _, agent := range likelyAgents(turn, s) {
 		in.Agent = agent
 		all = append(all, in)
 	}
@@ -107,16 +109,22 @@ func candidates(turn *logs.Turn, c *config.Config, in effective.Inputs, steps []
 
 func sameInputs(a, b effective.Inputs) bool { return reflect.DeepEqual(a, b) }
 
+func (s setting) models() models.Resolver {
+	target, _ := release.Parse(s.release.Version, release.FromFlag)
+	return models.For(s.config, target)
+}
+
 // likelyAgents are those whose chain starts with the model that failed first. The default one is "".
-func likelyAgents(turn *logs.Turn, c *config.Config) []string {
+func likelyAgents(turn *logs.Turn, s setting) []string {
 	const most = 4
 	var ids []string
 	first := turn.Calls[0]
-	for _, agent := range c.Agents() {
-		models := c.Chain(agent).Models
+	for _, agent := range s.config.Agents() {
+		chain := s.models().Chain(agent)
+		primary := chain.Models[0]
 		switch {
-		case len(ids) > most || len(models) == 0 || turn.Agent != "" && turn.Agent != agent.ID:
-		case first.Channel != logs.Unnamed && models[0].Provider != string(first.Channel) || first.Model != "" && models[0].ID != first.Model:
+		case len(ids) > most || !chain.IsNamed() || turn.Agent != "" && turn.Agent != agent.ID:
+		case first.Channel != logs.Unnamed && primary.Provider != string(first.Channel) || first.Model != "" && primary.ID != first.Model:
 		case agent.IsDefault:
 			ids = slices.Insert(ids, 0, "")
 		default:

@@ -28,6 +28,9 @@ const (
 	// EOF is a model's stream that ends before its answer does.
 	EOF Kind = "eof"
 
+	// ToolCall is how a model answers before a step that follows a tool. No script names it.
+	ToolCall Kind = "tool call"
+
 	// Restart is no answer: the gateway stops, and starts again.
 	Restart Kind = "restart"
 )

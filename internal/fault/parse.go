@@ -187,10 +187,6 @@ func (a *Answer) setOption(name, value string) error {
 		}
 	case name == body:
 		a.Body, a.HTML = value, value == HTMLBody
-		isWording := a.Status == 429 && (value == QuotaBody || value == PlainBody) || a.Status == 400 && value == BillingBody
-		if !a.HTML && !isWording {
-			return fmt.Errorf("body takes only html, or a model provider's wording: 429:body=quota, 429:body=plain, 400:body=billing; found %q", value)
-		}
 	case name == after:
 		a.After = Phase(value)
 		if phases := []string{string(AfterStart), string(AfterText), string(AfterTool), string(AfterRead)}; !slices.Contains(phases, value) {

@@ -31,12 +31,13 @@ var optionNames = []string{BodyHint, global, body, on, profile, after, RetryAfte
 // noHeader is the value of [RetryAfterHeader] that sets [Answer.NoHeader].
 const noHeader = "none"
 
-// The values of the option body that are not one provider's own.
+// The values of the option body that mean something in themselves. Each provider has more.
 const (
 	HTMLBody    = "html"
 	QuotaBody   = "quota"
 	PlainBody   = "plain"
 	BillingBody = "billing"
+	UsageBody   = "usage"
 )
 
 // Phase is how far a model turn has got when an answer comes.
@@ -146,7 +147,7 @@ func (s Step) Lasting(ms int64) Step {
 
 // CountsDown reports whether the step's hint is the time left in its outage.
 func (s Step) CountsDown() bool {
-	return s.OutageMs > 0 && s.Status == http.StatusTooManyRequests && !s.HasHint() && !s.NoHeader
+	return s.OutageMs > 0 && s.Status == http.StatusTooManyRequests && !s.HasHint() && !s.NoHeader && !s.After.InStream()
 }
 
 // Name returns the step without its options, such as 429 or ECONNRESET.

@@ -3,7 +3,7 @@ package lint
 import (
 	"slices"
 
-	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/models"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 )
 
@@ -23,7 +23,7 @@ var ruleFallbackSharesKey = Rule{
 				continue
 			}
 			fallbacks := chain.Models[1:]
-			shares := func(m config.Model) bool { return m.Provider == chain.Models[0].Provider }
+			shares := func(m models.Model) bool { return m.Provider == chain.Models[0].Provider }
 			first := slices.IndexFunc(fallbacks, shares)
 			if first < 0 {
 				continue
@@ -36,7 +36,7 @@ var ruleFallbackSharesKey = Rule{
 			if recovery.Cooldown(release.Overloaded).AllModels {
 				f.Message += ", and on " + target.Name() + " after one overload"
 			}
-			if slices.ContainsFunc(fallbacks, func(m config.Model) bool { return !shares(m) }) {
+			if slices.ContainsFunc(fallbacks, func(m models.Model) bool { return !shares(m) }) {
 				f.Severity, f.Help = Note, "the fallback from another provider answers then; a second auth profile would keep this one in play"
 			}
 			p.report(f)
@@ -44,8 +44,8 @@ var ruleFallbackSharesKey = Rule{
 	},
 }
 
-func (p *pass) hasOneCoolingKey(m config.Model, recovery *release.Recovery) bool {
-	provider, err := p.Provider(m)
+func (p *pass) hasOneCoolingKey(m models.Model, recovery *release.Recovery) bool {
+	provider, err := models.For(p.Config, p.target).Provider(m)
 	if err != nil || provider.NeverCools {
 		return false
 	}

@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/models"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 )
 
 // agentChain is a chain of models, and the path of its list of fallbacks.
 type agentChain struct {
-	config.Chain
+	models.Chain
 	agent         config.Agent
 	fallbacksPath []string
 }
@@ -30,7 +31,7 @@ func (p *pass) modelChains() []agentChain {
 		if own.Get("fallbacks") != nil {
 			path = slices.Concat(agent.Path, path[2:])
 		}
-		p.chains = append(p.chains, agentChain{p.Chain(agent), agent, path})
+		p.chains = append(p.chains, agentChain{models.For(p.Config, p.target).Chain(agent), agent, path})
 	}
 	return p.chains
 }

@@ -86,7 +86,7 @@ func changes(t *tune.Tuning) string {
 
 func TestAProposalMeetsEveryGoal(t *testing.T) {
 	backed := func(version string) effective.Inputs {
-		return effective.Inputs{Release: version, Settings: settings.Of(settings.Fallbacks, "openai/a")}
+		return effective.Inputs{Release: version, Channel: sim.Anthropic, Settings: settings.Of(settings.Fallbacks, "openai/a")}
 	}
 	for _, tc := range []struct {
 		in      effective.Inputs
@@ -152,7 +152,7 @@ func TestWhatIsSaidWhenNoSettingWillDo(t *testing.T) {
 		{effective.Inputs{Release: "2026.9.6", Operation: "run"}, whatif.Goal{FallbackWithinMs: 10_000}, nil, "no fallback model", "no value"},
 		{effective.Inputs{Release: "2026.9.6", Operation: "run"}, whatif.Goal{}, []string{"529@100s"},
 			"a fallback model on another provider would", "WAIT_SECONDS"},
-		{effective.Inputs{Release: "2026.9.6", Settings: settings.Of(settings.Fallbacks, "openai/a")},
+		{effective.Inputs{Release: "2026.9.6", Channel: sim.Anthropic, Settings: settings.Of(settings.Fallbacks, "openai/a")},
 			whatif.Goal{FallbackWithinMs: 10_000}, []string{"timeout:on=anthropic@1h"},
 			"models.providers.anthropic.timeoutSeconds 10 and maxRetries 0", "another provider"},
 		{effective.Inputs{Channel: sim.Discord}, whatif.Goal{WithinMs: 85_000, MaxRequests: 10}, []string{"timeoutx4 503x5", "503@80s"},

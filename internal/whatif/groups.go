@@ -9,6 +9,7 @@ import (
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/models"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/sim"
@@ -86,7 +87,8 @@ func (k *Case) IsConfigured() bool {
 		return isOn(c, k.Channel())
 	}
 	return slices.ContainsFunc(c.Agents(), func(agent config.Agent) bool {
-		return slices.ContainsFunc(c.Chain(agent).Models, func(m config.Model) bool { return m.Provider == string(k.Inputs().Channel) })
+		chain := models.For(c, k.Target()).Chain(agent)
+		return chain.IsNamed() && slices.ContainsFunc(chain.Models, func(m models.Model) bool { return m.Provider == string(k.Inputs().Channel) })
 	})
 }
 

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/retrylint/retrylint/internal/dev/testkit"
@@ -22,7 +24,11 @@ type recordedTurn struct {
 	WorkspaceSettings           json.RawMessage `json:"workspace_settings"`
 	Env                         map[string]string
 	Draw                        float64
-	Want                        observedTurn
+	TurnsAtMs                   []int64 `json:"turns_at_ms"`
+	Want                        struct {
+		observedTurn
+		Turns []observedTurn
+	}
 }
 
 type observedTurn struct {
@@ -31,7 +37,7 @@ type observedTurn struct {
 	Targets []string
 }
 
-func (r recordedTurn) replay() (observedTurn, error) {
+func (r recordedTurn) prepare() (*whatif.Case, error) {
 	vars := map[string]string{"HOME": "/nonexistent"}
 	maps.Copy(vars, r.Env)
 	files := config.Overlay(config.Disk{}, map[string]string{
@@ -41,31 +47,67 @@ func (r recordedTurn) replay() (observedTurn, error) {
 	})
 	c, err := config.Loader{Env: config.Ambient(testkit.Variables(vars), ""), Source: files}.LoadFile("openclaw.json")
 	if err != nil {
-		return observedTurn{}, err
+		return nil, err
+	}
+	var times []string
+	for _, ms := range r.TurnsAtMs {
+		times = append(times, strconv.FormatInt(ms, 10))
 	}
 	in := effective.Inputs{Release: r.OpenClaw, Operation: channel.Run, Script: r.Script}
-	k, err := whatif.Resolve(c, in.With(settings.Entry, cmp.Or(r.Entry, settings.FromCLI)))
-	if err != nil {
-		return observedTurn{}, err
+	return whatif.Resolve(c, in.With(settings.Entry, cmp.Or(r.Entry, settings.FromCLI)).With(settings.TurnsAt, strings.Join(times, ",")))
+}
+
+func observeTurn(outcome sim.Outcome, requests []sim.Request) observedTurn {
+	o := observedTurn{Outcome: outcome, WaitsMs: []int64{}, Targets: []string{}}
+	for i, request := range requests {
+		if o.Targets = append(o.Targets, request.Target); i+1 < len(requests) {
+			o.WaitsMs = append(o.WaitsMs, request.WaitMs)
+		}
 	}
-	timeline, err := k.Simulator.Run(sim.Pin(r.Draw))
-	if err != nil {
-		return observedTurn{}, err
-	}
-	o := observedTurn{Outcome: timeline.Outcome}
-	for _, request := range timeline.Requests {
-		o.WaitsMs, o.Targets = append(o.WaitsMs, request.WaitMs), append(o.Targets, request.Target)
-	}
-	o.WaitsMs = o.WaitsMs[:len(o.WaitsMs)-1]
-	return o, nil
+	return o
 }
 
 func TestRecordedWholeTurns(t *testing.T) {
 	t.Parallel()
 	for _, r := range testkit.Recorded[recordedTurn](t, "recovery") {
-		got, err := r.replay()
-		if err != nil || !reflect.DeepEqual(got, r.Want) {
-			t.Errorf("%s on %s: %s, draw %v\n got %+v, %v\nwant %+v", r.ID, r.OpenClaw, r.Script, r.Draw, got, err, r.Want)
+		k, err := r.prepare()
+		if err != nil {
+			t.Errorf("%s on %s: %v", r.ID, r.OpenClaw, err)
+			continue
+		}
+		timeline, err := k.Simulator.Run(sim.Pin(r.Draw))
+		if err != nil {
+			t.Fatal(r.ID, err)
+		}
+		got, want := []observedTurn{observeTurn(timeline.Outcome, timeline.Requests)}, []observedTurn{r.Want.observedTurn}
+		for i, turn := range timeline.Turns {
+			got, want = append(got, observeTurn(turn.Outcome, turn.Requests)), append(want, r.Want.Turns[i])
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("%s on %s: %s, draw %v\n got %+v\nwant %+v", r.ID, r.OpenClaw, r.Script, r.Draw, got, want)
+		}
+	}
+}
+
+// TestTheBoundsOfEachRecordedTurnHoldItsSeeds covers what a conversation carries over: cooldowns end at times that jitter moves.
+func TestTheBoundsOfEachRecordedTurnHoldItsSeeds(t *testing.T) {
+	t.Parallel()
+	for _, r := range testkit.Recorded[recordedTurn](t, "recovery") {
+		k, err := r.prepare()
+		if err != nil || len(r.TurnsAtMs) < 2 {
+			continue
+		}
+		for turn := range k.Simulator.Turns() {
+			one := k.Simulator.ForTurn(turn)
+			b, _ := one.Bounds()
+			for seed := range uint64(5) {
+				got, _ := one.Result(sim.Seed(seed))
+				isInside := b.EarliestMs <= got.ElapsedMs && got.ElapsedMs <= b.LatestMs &&
+					b.MinRequests <= got.RequestCount && got.RequestCount <= b.MaxRequests
+				if !b.Sampled && (!isInside || got.Outcome == sim.Failed && !b.CanFail || got.Outcome == sim.Delivered && !b.CanDeliver) {
+					t.Errorf("%s on %s, turn %d, seed %d: %+v is outside %+v", r.ID, r.OpenClaw, turn+1, seed, got, b)
+				}
+			}
 		}
 	}
 }

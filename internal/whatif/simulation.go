@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -41,9 +42,11 @@ type Simulation struct {
 	Chain    *effective.Chain    `json:"chain,omitempty"`
 	Delivery *effective.Delivery `json:"delivery,omitempty"`
 	*sim.Timeline
-	Bounds    sim.Bounds  `json:"bounds"`
-	Sample    *sim.Sample `json:"sample,omitempty"`
-	Elsewhere []Departure `json:"elsewhere,omitempty"`
+	Bounds sim.Bounds `json:"bounds"`
+	// Of several turns, Bounds are those of the first, as the timeline is, and LastTurnBounds and Sample those of the last.
+	LastTurnBounds *sim.Bounds `json:"last_turn_bounds,omitempty"`
+	Sample         *sim.Sample `json:"sample,omitempty"`
+	Elsewhere      []Departure `json:"elsewhere,omitempty"`
 	// Then is the whole reply or turn, from its first request, where a message or a call does not
 	// tell how it ends. It has only the warnings that are its own. ThenUnknown says why it is missing.
 	Then        *Simulation `json:"then,omitempty"`
@@ -110,31 +113,32 @@ func (k *Case) SimulateAlone() (*Simulation, error) {
 	if in.Draw == nil {
 		s.Seed = &in.Seed
 	}
-	s.Bounds, err = k.Simulator.Bounds()
+	s.Bounds, err = k.Simulator.ForTurn(0).Bounds()
+	if err == nil && k.Simulator.Turns() > 1 {
+		s.LastTurnBounds = &sim.Bounds{}
+		*s.LastTurnBounds, err = k.Simulator.Bounds()
+	}
 	if err != nil {
 		return nil, err
 	}
 	if s.Chain != nil {
 		s.Warnings.Add(s.beyondTheRun()...)
+		s.Caveats = slices.Concat(s.Caveats, s.Chain.Notes)
 	}
 	return s, nil
 }
 
-// beyondTheRun notices the settings that this run reaches, and that the simulator does not know.
-func (s *Simulation) beyondTheRun() (notices item.List) {
-	add := func(format string, args ...any) {
-		notices = append(notices, effective.Notice(effective.NotSimulated, fmt.Sprintf(format, args...)))
+// JudgedBounds returns the bounds that tests and tuning go by: of several turns, the last one's.
+func (s *Simulation) JudgedBounds() sim.Bounds { return *cmp.Or(s.LastTurnBounds, &s.Bounds) }
+
+// beyondTheRun notices a deadline that this run reaches, and that the simulator heeds only in a silence.
+func (s *Simulation) beyondTheRun() item.List {
+	deadline := s.Chain.Deadline
+	if deadline == nil || float64(max(s.Bounds.LatestMs, s.JudgedBounds().LatestMs)) <= 1000*deadline.Value {
+		return nil
 	}
-	if deadline := s.Chain.Deadline; deadline != nil && float64(s.Bounds.LatestMs) > 1000*deadline.Value {
-		add("%s is %s (%s), and may end the turn sooner than is shown", deadline.Key, human.Number(deadline.Value), deadline.Origin)
-	}
-	for _, m := range s.Chain.Models {
-		stalls := slices.ContainsFunc(s.Requests, func(r sim.Request) bool { return r.Model == m.Name && r.StallMs > 0 })
-		if stalls && m.SelfHosted && m.Timeout == nil {
-			add("%s is self-hosted and has no timeoutSeconds, so OpenClaw may wait on its silence for longer than is shown", m.Provider)
-		}
-	}
-	return notices
+	return item.List{effective.Notice(effective.NotSimulated,
+		fmt.Sprintf("%s is %s (%s), and may end the turn sooner than is shown", deadline.Key, human.Number(deadline.Value), deadline.Origin))}
 }
 
 // Departure is what some releases do in place of the documented policy.

@@ -51,8 +51,9 @@ func New(channel sim.Channel, text string) (*Server, error) {
 	}
 	steps, _ := fault.Parse(text)
 	for _, step := range steps {
-		if step.Kind == fault.Restart || step.On != "" {
-			return nil, &sim.ScriptError{Script: text, Start: step.Start, End: step.End, Message: "only the simulator has a gateway to restart, or models to tell apart"}
+		if step.Kind == fault.Restart || step.On != "" || step.Profile != "" || step.After != fault.Early {
+			const message = "only the simulator has a gateway to restart, or models, profiles and phases to tell apart"
+			return nil, &sim.ScriptError{Script: text, Start: step.Start, End: step.End, Message: message}
 		}
 	}
 	service, success := serviceOf(channel)

@@ -83,10 +83,8 @@ export async function survey(symbols, { provider, api }, call) {
       if (readLimit(message).spent) words.push("spent");
       if (readLimit(await failure(call, `${step}:retry_after=23`)).hintMs === 23_000) words.push("names-wait");
     }
-    if (words[0] === "unknown") {
-      if (message.content.some(({ text }) => text) || message.usage?.output) words.push("begun");
-      if (isRetryable(message) && message.diagnostics?.some(({ type }) => type === "provider_transport_failure")) words.push("transport");
-    }
+    if (words[0] === "unknown" && (message.content.some(({ text }) => text) || message.usage?.output)) words.push("begun");
+    if (isRetryable(message) && message.diagnostics?.some(({ type }) => type === "provider_transport_failure")) words.push("transport");
     return words.join(" ");
   };
 

@@ -497,7 +497,7 @@ const SURVEYED = {
     return /** @type {StreamFunction} */ (async (model, ...request) => {
       const { steps } = playing;
       surveyed[model.provider] ??= await survey(symbols, model, (step) => {
-        playing.steps = parseTurnScript(`${step}x3`);
+        playing.steps = parseTurnScript(`${step}x4`);
         return call(model, ...request);
       });
       playing.steps = steps;
@@ -618,7 +618,6 @@ function writeJson(file, value) {
  */
 async function writeState(c) {
   writeJson(path.join(home, ".openclaw/workspace/in.txt"), FILE_TEXT);
-  fs.rmSync(path.join(home, ".openclaw/workspace/out.txt"), { force: true });
   writeJson(path.join(home, ".openclaw/openclaw.json"), configFor(c));
   writeJson(path.join(agentDir, "settings.json"), c.settings ?? {});
   writeJson(path.join(home, ".openclaw/workspace/.openclaw/settings.json"), c.workspace_settings ?? {});
@@ -656,6 +655,7 @@ async function cooldownsSince(zero) {
  */
 async function playTurn(run, sessionKey) {
   Object.assign(run, { requests: [], calledTool: false });
+  fs.rmSync(path.join(home, ".openclaw/workspace/out.txt"), { force: true }); // or the tool would change nothing
   const shown = await ENTRIES[run.played.entry ?? "cli"](sessionKey).catch((error) => [{ text: String(error) }]);
   if (run.played.turns_at_ms) await untilRead();
   await Promise.allSettled(chores);

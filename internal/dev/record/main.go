@@ -7,6 +7,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,7 +24,7 @@ import (
 
 // allAreas is in the order of their needs: the migration is tried on the keys that a release has lost.
 const allAreas = "config,telegram,discord,models,delivery,delivery-shapes,delivery-slack,delivery-whatsapp," +
-	"recovery,starts,key-table,keys,migration-table,upgrade-files"
+	"catalog,chains,wordings,recovery,starts,key-table,keys,migration-table,upgrade-files"
 
 // tableRecorder returns the command for an area that is a table and has no cases, or else nil.
 // Such a command stores its results and reports the changes by itself.
@@ -81,7 +82,15 @@ func main() {
 	}
 }
 
-func pathOf(area string) string { return archive.Dir + "/" + area + ".jsonl" }
+// embeddedAreas gives the recorder of each area whose archive the product itself reads.
+var embeddedAreas = map[string]string{"catalog": "chains", "wordings": "recovery"}
+
+func pathOf(area string) string {
+	if embeddedAreas[area] != "" {
+		return "internal/openclaw/provider/" + area + ".jsonl"
+	}
+	return archive.Dir + "/" + area + ".jsonl"
+}
 
 func addFile(area, path string) error {
 	lines, err := os.ReadFile(path)
@@ -134,7 +143,7 @@ func record(area, release string, chosen func(*archive.Case) bool) error {
 	if cases.Len() == 0 {
 		return nil
 	}
-	recorder := exec.Command("testdata/recorder/record", area, release, "-")
+	recorder := exec.Command("testdata/recorder/record", cmp.Or(embeddedAreas[area], area), release, "-")
 	recorder.Stdin, recorder.Stdout, recorder.Stderr = &cases, &results, os.Stderr
 	if err := recorder.Run(); err != nil {
 		return err

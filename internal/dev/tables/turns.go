@@ -3,6 +3,8 @@ package tables
 import (
 	"fmt"
 
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
+	"github.com/retrylint/retrylint/internal/openclaw/provider"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
 )
@@ -12,7 +14,7 @@ func recoveryRow(t release.Target) []string {
 	if r == nil {
 		return nil
 	}
-	return []string{retries(r), hints(r), rerun(r)}
+	return []string{retries(r), hints(t), rerun(r)}
 }
 
 func retries(r *release.Recovery) string {
@@ -30,8 +32,11 @@ func retries(r *release.Recovery) string {
 	return text
 }
 
-func hints(r *release.Recovery) string {
-	anthropic, openAI := r.Hints(release.AnthropicAPI) != release.NoHints, r.Hints(release.OpenAIAPI) != release.NoHints
+func hints(t release.Target) string {
+	reads := func(id channel.ID) bool {
+		return provider.WordingsOf(t, string(id), provider.APIOf(id)).Hints != provider.NoHints
+	}
+	r, anthropic, openAI := t.Recovery(), reads(channel.Anthropic), reads(channel.OpenAI)
 	text := "Waited out"
 	switch {
 	case !anthropic && !openAI:

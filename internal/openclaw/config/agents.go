@@ -5,13 +5,15 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 )
 
-const mainAgent = "main"
+// MainAgent is the agent of a config that lists none.
+const MainAgent = "main"
 
 // Agent is one of the agents that answer with a model.
 type Agent struct {
@@ -28,7 +30,7 @@ type Agent struct {
 func (c *Config) Agents() []Agent {
 	var agents []Agent
 	add := func(name string, entry *syntax.Node, path ...string) {
-		agents = append(agents, Agent{ID: cmp.Or(spellID(name), mainAgent), Entry: entry, Path: path})
+		agents = append(agents, Agent{ID: cmp.Or(spellID(name), MainAgent), Entry: entry, Path: path})
 	}
 	for _, m := range c.Root.Get("agents", "entries").Members() {
 		add(m.Key, m.Value, "agents", "entries", m.Key)
@@ -39,7 +41,7 @@ func (c *Config) Agents() []Agent {
 		}
 	}
 	if len(agents) == 0 {
-		add(mainAgent, nil)
+		add(MainAgent, nil)
 	}
 	marked := slices.IndexFunc(agents, func(a Agent) bool { return a.Entry.Get("default").IsTrue() })
 	agents[max(0, marked)].IsDefault = true
@@ -93,7 +95,10 @@ func (c *Config) answeringAgent() Agent {
 	return first
 }
 
-func (c *Config) agentID(name *syntax.Node) string { return cmp.Or(spellID(c.text(name)), mainAgent) }
+func (c *Config) agentID(name *syntax.Node) string { return cmp.Or(spellID(c.text(name)), MainAgent) }
+
+// text returns a string as OpenClaw uses it, and "" for any other value.
+func (c *Config) text(n *syntax.Node) string { return strings.TrimSpace(c.Substitute(n.AsString())) }
 
 // agentDefault returns a setting below agents.defaults.
 func (c *Config) agentDefault(keys ...string) *syntax.Node {

@@ -1,19 +1,5 @@
 package release
 
-import (
-	"net/http"
-	"slices"
-)
-
-// API is the protocol that a model provider speaks. A chat channel has none.
-type API string
-
-// The APIs.
-const (
-	AnthropicAPI API = "anthropic"
-	OpenAIAPI    API = "openai"
-)
-
 // Class is what OpenClaw takes a failed model call for. The names are those in its log.
 type Class string
 
@@ -24,6 +10,7 @@ const (
 	ServerError   Class = "server_error"
 	Timeout       Class = "timeout"
 	Auth          Class = "auth"
+	AuthPermanent Class = "auth_permanent"
 	Billing       Class = "billing"
 	ModelNotFound Class = "model_not_found"
 	Format        Class = "format"
@@ -32,6 +19,8 @@ const (
 
 // Recovery is what a release does in a model turn after a call has failed.
 type Recovery struct {
+	// SortsErrorsAs names a release whose recorded reading of providers' errors holds here, if the nearest one's does not.
+	SortsErrorsAs string
 	// Backoff is nil on a release that has no general retry of a model.
 	Backoff *Backoff
 	// RateLimitLadderMs has the waits after a short rate limit, where there is no Backoff.
@@ -39,10 +28,9 @@ type Recovery struct {
 	// ShortHintMs, if above 0, means that only a short rate limit is retried: one whose hint is
 	// no longer than this or, if no hint is read, one that names a per-minute limit.
 	ShortHintMs float64
-	// PlainLimitIsShort lists the APIs on which a 429 that names no period is short too.
-	PlainLimitIsShort []API
-	// HintsByAPI says how the wait that a provider asks for is read.
-	HintsByAPI map[API]Hints
+
+	// ChatGPTRetries is how often ChatGPT's own client repeats a request, in place of an SDK (DEFAULT_MAX_RETRIES).
+	ChatGPTRetries int
 
 	// BlindRetries is how often an unclassified failure is repeated at once.
 	BlindRetries int
@@ -50,7 +38,8 @@ type Recovery struct {
 	BlindFailureEndsTurn bool
 	// RetriesSilence says that a lone model is asked once more after a silence.
 	RetriesSilence bool
-	// MistakesSecondSilence says that a silence after a silence is taken for the model's last failure before them.
+	// MistakesSecondSilence says that a silence after a silence is taken for the model's last failure before them:
+	// normalizeEmbeddedRunAttempt takes the transcript's last assistant message when an attempt has none of its own.
 	MistakesSecondSilence bool
 	// Rerun and OverloadRerunsMs say when a chat starts a failed turn again. The
 	// second has the pauses for a turn in which every model was overloaded.
@@ -67,8 +56,19 @@ type Recovery struct {
 	// MarksInlineKey says that a key in models.providers is marked for auth and billing.
 	MarksInlineKey bool
 
-	// Classes and then CommonClasses, which every release has, say what an answer is taken for. The first rule that matches counts.
-	Classes, CommonClasses []ClassRule
+	// ProbesAnyCooldown says that a probe can use a profile that is locked for billing.
+	ProbesAnyCooldown bool
+	// ReturnsToProfile says that a chat goes back to an earlier profile of auth.order whose fault was a rate limit.
+	ReturnsToProfile bool
+	// RechecksAllowance says that a blocked ChatGPT login is asked about every five minutes.
+	RechecksAllowance bool
+	// SticksMs, if above 0, says that a chat stays on a fallback, and tries the primary once in this long.
+	SticksMs int64
+
+	// WriteEndsTurn says that no other profile or model follows a call that ran a tool which writes (isCurrentAttemptReplaySafe).
+	WriteEndsTurn bool
+	// RetriesAfterWrite and RetriesSilenceAfterWrite say that the same model can be retried all the same.
+	RetriesAfterWrite, RetriesSilenceAfterWrite bool
 }
 
 // Backoff is a release's retry of a model after a transient failure.
@@ -81,20 +81,11 @@ type Backoff struct {
 	// WindowMs is how long after the first failure a wait may end.
 	WindowMs               int64
 	WindowSparesRateLimits bool
+	// SuccessRestartsWindow says that the window starts again after a tool call.
+	SuccessRestartsWindow bool
 	// MaxRetryDelayMs is that setting's default, or 0 if it is not read. A turn with fallbacks moves on at a longer rate-limit hint.
 	MaxRetryDelayMs int64
 }
-
-// Hints is how recovery reads the wait that a provider asks for.
-type Hints string
-
-// The readings.
-const (
-	NoHints       Hints = ""
-	FirstHeader   Hints = "first-header"   // retry-after-ms, or else retry-after, rounded up to a second
-	LargestHeader Hints = "largest-header" // the larger of the two, rounded up to a second
-	LargestHint   Hints = "largest-hint"   // the largest of the two and of a wait named in the message
-)
 
 // Rerun is the failures after which a chat pauses for [RerunMs], once, and starts the turn again.
 type Rerun string
@@ -117,43 +108,6 @@ type Cooldown struct {
 	// Doubles says that each such mark lasts twice as long as the one before.
 	Doubles bool
 }
-
-// ClassRule matches an answer. Empty fields match any; status 0 is a transport fault.
-type ClassRule struct {
-	Statuses []int
-	Body     string
-	API      API
-	Class    Class
-}
-
-// Class says what the release takes an answer for. body is the script's option of that name.
-// A status that was not recorded is taken for a 502 or a 422.
-func (r *Recovery) Class(api API, status int, body string) Class {
-	for _, rules := range [][]ClassRule{r.Classes, r.CommonClasses} {
-		for _, rule := range rules {
-			if rule.matches(api, status, body) {
-				return rule.Class
-			}
-		}
-	}
-	if status >= http.StatusInternalServerError {
-		return r.Class(api, http.StatusBadGateway, body)
-	}
-	return r.Class(api, http.StatusUnprocessableEntity, body)
-}
-
-func (r ClassRule) matches(api API, status int, body string) bool {
-	return slices.Contains(r.Statuses, status) && (r.Body == "" || r.Body == body) && (r.API == "" || r.API == api)
-}
-
-// Lists reports whether the class of a status is recorded, and not assumed.
-func (r *Recovery) Lists(status int) bool {
-	lists := func(rule ClassRule) bool { return slices.Contains(rule.Statuses, status) }
-	return slices.ContainsFunc(r.Classes, lists) || slices.ContainsFunc(r.CommonClasses, lists)
-}
-
-// Hints returns how the hints of an API are read.
-func (r *Recovery) Hints(api API) Hints { return r.HintsByAPI[api] }
 
 // Cooldown returns the mark that a class leaves, which lasts 0 ms if there is none.
 func (r *Recovery) Cooldown(class Class) Cooldown { return r.Cooldowns[class] }

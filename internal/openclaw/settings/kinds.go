@@ -63,6 +63,28 @@ func delay(mostMs int64) Kind {
 	}
 }
 
+var times = Kind{
+	Name: "times", Hint: "as in 0,1m,12m",
+	Parse: func(text string) (string, error) {
+		_, err := parseTimes(text)
+		return strings.ReplaceAll(text, " ", ""), err
+	},
+	Step: func(value string, by int) string {
+		return Cycle([]string{"0", "0,1m", "0,1m,12m", "0,1m,12m,1h,6h"}, value, by)
+	},
+}
+
+func parseTimes(text string) (times []int64, err error) {
+	for part := range strings.SplitSeq(text, ",") {
+		ms, err := human.ParseDelay(strings.TrimSpace(part))
+		if err != nil {
+			return nil, err
+		}
+		times = append(times, ms)
+	}
+	return times, nil
+}
+
 var share = Kind{
 	Form: Number, Name: "share", Hint: "0 to 1",
 	Parse: func(text string) (string, error) {

@@ -118,6 +118,10 @@ var (
 		Flag: "entry", Label: "entry", TestKey: "entry", On: isModel, Whole: true, Kind: choice("entry", FromChat, FromCLI),
 		Default: FromChat, About: "what starts the turn",
 	}
+	TurnsAt = &Setting{
+		Flag: "turns-at", Label: "turns", TestKey: "turnsAt", On: isModel, Whole: true, Kind: times,
+		About: "when each of several turns is asked for",
+	}
 	Fallbacks = &Setting{
 		Flag: "fallback", Label: "fallback", Place: ByHand, On: isModel, Whole: true, Kind: models,
 		About: "the fallback models, in order, or none",
@@ -168,8 +172,8 @@ var Block = []*Setting{Attempts, MinDelay, MaxDelay, Jitter}
 // All is the table, in the order of flags and fields.
 var All = slices.Concat(Block, []*Setting{
 	Streaming, TelegramTimeout, Updates, Chunks, StreamsFor, WithMedia, Group,
-	Entry, Fallbacks, AuthProfiles, ProviderTimeout, MaxRetries, MaxRetryDelay, RateLimitRotations, OverloadRotations, OverloadBackoff,
-	SDKCap, CallsBase, CallsPerProfile, CallsMin, CallsMax, TurnTimeout,
+	Entry, TurnsAt, Fallbacks, AuthProfiles, ProviderTimeout, MaxRetries, MaxRetryDelay,
+	RateLimitRotations, OverloadRotations, OverloadBackoff, SDKCap, CallsBase, CallsPerProfile, CallsMin, CallsMax, TurnTimeout,
 })
 
 func inBlock(flag, label, key, about string, kind Kind) *Setting {

@@ -66,6 +66,15 @@ func (v Values) Number(s *Setting) float64 {
 	return n
 }
 
+// Times returns the times that s is set to, in milliseconds. It is nil if s is unset.
+func (v Values) Times(s *Setting) []int64 {
+	if !v.Has(s) {
+		return nil
+	}
+	times, _ := parseTimes(v.Text(s))
+	return times
+}
+
 // List returns the models that s is set to, or its one value. It is nil if s is unset.
 func (v Values) List(s *Setting) []string {
 	if !v.Has(s) {

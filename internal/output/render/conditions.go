@@ -110,6 +110,9 @@ func chainSettings(chain *effective.Chain, configName string) []string {
 		}
 	}
 	line := strings.Join(models, ", then ")
+	if chain.Agent != config.MainAgent {
+		line = "agent " + chain.Agent + ": " + line
+	}
 	if !chain.HasFallbacks {
 		line += ", with no fallback"
 	}

@@ -46,7 +46,7 @@ func requestColumns(t *sim.Timeline, isMarkdown bool) []column {
 		{heading: "sent by", spare: 2, cell: func(_ int, r sim.Request) page.Text { return only(layered, plain(Sender(r))) }},
 		{heading: "profile", spare: 3, cell: func(_ int, r sim.Request) page.Text { return page.Code.On(r.Profile) }},
 		{heading: "answer", cell: func(_ int, r sim.Request) page.Text { return answerStyle(r, isMarkdown).On(r.Answer) }},
-		{heading: "wait", cell: func(i int, r sim.Request) page.Text { return only(i < len(t.Requests)-1, plain(human.Exact(r.WaitMs))) }},
+		{heading: "wait", cell: func(i int, r sim.Request) page.Text { return only(HasWait(t, i), plain(human.Exact(r.WaitMs))) }},
 		{spare: 4, cell: func(_ int, r sim.Request) page.Text { return only(!isMarkdown, bar(r, longest)) }},
 		{heading: "jitter range", spare: 1, cell: func(_ int, r sim.Request) page.Text {
 			return only(r.WaitMinMs != r.WaitMaxMs, plain(human.Range(r.WaitMinMs, r.WaitMaxMs)))
@@ -83,6 +83,8 @@ func requestRows(p page.Page, t *sim.Timeline, rows []Row) {
 				cells[c] = column.cell(row.Request, t.Requests[row.Request])
 			}
 			table.Add(cells...)
+		case row.Kind == TurnRow:
+			table.AddAcross(page.Join(" ", (page.Strong | page.Accent).On(row.Title+":"), page.Plain.On(row.Remark), page.Plain.On(row.Sequel)))
 		case row.Kind == EventRow:
 			table.AddAcross(page.Hint.On("At " + human.Exact(row.Event.StartMs) + ", " + row.Event.Text + "."))
 		case row.Remark != "" || !p.IsMarkdown():

@@ -14,6 +14,7 @@ const (
 	RequestRow RowKind = iota
 	LaneRow            // heads the requests to one model
 	EventRow           // a cooldown or a restart
+	TurnRow            // heads one of several turns
 )
 
 // Row is one line of a timeline, in any of its forms.
@@ -23,17 +24,21 @@ type Row struct {
 	Request int
 	// Model is a lane's, and Remark says why it has no requests, if so.
 	Model, Remark string
+	// Title names a turn. Its Remark is how it ends, and Sequel what that means for the next.
+	Title, Sequel string
 	// Event is the row's event, or a lane's retry window if it has one.
 	Event *sim.Event
 }
 
-// Rows lays a timeline out: its requests, with a lane for each model and the events between them.
+// Rows lays a timeline out: its requests, with a lane for each model and the events between them. Several turns must be joined.
 func Rows(t *sim.Timeline) []Row {
 	rows := make([]Row, 0, len(t.Requests))
-	lane, events := -1, t.Events
+	lane, turn, events := -1, 0, t.Events
 	for i := 0; i <= len(t.Requests); i++ {
 		for ; len(events) > 0 && events[0].After == i; events = events[1:] {
 			switch e := &events[0]; {
+			case e.Kind == sim.EventTurn:
+				rows, lane, turn = append(rows, turnRow(t, turn, e)), -1, turn+1
 			case e.Kind == sim.EventWindow && lane >= 0:
 				rows[lane].Event = e
 			case e.Kind == sim.EventSkipped:

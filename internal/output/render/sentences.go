@@ -17,7 +17,10 @@ func Verdict(t *sim.Timeline) string {
 	case channel.Reply:
 		return replyEnding(t.Result)
 	case channel.Run:
-		return runEnding(t.Result, t.AnsweredBy != t.Models[0])
+		if len(t.Turns) > 1 {
+			return turnsEnding(t)
+		}
+		return runEnding(t.Judged(), t.Models[0])
 	}
 	return sendEnding(t.Result)
 }
@@ -87,12 +90,14 @@ func lossCause(loss sim.Loss) string {
 	}
 }
 
-func runEnding(r sim.Result, byFallback bool) string {
+func runEnding(r sim.Result, primary string) string {
 	effort := fmt.Sprintf("after %s and %s", human.Spoken(r.ElapsedMs), human.Count(r.RequestCount, "request"))
 	switch {
+	case r.RequestCount == 0:
+		return "failed with no request, as every key is cooling down"
 	case r.Outcome != sim.Delivered:
 		return joinPhrases("failed "+effort, phrase{r.FellBack, "with a fallback tried from " + human.Spoken(r.FallbackMs)})
-	case byFallback:
+	case r.AnsweredBy != primary:
 		return "answered by fallback " + safetext.Escape(r.AnsweredBy) + " " + effort
 	}
 	return "answered by " + safetext.Escape(r.AnsweredBy) + " " + effort
@@ -101,7 +106,10 @@ func runEnding(r sim.Result, byFallback bool) string {
 // Outlook puts the bounds of an operation in a sentence.
 func Outlook(operation string, b sim.Bounds) string {
 	lead := "However the timing falls"
-	if b.Sampled {
+	switch {
+	case b.Runtime != "":
+		return "That is what OpenClaw's own runtime would do; nothing is proved of " + b.Runtime
+	case b.Sampled:
 		lead = "In the runs that were sampled"
 	}
 	requests := human.Count(b.MaxRequests, "request")

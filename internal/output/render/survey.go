@@ -138,7 +138,7 @@ func (v SurveyView) Turn(t *whatif.Table) {
 			continue
 		}
 		for _, profile := range m.Profiles {
-			add(page.Plain.On("auth profile"), page.Code.On(fmt.Sprint(profile.ID)), profile.Origin)
+			add(page.Plain.On("auth profile"), page.Code.On(fmt.Sprint(profile.ID.String())), profile.Origin)
 		}
 		if m.Timeout != nil {
 			add(page.Code.On(m.Timeout.Key), page.Plain.On(human.Number(m.Timeout.Value)+" for "+m.Provider), m.Timeout.Origin)
@@ -152,6 +152,7 @@ func (v SurveyView) Turn(t *whatif.Table) {
 
 // TurnNotes returns the sentences that go below a turn's table.
 func TurnNotes(t *whatif.Table) (notes []string) {
+	notes = append(notes, t.Chain.Notes...)
 	if t.WindowMs > 0 {
 		notes = append(notes, joinPhrases("However high maxRetries is, a model is retried for at most "+human.Spoken(t.WindowMs),
 			phrase{t.WindowSparesRateLimits, "unless it is rate-limited"})+".")

@@ -64,7 +64,7 @@ func TimelineSVG(w io.Writer, name string, s *whatif.Simulation) {
 	heading := cmp.Or(name, s.Script)
 	c.paragraph(page.Strong.On(heading))
 	c.paragraph(page.Faint.On(title(s) + " on " + s.OpenClaw.String()))
-	c.waterfall(s.Timeline)
+	c.waterfall(s.Joined())
 	if s.Then != nil {
 		c.paragraph(page.Plain.On(firstPartEnd(s)))
 		c.notes(s, conditions(s))
@@ -76,6 +76,7 @@ func TimelineSVG(w io.Writer, name string, s *whatif.Simulation) {
 	}
 	c.paragraph(Outcome(last.Timeline))
 	c.paragraph(page.Plain.On(otherEnds(last)))
+	c.paragraph(page.Plain.On(PrimaryNext(last.Timeline)))
 	if s.Then != nil {
 		c.notes(last, wholeSettings(last))
 	} else {
@@ -112,13 +113,15 @@ func (c *canvas) waterfall(t *sim.Timeline) {
 	for _, row := range rows {
 		model = cmp.Or(row.Model, model)
 		for _, o := range t.Outages {
-			if o.On == "" || slices.Contains(o.Models, model) {
+			if row.Kind != TurnRow && (o.On == "" || slices.Contains(o.Models, model)) {
 				c.box(c.x(o.StartMs), c.x(o.EndMs), c.y, rowHeight(row), svgBad, 0.13)
 			}
 		}
 		switch row.Kind {
 		case LaneRow:
 			c.lane(row)
+		case TurnRow:
+			c.turn(row)
 		case EventRow:
 			c.event(row.Event)
 		default:
@@ -161,6 +164,16 @@ func (c *canvas) lane(row Row) {
 		c.caption(e.StartMs, baseline, svgInk, human.Exact(e.EndMs-e.StartMs)+" retry window")
 	} else if row.Remark != "" {
 		c.text(svgAxisLeft, baseline, svgFaint, row.Remark)
+	}
+}
+
+func (c *canvas) turn(row Row) {
+	c.box(svgMargin-8, svgWidth-svgMargin+8, c.y+2, 1, svgFaint, 1)
+	c.box(c.x(row.Event.StartMs)-1, c.x(row.Event.StartMs)+1, c.y+2, 6, svgInk, 1)
+	c.text(svgMargin, c.y+20, svgInk, row.Title)
+	c.caption(0, c.y+20, svgInk, row.Remark)
+	if row.Sequel != "" {
+		c.caption(0, c.y+35, svgFaint, row.Sequel)
 	}
 }
 

@@ -15,8 +15,9 @@ import (
 // If a whole reply or turn goes on from there, its end is the verdict, and its rows follow.
 func Timeline(p page.Page, s *whatif.Simulation) {
 	last := cmp.Or(s.Then, s)
-	p.Say(page.Strong|outcomeStyle(last.Outcome), page.Sentence(Verdict(last.Timeline)))
+	p.Say(page.Strong|outcomeStyle(last.Judged().Outcome), page.Sentence(Verdict(last.Timeline)))
 	p.Say(page.Plain, otherEnds(last))
+	p.Say(page.Plain, PrimaryNext(last.Timeline))
 	p.Say(page.Faint, title(s)+" on "+s.OpenClaw.String())
 	if p.IsMarkdown() {
 		p.Line(page.Plain.On("Script: "), page.Code.On(s.Script))
@@ -41,7 +42,8 @@ func Requests(p page.Page, s *whatif.Simulation) {
 
 // timelineParts writes the rows of s and of the whole reply or turn that follows it, and calls notes after each.
 func timelineParts(p page.Page, s *whatif.Simulation, notes func(*whatif.Simulation)) {
-	requestRows(p, s.Timeline, Rows(s.Timeline))
+	joined := s.Joined()
+	requestRows(p, joined, Rows(joined))
 	if s.Then == nil {
 		notes(s)
 		return
@@ -57,7 +59,7 @@ func timelineParts(p page.Page, s *whatif.Simulation, notes func(*whatif.Simulat
 
 // otherEnds returns the sentence on a simulation's bounds, or "" if every run is just like this one.
 func otherEnds(s *whatif.Simulation) string {
-	b := s.Bounds
+	b := s.JudgedBounds()
 	if !b.Sampled && b.EarliestMs == b.LatestMs && b.MinRequests == b.MaxRequests && len(possibleEnds(b, "", "", "")) == 1 {
 		return ""
 	}
@@ -98,7 +100,9 @@ func outcomeStyle(o sim.Outcome) page.Style {
 }
 
 // Outcome says how a run ended, in its colour.
-func Outcome(t *sim.Timeline) page.Text { return outcomeStyle(t.Outcome).On(page.Sentence(Verdict(t))) }
+func Outcome(t *sim.Timeline) page.Text {
+	return outcomeStyle(t.Judged().Outcome).On(page.Sentence(Verdict(t)))
+}
 
 // footnotes returns a simulation's warnings, its caveats, and what other releases would do.
 func footnotes(s *whatif.Simulation) (notes []page.Text) {

@@ -53,6 +53,9 @@ func marksOf(requests []sim.Request, events []sim.Event) []int64 {
 	}
 	first, last := slices.Min(marks), slices.Max(marks)
 	for _, e := range events {
+		if e.Kind == sim.EventTurn {
+			marks = append(marks, e.StartMs)
+		}
 		// An end that is far off runs out of the picture, and does not squeeze it.
 		if e.Kind != sim.EventCooldown && e.EndMs > first && e.EndMs-first <= 2*(last-first) {
 			marks = append(marks, max(first, e.StartMs), e.EndMs)

@@ -43,7 +43,8 @@ func writeVerdict(p page.Page, v expect.Verdict) {
 		return
 	}
 	below.Say(page.Plain, "A run that breaks it: "+Verdict(v.Timeline)+".")
-	requestRows(below, v.Timeline, Rows(v.Timeline))
+	joined := v.Timeline.Joined()
+	requestRows(below, joined, Rows(joined))
 	for _, caveat := range v.Timeline.Caveats {
 		below.Say(page.Faint, caveat)
 	}
@@ -52,6 +53,9 @@ func writeVerdict(p page.Page, v expect.Verdict) {
 
 // WhyFailed says in a sentence why a test did not pass.
 func WhyFailed(v expect.Verdict) string {
+	if len(v.Broken) == 0 && v.Bounds.Runtime != "" {
+		return "Not proved: the model runs in " + v.Bounds.Runtime + ", which is not simulated."
+	}
 	if len(v.Broken) == 0 {
 		return "Not proved: no seed breaks it, but the run can go too many ways to follow. Simplify the script."
 	}

@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/retrylint/retrylint/internal/js"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/retry/httpretry"
@@ -33,10 +35,13 @@ type SDK struct {
 	NoRetries string
 	// HintCeiling makes it back off when a hint is above 60 s or below zero.
 	HintCeiling bool
+	// OwnRetries, if above 0, is the budget of a plain loop that takes the place of the SDK's.
+	OwnRetries int
 }
 
-// ModelCall returns the code that a model call goes through on a release.
-func ModelCall(traits release.Traits, openAI bool, op wire.Operation, limit stainless.Cap) SDK {
+// ModelCall returns the code that a model call goes through on a release. client is that of its protocol.
+func ModelCall(traits release.Traits, client channel.ID, op wire.Operation, limit stainless.Cap) SDK {
+	openAI := client == channel.OpenAI
 	sdk := SDK{HintCeiling: openAI && traits.Has(release.OpenAIHintCeiling)}
 	turn := op == wire.Turn
 	switch {
@@ -60,6 +65,9 @@ func (g guarded) Unwrap() error { return g.error }
 
 // Loop returns the SDK's attempt loop.
 func (s SDK) Loop() wire.Loop {
+	if s.OwnRetries > 0 {
+		return chatGPTLoop(s.OwnRetries)
+	}
 	loop := wire.Loop{Retrier: stainless.NewRetrier(), Layer: wire.SDK, Refusal: "not retried", Explain: explainSDK}
 	loop.Delay = stainless.LegacyDelay
 	loop.Classify = func(err error) retry.Verdict {
@@ -74,6 +82,28 @@ func (s SDK) Loop() wire.Loop {
 		loop.Attempts, loop.Refusal = 1, s.NoRetries
 	}
 	return loop
+}
+
+// chatGPTLoop is that of streamOpenAICodexResponses. It waits for the hint, or else 1 s, doubled each time.
+func chatGPTLoop(retries int) wire.Loop {
+	delay := func(attempt int, hint retry.Hint, _ float64) float64 {
+		if hint.Given {
+			return max(0, hint.Ms)
+		}
+		return math.Ldexp(1000, attempt-1)
+	}
+	classify := func(err error) retry.Verdict {
+		v := stainless.Classify(err)
+		if e, ok := errors.AsType[*httpretry.StatusError](err); ok {
+			v.Retry = slices.Contains([]int{429, 500, 502, 503, 504, 529}, e.StatusCode)
+		}
+		return v
+	}
+	explain := func(attempt int, hint retry.Hint, draw float64) []string {
+		return []string{"ChatGPT's client: " + wire.Ms(delay(attempt, hint, draw)) + ", with no jitter"}
+	}
+	retrier := retry.Retrier{Attempts: 1 + retries, Classify: classify, Delay: delay}
+	return wire.Loop{Retrier: retrier, Layer: wire.SDK, Refusal: "not retried", Explain: explain}
 }
 
 // Client returns the call, ready to run.

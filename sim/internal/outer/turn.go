@@ -4,20 +4,24 @@ import (
 	"context"
 	"errors"
 
+	"github.com/retrylint/retrylint/internal/openclaw/provider"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/sim/internal/clock"
 	"github.com/retrylint/retrylint/sim/internal/layers"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
-// Turn is a whole model turn on a release, with every default filled in.
+// Turn is what the model turns of one conversation have to work with on a release, with every default filled in.
 type Turn struct {
 	*release.Recovery
 	// Chain is the primary and then the fallbacks, without repeats.
-	Chain []Model
-	// HasFallbacks stays true on the last model, and if the list only repeats the primary.
-	HasFallbacks bool
-	FromChat     bool
+	Chain []*Model
+	// Fallbacks is the list as it is written, which may name the primary too.
+	Fallbacks []*Model
+	FromChat  bool
+	// Several says that the conversation has more than one turn.
+	Several bool
 
 	// MaxRetries is nil unless it is set.
 	MaxRetries                            *int
@@ -25,77 +29,113 @@ type Turn struct {
 	RateLimitRotations, OverloadRotations int
 	OverloadBackoffMs                     int64
 
-	keys              int
-	sinceCall, window clock.Watch
-	sinceProbe        clock.Watch // only if the release runs a turn again
+	keys, providers               int
+	sinceCall, window, sinceTrial clock.Watch
 }
 
 // Model is one link of the chain.
 type Model struct {
-	Name     string
+	Name     safetext.Name
 	Provider *Provider
+	Protocol provider.Protocol
+	Wordings *provider.Wordings
+	SDK      layers.SDK
+	// StallMs ends a call that gets no answer. Unless it was configured, that is always a silence.
+	StallMs         int64
+	StallConfigured bool
+	// Hangs says that StallMs is the deadline of the whole turn, as nothing sooner ends a silence.
+	Hangs bool
 
+	loop    wire.Loop
 	targets []wire.Target // one for each of the provider's keys
 }
 
 // Provider is what the models of one provider share.
 type Provider struct {
-	API release.API
-	SDK layers.SDK
-	// Profiles names its stored keys, in order. With none, it has one key that is not stored.
-	Profiles []string
-	// InlineKey says that this key is in the config, and not in the environment.
+	// Profiles are its stored keys and logins, in order. With none, it has one key that is not stored.
+	Profiles []Profile
+	// IsOrdered says that they keep that order. Otherwise, of those of one mode, the one longest unused comes first.
+	IsOrdered bool
+	// InlineKey says that the key that is not stored is in the config, and not in the environment.
 	InlineKey bool
 	// NeverCools says that its keys are not put on cooldown.
 	NeverCools bool
-	// StallMs ends a call that gets no answer. Unless it was configured, that is always a silence.
-	StallMs         int64
-	StallConfigured bool
 	// CallLimit is the most calls for one model.
 	CallLimit int
 
-	keys []key
-	loop wire.Loop
+	index      int
+	keys       []*key
+	sinceProbe clock.Watch // only if a chain can be gone through more than twice
+}
+
+// Profile is a stored auth profile.
+type Profile struct {
+	ID safetext.Name
+	// Mode is "api_key", "token" or "oauth".
+	Mode string
 }
 
 // errTurnEnds is a failure after which no other profile or model is tried.
 var errTurnEnds = errors.New("the turn ends")
 
-// Story returns the turn, ready to play.
+// Story returns the conversation, ready to play.
 func (t Turn) Story(watches *clock.Watches) wire.Story {
 	t.sinceCall, t.window = watches.New(), watches.New()
-	if len(t.OverloadRerunsMs) > 0 && t.FromChat {
-		t.sinceProbe = watches.New()
+	if t.SticksMs > 0 && t.FromChat && t.Several {
+		t.sinceTrial = watches.New()
 	}
-	checks := map[release.API]wire.Check{}
-	for i := range t.Chain {
-		m, p := &t.Chain[i], t.Chain[i].Provider
-		if p.keys == nil {
-			t.addKeys(p, watches)
-			p.loop, checks[p.API] = p.SDK.Loop(), withHint(p.SDK.Check, t.Hints(p.API))
-			p.loop.Ungoverned = true
+	checks := map[wire.Reader]wire.Check{}
+	for i, m := range t.Chain {
+		if m.Provider.keys == nil {
+			t.addKeys(m.Provider, watches)
 		}
-		for _, k := range p.keys {
-			m.targets = append(m.targets, wire.Target{Model: m.Name, Profile: k.profile, API: p.API, IsFallback: i > 0})
+		reader := wire.Reader{Client: m.Protocol.Client, Hints: m.Wordings.Hints, HasOwnLoop: m.SDK.OwnRetries > 0}
+		checks[reader] = withHint(m.SDK.Check, reader.Hints)
+		m.loop = m.SDK.Loop()
+		m.loop.Ungoverned, m.loop.Classify = true, onlyBeforeStream(m.loop.Classify)
+		for _, k := range m.Provider.keys {
+			m.targets = append(m.targets, wire.Target{Model: m.Name, Profile: k.ID, Reader: reader, IsFallback: i > 0})
 		}
 	}
-	play := func(ctx context.Context, stage wire.Stage) error { return newTurnRun(&t, stage).play(ctx) }
-	return wire.Story{Play: play, Policy: t.policy(), Checks: checks}
+	converse := func(stage wire.Stage) wire.Conversation { return newTurnRun(&t, stage) }
+	return wire.Story{Converse: converse, Policy: t.policy(), Checks: checks}
 }
 
-// turnRun is one turn in progress. Only its cooldowns pass from one model to the next.
+// hasFallbacks stays true on the last model, and if the list only repeats the primary.
+func (t *Turn) hasFallbacks() bool { return len(t.Fallbacks) > 0 }
+
+// turnRun plays the turns of a conversation, one at a time. Each of its parts lasts as long as its name says.
 type turnRun struct {
-	*Turn
-	stage     wire.Stage
-	cooldowns []cooldown // one for each key
-	loop      wire.Loop
-	reruns
-	chainRun
-	modelRun
+	Conversation
+	loop wire.Loop
+	turnState
+	chainState
+	modelState
 }
 
-// modelRun is the state that each model starts afresh, and that survives a change of profile.
-type modelRun struct {
+type turnState struct {
+	// chain is the models that this turn may ask.
+	chain []*Model
+	// pinned is the key that comes first for its provider, if any.
+	pinned *key
+	// isTrial says that a chat which has stuck to a fallback is trying the primary again.
+	isTrial bool
+
+	ranAgain       bool
+	overloadReruns int
+}
+
+// chainState is that of one pass through the chain.
+type chainState struct {
+	// ending is the class with which the latest model failed, or was skipped.
+	ending          release.Class
+	notAllOverloads bool
+	// probed lists the providers that have had their one probe.
+	probed []*Provider
+}
+
+// modelState starts afresh for each model, and survives a change of profile.
+type modelState struct {
 	model *Model
 	last  failure
 	// lastSpoken is the latest failure that was no silence.
@@ -109,20 +149,17 @@ type modelRun struct {
 	wasRateLimited        bool
 	windowOpen            bool
 	askedAfterSilence     bool
+	// wrote says that the latest call ran a tool that changes something.
+	wrote bool
 
 	// What the loop is to do about the last failure.
 	next    repeat
 	refusal refusal
 }
 
-// chainRun is the state of one pass through the chain.
-type chainRun struct {
-	// ending is the class with which the latest model failed, or was skipped.
-	ending          release.Class
-	notAllOverloads bool
-}
-
-func (t *turnRun) play(ctx context.Context) error {
+// Play implements [wire.Conversation].
+func (t *turnRun) Play(ctx context.Context) error {
+	t.turnState = t.begin()
 	err := t.tryChain(ctx)
 	for err != nil && ctx.Err() == nil && t.runAgain(err) {
 		err = t.tryChain(ctx)
@@ -130,13 +167,19 @@ func (t *turnRun) play(ctx context.Context) error {
 	if err != nil {
 		t.stage.Then(wire.Recovery, "the turn fails")
 	}
+	if err == nil || errors.Is(err, errTurnEnds) {
+		t.settleOn(t.model, t.turnState)
+	}
 	return err
 }
 
 func (t *turnRun) tryChain(ctx context.Context) (err error) {
-	t.chainRun = chainRun{}
-	for i := range t.Chain {
-		err = t.tryModel(ctx, &t.Chain[i])
+	t.chainState = chainState{}
+	for i := range t.cooldowns {
+		t.cooldowns[i].inherited = true
+	}
+	for _, m := range t.chain {
+		err = t.tryModel(ctx, m)
 		if err == nil || errors.Is(err, errTurnEnds) || ctx.Err() != nil {
 			break
 		}
@@ -149,14 +192,13 @@ var errSkipped = errors.New("every profile is cooling down")
 
 // tryModel goes through a model's profiles.
 func (t *turnRun) tryModel(ctx context.Context, m *Model) error {
-	t.modelRun = modelRun{model: m}
-	order := t.keyOrder()
+	t.modelState = modelState{model: m}
+	t.recheckAllowances(m)
+	order := t.keyOrder(m, t.preferredFor(m))
 	at := t.nextUsable(order, 0)
-	probing := false
-	if at == len(order) {
-		t.ending = t.inheritedCooling()
-		at, probing = t.probe(order)
-		if !probing {
+	probing := at == len(order)
+	if probing {
+		if at = t.probe(order); at < 0 {
 			t.noteSkipped()
 			return errSkipped
 		}
@@ -164,17 +206,24 @@ func (t *turnRun) tryModel(ctx context.Context, m *Model) error {
 			order = order[:at+1]
 		}
 	}
-	if m != &t.Chain[0] && t.stage.Logs() {
-		t.stage.Then(wire.NextModel, "falls back to "+m.Name)
+	t.noteTrial()
+	if m != t.chain[0] && t.stage.Logs() {
+		t.stage.Then(wire.NextModel, "falls back to "+m.Name.String())
 	}
 	for {
-		t.stage.Direct(&m.targets[order[at]])
+		t.stage.Direct(m.target(order[at]))
 		err := t.stage.Retry(ctx, &t.loop, t.call)
+		if err == nil {
+			t.succeed(order[at])
+		}
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
-		t.ending = t.last.class
+		t.ending = t.last.Class
 		if t.endsTurn() {
+			if t.wrote {
+				t.mark(order[at])
+			}
 			return errTurnEnds
 		}
 		next, goesOn := t.rotate(order, at)
@@ -189,26 +238,32 @@ func (t *turnRun) tryModel(ctx context.Context, m *Model) error {
 func (t *turnRun) isAtLimit() bool { return t.refusal == callLimit || t.refusal == tooManySilences }
 
 func (t *turnRun) endsTurn() bool {
-	if t.isAtLimit() {
-		return !t.HasFallbacks || t.repeatedFor == release.Timeout || t.repeatedFor == ""
+	switch {
+	case t.wrote && t.WriteEndsTurn:
+		t.stage.Then(wire.Recovery, "nothing else is tried after a tool that writes")
+		return true
+	case t.isAtLimit():
+		return !t.hasFallbacks() || t.repeatedFor == release.Timeout || t.repeatedFor == ""
+	case t.refusal == blindRetriesSpent:
+		return t.BlindFailureEndsTurn || !t.hasFallbacks()
 	}
-	return t.refusal == blindRetriesSpent && (t.BlindFailureEndsTurn || !t.HasFallbacks)
+	return t.refusal == cannotRepeat || t.refusal == turnDeadline
 }
 
 // rotate picks the profile to go on with, once the one at that place in order is given up.
-func (t *turnRun) rotate(order []int, at int) (next int, goesOn bool) {
-	class := t.last.class
+func (t *turnRun) rotate(order []*key, at int) (next int, goesOn bool) {
+	class := t.last.Class
 	switch {
 	case t.isAtLimit(), class == release.Format, class == release.Unclassified:
 		return 0, false
 	case class == release.Overloaded:
 		t.overloads++
-		if t.overloads > t.OverloadRotations && t.HasFallbacks {
+		if t.overloads > t.OverloadRotations && t.hasFallbacks() {
 			t.mark(order[at])
 			return 0, false
 		}
 	case class == release.RateLimit:
-		if t.rateLimits >= t.RateLimitRotations && t.HasFallbacks {
+		if t.rateLimits >= t.RateLimitRotations && t.hasFallbacks() {
 			return 0, false
 		}
 		t.rateLimits++
@@ -219,16 +274,16 @@ func (t *turnRun) rotate(order []int, at int) (next int, goesOn bool) {
 	if t.Backoff == nil {
 		t.retries = 0
 	}
-	if class == release.Overloaded && t.OverloadBackoffMs > 0 && (hasNext || t.HasFallbacks) {
+	if class == release.Overloaded && t.OverloadBackoffMs > 0 && (hasNext || t.hasFallbacks()) {
 		t.stage.Pause(wire.Recovery, clock.Answer, t.OverloadBackoffMs, "recovery: auth.cooldowns.overloadedBackoffMs")
 	}
 	switch {
 	case hasNext:
 		if t.stage.Logs() {
-			t.stage.Then(wire.NextProfile, "on to "+t.model.targets[order[next]].Profile)
+			t.stage.Then(wire.NextProfile, "on to "+order[next].ID.String())
 		}
 		return next, true
-	case t.RetriesSilence && t.last.silent && !t.HasFallbacks && !t.askedAfterSilence:
+	case t.RetriesSilence && t.last.silent && !t.hasFallbacks() && !t.askedAfterSilence && !t.wrote:
 		t.askedAfterSilence = true
 		t.stage.Handoff(wire.Recovery, "asked once more after a silence")
 		return at, true

@@ -11,140 +11,214 @@ import (
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
+const (
+	longestCooldownMs = 24 * 3_600_000
+	// A ChatGPT login that has allowance left cools for this long after a rate limit.
+	burstCooldownMs = 15_000
+	// One that has none is asked about again after this long.
+	allowanceIntervalMs = 300_000
+)
+
 // key is a stored auth profile, or a provider's one key that is not stored.
 type key struct {
-	profile string
-	index   int         // among all the keys of the turn
-	watch   clock.Watch // since its cooldown began
+	Profile
+	place int         // among its provider's keys
+	index int         // among all the keys of the conversation
+	watch clock.Watch // since its cooldown began
 }
 
+// cooldown is what OpenClaw remembers of a key (computeNextProfileUsageStats).
 type cooldown struct {
-	ms        int64         // 0 if it was never marked
-	only      *Model        // nil if it holds for every model
-	class     release.Class // of the latest mark
-	doublings int
+	ms    int64         // 0 if it was never marked
+	only  *Model        // nil if it holds for every model
+	class release.Class // of the latest mark
+	// rateLimits counts those marks since the last success.
+	rateLimits int
+	// blocked says that it lasts until a login's allowance is reset.
+	blocked bool
 	// inherited says that it began before this pass through the chain.
 	inherited bool
+	// lastSuccess counts the successes of the conversation up to this key's latest.
+	lastSuccess int
 }
 
 func (t *Turn) addKeys(p *Provider, watches *clock.Watches) {
 	profiles := p.Profiles
 	if len(profiles) == 0 {
-		profiles = []string{""}
+		profiles = []Profile{{}}
 	}
-	for _, profile := range profiles {
-		p.keys = append(p.keys, key{profile, t.keys, watches.New()})
+	for place, profile := range profiles {
+		k := &key{Profile: profile, place: place, index: t.keys}
+		if len(p.Profiles) > 0 || p.InlineKey {
+			k.watch = watches.New()
+		}
+		p.keys = append(p.keys, k)
 		t.keys++
 	}
-}
-
-// The methods below name a key by its place among those of the current model's provider.
-
-func (t *turnRun) cooldownOf(i int) (*cooldown, clock.Watch) {
-	k := t.model.Provider.keys[i]
-	return &t.cooldowns[k.index], k.watch
-}
-
-func (t *turnRun) isCooling(i int, forAnyModel bool) bool {
-	c, watch := t.cooldownOf(i)
-	return (forAnyModel || c.only == nil || c.only == t.model) && clock.Before(t.stage.Clock(), watch, c.ms)
-}
-
-// keyOrder lists the keys that are not cooling down, and then the rest by when that ends, if the release keeps them.
-func (t *turnRun) keyOrder() []int {
-	p := t.model.Provider
-	order, cooling := make([]int, 0, len(p.keys)), []int(nil)
-	for i := range p.keys {
-		pinned := i == 0 && t.FromChat && p == t.Chain[0].Provider
-		if !pinned && t.isCooling(i, t.KeepsCoolingProfiles) {
-			cooling = append(cooling, i)
-		} else {
-			order = append(order, i)
-		}
+	if len(p.Profiles) > 0 && (t.Several || t.FromChat && len(t.OverloadRerunsMs) > 0) {
+		p.sinceProbe = watches.New()
 	}
-	if !t.KeepsCoolingProfiles && t.nextUsable(order, 0) < len(order) {
-		return order
+	p.index = t.providers
+	t.providers++
+}
+
+func (m *Model) target(k *key) *wire.Target { return &m.targets[k.place] }
+
+// isCooling reports whether a key is passed over for a model or, if that is nil, for any.
+func (c *Conversation) isCooling(k *key, m *Model) bool {
+	mark := &c.cooldowns[k.index]
+	return mark.ms > 0 && (m == nil || mark.only == nil || mark.only == m) && clock.Before(c.stage.Clock(), k.watch, mark.ms)
+}
+
+// sorted lists a provider's keys: the preferred one, those that are not cooling down for m, and the rest by when that ends.
+func (c *Conversation) sorted(p *Provider, m *Model, preferred *key) []*key {
+	if len(p.keys) == 1 {
+		return p.keys
 	}
-	slices.SortStableFunc(cooling, func(i, j int) int {
+	rank := func(k *key) int {
 		switch {
-		case t.endsSooner(i, j):
+		case k == preferred:
+			return 0
+		case c.isCooling(k, m):
+			return 2
+		}
+		return 1
+	}
+	return slices.SortedStableFunc(slices.Values(p.keys), func(a, b *key) int {
+		switch order := rank(a) - rank(b); {
+		case order != 0:
+			return order
+		case rank(a) == 1 && !p.IsOrdered && a.Mode != b.Mode:
+			return a.place - b.place
+		case rank(a) == 1 && !p.IsOrdered:
+			return c.cooldowns[a.index].lastSuccess - c.cooldowns[b.index].lastSuccess
+		case rank(a) == 2 && c.endsSooner(a, b):
 			return -1
-		case t.endsSooner(j, i):
+		case rank(a) == 2 && c.endsSooner(b, a):
 			return 1
 		}
 		return 0
 	})
-	return append(order, cooling...)
 }
 
-func (t *turnRun) endsSooner(i, j int) bool {
-	a, sinceA := t.cooldownOf(i)
-	b, sinceB := t.cooldownOf(j)
-	return t.stage.Clock().LeadsByLess(sinceB, sinceA, b.ms-a.ms)
+func (c *Conversation) endsSooner(a, b *key) bool {
+	return c.stage.Clock().LeadsByLess(b.watch, a.watch, c.cooldowns[b.index].ms-c.cooldowns[a.index].ms)
 }
 
-// nextUsable is the first place in order, from there on, whose key may be used; or else its end.
-func (t *turnRun) nextUsable(order []int, from int) int {
-	for from < len(order) && t.isCooling(order[from], false) {
+// keyOrder lists the keys to try for a model. Unless the release keeps those that are cooling down, they are there only if all are.
+func (c *Conversation) keyOrder(m *Model, preferred *key) []*key {
+	if c.KeepsCoolingProfiles {
+		return c.sorted(m.Provider, nil, preferred)
+	}
+	order := c.sorted(m.Provider, m, preferred)
+	for end := len(order); end > 0; end-- {
+		if !c.isCooling(order[end-1], m) {
+			return order[:end]
+		}
+	}
+	return order
+}
+
+// nextUsable returns the first place in order, from there on, whose key may be used; or else its end.
+func (t *turnRun) nextUsable(order []*key, from int) int {
+	for from < len(order) && t.isCooling(order[from], t.model) {
 		from++
 	}
 	return from
 }
 
+// succeed clears a key's cooldown and counts, whichever model they were for.
+func (c *Conversation) succeed(k *key) {
+	c.successes++
+	c.cooldowns[k.index] = cooldown{lastSuccess: c.successes}
+}
+
+// isLock reports whether a class disables a key, which no later failure shortens.
+func isLock(class release.Class) bool {
+	return class == release.Billing || class == release.AuthPermanent
+}
+
 // mark starts the cooldown that the last failure calls for, if any.
-func (t *turnRun) mark(i int) {
-	class := t.last.class
+func (t *turnRun) mark(k *key) {
+	class, mark := t.last.Class, &t.cooldowns[k.index]
 	rule := t.Cooldown(class)
 	if rule.Ms == 0 || !t.takesMark(class) {
 		return
 	}
-	c, watch := t.cooldownOf(i)
-	ms := rule.Ms
-	if rule.Doubles {
+	if class == release.RateLimit {
 		const mostDoublings = 20
-		ms <<= min(c.doublings, mostDoublings)
-		c.doublings++
-	}
-	if class != release.Billing && t.isCooling(i, true) {
-		// It keeps its end, and may widen.
-		if rule.AllModels || c.only != t.model {
-			c.only = nil
+		if rule.Doubles {
+			rule.Ms = min(rule.Ms<<min(mark.rateLimits, mostDoublings), longestCooldownMs)
 		}
-		if c.class != release.Billing {
-			c.class = class
+		mark.rateLimits++
+	}
+	asks := class == release.RateLimit && t.model.Protocol.AsksAllowance && k.Mode == "oauth"
+	isCooling := t.isCooling(k, nil)
+	switch {
+	case asks && t.block(k, t.model):
+	case asks && (!isCooling || !mark.blocked || t.RechecksAllowance):
+		t.cool(k, cooldown{ms: burstCooldownMs, only: t.model, class: class}, t.model)
+	case isCooling && (isLock(mark.class) || mark.blocked && !isLock(class)):
+	case isCooling && !isLock(class): // it keeps its end, and may widen
+		if mark.class = class; rule.AllModels || mark.only != t.model {
+			mark.only = nil
 		}
-		return
+	case rule.AllModels:
+		t.cool(k, cooldown{ms: rule.Ms, class: class}, t.model)
+	default:
+		t.cool(k, cooldown{ms: rule.Ms, only: t.model, class: class}, t.model)
 	}
-	c.ms, c.only, c.class, c.inherited = ms, t.model, class, false
-	if rule.AllModels {
-		c.only = nil
-	}
-	t.stage.Clock().Reset(watch)
-	t.noteCooldown(t.model.targets[i].Profile, c)
 }
 
 func (t *turnRun) takesMark(class release.Class) bool {
 	p := t.model.Provider
-	if p.NeverCools {
-		return false
-	}
-	return len(p.Profiles) > 0 || p.InlineKey && t.MarksInlineKey && (class == release.Auth || class == release.Billing)
+	return !p.NeverCools && (len(p.Profiles) > 0 || p.InlineKey && t.MarksInlineKey && (class == release.Auth || isLock(class)))
 }
 
-func (t *turnRun) noteCooldown(profile string, c *cooldown) {
-	if !t.stage.Logs() {
+// cool starts a cooldown for a failure of m.
+func (c *Conversation) cool(k *key, mark cooldown, m *Model) {
+	before := c.cooldowns[k.index]
+	mark.rateLimits, mark.lastSuccess = before.rateLimits, before.lastSuccess
+	c.cooldowns[k.index] = mark
+	c.stage.Clock().Reset(k.watch)
+	if !c.stage.Logs() {
 		return
 	}
-	scope := "every model"
-	if c.only != nil {
-		scope = "this model"
+	scope := "for every model"
+	if mark.only != nil {
+		scope = "for this model"
+	} else if mark.blocked {
+		scope = "until its allowance is reset"
 	}
-	text := fmt.Sprintf("%s cools down for %s, for %s", cmp.Or(profile, "the key in the config"), human.Rough(c.ms), scope)
-	t.stage.Note(wire.Note{Kind: wire.Cooldown, Model: t.model.Name, Profile: profile, LastsMs: c.ms, Text: text})
+	text := fmt.Sprintf("%s cools down for %s, %s", cmp.Or(k.ID.String(), "the key in the config"), human.Rough(mark.ms), scope)
+	c.stage.Note(wire.Note{Kind: wire.Cooldown, Model: m.Name.String(), Profile: k.ID.String(), LastsMs: mark.ms, Text: text})
+}
+
+// block asks ChatGPT about a login's allowance. If that is spent, it blocks the login until the reset, and returns true.
+func (c *Conversation) block(k *key, m *Model) bool {
+	resetMs := c.stage.AllowanceResetMs(m.target(k))
+	if resetMs > 0 {
+		c.cool(k, cooldown{ms: resetMs, class: release.RateLimit, blocked: true}, m)
+	}
+	return resetMs > 0
+}
+
+// recheckAllowances lifts the blocks on a model's logins that have allowance again (maybeReprobeWhamBlockedProfiles).
+func (c *Conversation) recheckAllowances(m *Model) {
+	for _, k := range m.Provider.keys {
+		mark := &c.cooldowns[k.index]
+		if !mark.blocked || !c.RechecksAllowance || !c.isCooling(k, nil) || clock.Before(c.stage.Clock(), k.watch, allowanceIntervalMs) {
+			continue
+		}
+		if !c.block(k, m) {
+			mark.ms, mark.blocked = 0, false
+		}
+		mark.inherited = true
+	}
 }
 
 func (t *turnRun) noteSkipped() {
-	if t.stage.Logs() {
-		t.stage.Note(wire.Note{Kind: wire.Skipped, Model: t.model.Name, Text: t.model.Name + " is skipped: every key for it is cooling down"})
+	if name := t.model.Name.String(); t.stage.Logs() {
+		t.stage.Note(wire.Note{Kind: wire.Skipped, Model: name, Text: name + " is skipped: every key for it is cooling down"})
 	}
 }

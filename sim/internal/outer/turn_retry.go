@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/retrylint/retrylint/internal/openclaw/provider"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/retry"
@@ -37,12 +38,14 @@ const (
 	tooManySilences
 	blindRetriesSpent
 	callLimit
+	cannotRepeat
+	turnDeadline
 )
 
 // newTurnRun puts recovery on the engine's loop. The counters outlive one call
 // of the loop, so the classifier keeps the budget.
 func newTurnRun(turn *Turn, stage wire.Stage) *turnRun {
-	t := &turnRun{Turn: turn, stage: stage, cooldowns: make([]cooldown, turn.keys)}
+	t := &turnRun{Conversation: Conversation{Turn: turn, stage: stage, cooldowns: make([]cooldown, turn.keys)}}
 	t.loop = wire.Loop{Retrier: retry.Retrier{Attempts: math.MaxInt, Classify: t.classify, Delay: t.delay}, Layer: wire.Recovery, Pass: t.pass}
 	if stage.Logs() {
 		t.loop.Explain, t.loop.Describe = t.explain, t.describe
@@ -72,15 +75,27 @@ func (t *Turn) budget(class release.Class, wasRateLimited bool) int {
 }
 
 func (t *turnRun) classify(err error) retry.Verdict {
+	verdict := t.decide(err)
+	if t.stage.Logs() {
+		verdict.Reason = t.last.reason()
+	}
+	return verdict
+}
+
+func (t *turnRun) decide(err error) retry.Verdict {
 	if t.last.silent {
 		t.silences++
 	}
 	switch {
 	case err == errCallLimit: //nolint:errorlint // call returns it bare
 		return t.refuse(callLimit)
+	case t.last.silent && t.model.Hangs:
+		return t.refuse(turnDeadline)
+	case t.wrote && t.WriteEndsTurn && (!t.RetriesAfterWrite || t.last.silent && !t.RetriesSilenceAfterWrite):
+		return t.refuse(notTransient)
 	case t.silences == silencesThatEndTurn:
 		return t.refuse(tooManySilences)
-	case t.last.class == release.Unclassified:
+	case t.last.Class == release.Unclassified:
 		return t.classifyBlind()
 	case t.isLongRateLimit():
 		return t.refuse(longRateLimit)
@@ -96,6 +111,9 @@ func (t *turnRun) refuse(why refusal) retry.Verdict {
 }
 
 func (t *turnRun) classifyBlind() retry.Verdict {
+	if t.last.Begun || t.wrote {
+		return t.refuse(cannotRepeat)
+	}
 	if t.blindRetries >= t.BlindRetries {
 		return t.refuse(blindRetriesSpent)
 	}
@@ -106,7 +124,7 @@ func (t *turnRun) classifyBlind() retry.Verdict {
 
 func (t *turnRun) classifyForLadder() retry.Verdict {
 	switch ladder := t.RateLimitLadderMs; {
-	case t.last.class != release.RateLimit || t.rateLimits >= t.RateLimitRotations:
+	case t.last.Class != release.RateLimit || t.rateLimits >= t.RateLimitRotations:
 		return t.refuse(notTransient)
 	case t.retries >= len(ladder):
 		return t.refuse(retriesSpent)
@@ -119,7 +137,7 @@ func (t *turnRun) classifyForLadder() retry.Verdict {
 }
 
 func (t *turnRun) classifyForBackoff() retry.Verdict {
-	class, b := t.last.class, t.Backoff
+	class, b := t.last.Class, t.Backoff
 	transient := class == release.RateLimit || class == release.Overloaded || class == release.ServerError || class == release.Timeout
 	if !transient {
 		return t.refuse(notTransient)
@@ -127,7 +145,7 @@ func (t *turnRun) classifyForBackoff() retry.Verdict {
 	hintMs, _ := t.hintMs()
 	t.next = repeat{number: t.retries + 1, baseMs: min(b.LongestMs, math.Ldexp(b.FirstMs, t.retries)), floorMs: hintMs}
 	if class == release.RateLimit {
-		if t.HasFallbacks && t.MaxRetryDelayMs > 0 && t.next.floorMs > float64(t.MaxRetryDelayMs) {
+		if t.hasFallbacks() && !t.wrote && t.MaxRetryDelayMs > 0 && t.next.floorMs > float64(t.MaxRetryDelayMs) {
 			return t.refuse(hintTooLong)
 		}
 		t.wasRateLimited = true
@@ -150,7 +168,7 @@ func (t *turnRun) openWindow() {
 		if t.Backoff.WindowSparesRateLimits {
 			text += ", unless they are for a rate limit"
 		}
-		t.stage.Note(wire.Note{Kind: wire.Window, Model: t.model.Name, LastsMs: t.Backoff.WindowMs, Text: text})
+		t.stage.Note(wire.Note{Kind: wire.Window, Model: t.model.Name.String(), LastsMs: t.Backoff.WindowMs, Text: text})
 	}
 }
 
@@ -171,10 +189,10 @@ var errWindowOver = errors.New("the wait would end after the window")
 func (t *turnRun) pass(wait clock.Span) error {
 	c := t.stage.Clock()
 	switch {
-	case t.Backoff == nil, t.last.class == release.Unclassified:
+	case t.Backoff == nil, t.last.Class == release.Unclassified:
 		c.Pass(wait)
 		return nil
-	case t.last.class == release.RateLimit && t.Backoff.WindowSparesRateLimits:
+	case t.last.Class == release.RateLimit && t.Backoff.WindowSparesRateLimits:
 		c.Pass(wait)
 	case !c.PassWithin(wait, t.window, t.Backoff.WindowMs):
 		t.refusal = windowOver
@@ -199,6 +217,10 @@ func (t *turnRun) describe(e retry.Event) string {
 		return "the next wait would outlast the " + human.Exact(t.Backoff.WindowMs) + " window"
 	case tooManySilences:
 		return "the fifth silence"
+	case cannotRepeat:
+		return "a failure of no known class, too late to be repeated"
+	case turnDeadline:
+		return "nothing ends a local model's silence before the turn's deadline"
 	case callLimit:
 		return fmt.Sprintf("the limit of %d calls is reached", t.model.Provider.CallLimit)
 	default:
@@ -209,9 +231,9 @@ func (t *turnRun) describe(e retry.Event) string {
 func (t *turnRun) explain(_ int, _ retry.Hint, draw float64) []string {
 	next := t.next
 	switch {
-	case t.last.class == release.Unclassified:
+	case t.last.Class == release.Unclassified:
 		return []string{"recovery: a failure of no known class is repeated at once"}
-	case t.Backoff == nil && t.Hints(t.model.Provider.API) == release.NoHints:
+	case t.Backoff == nil && t.model.Wordings.Hints == provider.NoHints:
 		return []string{"recovery: a fixed " + wire.Ms(next.floorMs) + ", whatever the hint"}
 	case t.Backoff == nil:
 		return []string{"recovery: " + wire.Ms(float64(t.RateLimitLadderMs[next.number-1])) + ", or the hint if that is longer"}

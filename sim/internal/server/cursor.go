@@ -25,6 +25,8 @@ type Cursor struct {
 	DatedReplies int
 	// OutageMs is the length of the latest outage, which [clock.Outage] times.
 	OutageMs int64
+	// CalledTool says that the current turn has had its one tool call.
+	CalledTool bool
 
 	at       int
 	served   int64 // how many requests the current step has answered
@@ -38,8 +40,12 @@ func (c *Cursor) Answer(e *Endpoint, target *wire.Target) (reply *wire.Reply, ou
 		c.holdRestart(step)
 		step = c.current()
 	}
-	if step == nil || step.On != "" && !target.Matches(step.On) {
+	if step == nil || target != nil && !target.Meets(step) {
 		return Success, nil
+	}
+	if step.After.FollowsTool() && !c.CalledTool {
+		c.CalledTool, c.Reached = true, c.at+1
+		return &wire.Reply{Answer: fault.Answer{Label: string(fault.ToolCall), Kind: fault.ToolCall, Status: http.StatusOK, After: step.After}}, nil
 	}
 	if step.OutageMs > 0 && c.served == 0 {
 		c.Clock.Reset(clock.Outage)
@@ -54,6 +60,22 @@ func (c *Cursor) Answer(e *Endpoint, target *wire.Target) (reply *wire.Reply, ou
 		reply = c.timedReply(e, step)
 	}
 	return reply, outage
+}
+
+// AllowanceResetMs returns how long a ChatGPT login's allowance stays spent: while the
+// step that target would meet is a usage limit, for the time that the step names.
+func (c *Cursor) AllowanceResetMs(target *wire.Target) int64 {
+	const usualResetMs = 3_600_000
+	step := c.current()
+	switch {
+	case step == nil || step.Body != fault.UsageBody || !target.Meets(step) || step.After.FollowsTool() && !c.CalledTool:
+		return 0
+	case step.Seconds != nil:
+		return wire.WholeMs(1000 * *step.Seconds)
+	case step.OutageMs == 0 || c.served == 0:
+		return usualResetMs
+	}
+	return 1000 * clock.Settle(c.Clock, clock.Outage, clock.Origin, func(ms int64) int64 { return (step.OutageMs - ms + 999) / 1000 })
 }
 
 // current skips the steps that are over. It is nil at the end of the script.

@@ -66,6 +66,9 @@ func (e *Endpoint) countdownReply(step *fault.Step, seconds int64) *wire.Reply {
 
 //nolint:bodyclose // the checks close them
 func (e *Endpoint) reply(a fault.Answer, now time.Time) *wire.Reply {
+	if a.After.InStream() {
+		a.Headers = nil // they have gone out with the 200
+	}
 	if a.Kind == fault.OK {
 		return &wire.Reply{Answer: a}
 	}

@@ -31,6 +31,8 @@ func TransportError(kind fault.Kind) error {
 		return &net.OpError{Op: "read", Err: syscall.ETIMEDOUT}
 	case fault.SocketClosed:
 		return io.EOF
+	case fault.EOF:
+		return io.ErrUnexpectedEOF
 	case fault.ConnectTimeout:
 		return &net.OpError{Op: "dial", Err: os.ErrDeadlineExceeded}
 	case fault.NetUnreachable:

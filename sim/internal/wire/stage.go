@@ -5,18 +5,38 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
+	"github.com/retrylint/retrylint/internal/openclaw/provider"
+	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
 )
 
 // Story is a whole reply or a whole model turn: the layers around a [Client].
 type Story struct {
-	Play func(ctx context.Context, s Stage) error
+	// One of these is set: Converse for model turns, which it begins, and Play for the rest.
+	Play     func(ctx context.Context, s Stage) error
+	Converse func(s Stage) Conversation
 	// Policy describes the loop that the user's settings govern.
 	Policy retry.Policy
-	// Checks has the [Client.Check] of each API that a turn's targets speak.
-	Checks map[release.API]Check
+	// Checks has the [Client.Check] of each way in which a turn's targets read an answer.
+	Checks map[Reader]Check
+}
+
+// Conversation plays model turns, one after another.
+type Conversation interface {
+	Play(ctx context.Context) error
+	// PrimaryDueMs returns how long it is until a turn would send a request to the primary. It needs a point clock.
+	PrimaryDueMs() int64
+}
+
+// Reader is a way of reading a model provider's answers. It is zero outside a turn.
+type Reader struct {
+	Client channel.ID
+	Hints  provider.Hints
+	// HasOwnLoop says that the client retries with a loop of its own, and not an SDK's.
+	HasOwnLoop bool
 }
 
 // Stage is the [World] as a story sees it.
@@ -26,6 +46,8 @@ type Stage interface {
 	Direct(t *Target)
 	// SendWithin makes a request. If the server stays silent, it gives up when w reads ms, and sets cut.
 	SendWithin(w clock.Watch, ms int64) (reply *Reply, cut bool)
+	// AllowanceResetMs asks ChatGPT how long it is until t's allowance is reset. It is 0 if there is some left.
+	AllowanceResetMs(t *Target) int64
 	// BeginSend starts a flow of a reply, for the first time or again.
 	BeginSend(layer Layer, steps []Step, queued bool)
 	// Phase starts w, which times a period, at whichever point of it the run is given.
@@ -48,16 +70,27 @@ type Stage interface {
 
 // Target is where a turn's request goes.
 type Target struct {
-	// Model is provider/model. Profile is empty for a key that is not stored.
-	Model, Profile string
-	API            release.API
+	// Model is provider/model. Profile is zero for a key that is not stored.
+	Model, Profile safetext.Name
+	Reader         Reader
 	IsFallback     bool
 }
 
-// Matches reports whether name is the target's provider or model.
-func (t *Target) Matches(name string) bool {
-	provider, _, _ := strings.Cut(t.Model, "/")
-	return strings.EqualFold(name, provider) || strings.EqualFold(name, t.Model)
+// Meets reports whether a step's on= and profile= let it answer a request to t.
+func (t *Target) Meets(step *fault.Step) bool {
+	return (step.On == "" || names(step.On, t.Model.Real()) || names(step.On, t.Model.String())) &&
+		(step.Profile == "" || step.Profile == ProfileName(t.Profile.Real()))
+}
+
+func names(on, model string) bool {
+	provider, _, _ := strings.Cut(model, "/")
+	return strings.EqualFold(on, provider) || strings.EqualFold(on, model)
+}
+
+// ProfileName returns what profile= calls a profile: its id without the provider, up to any @.
+func ProfileName(id string) string {
+	name, _, _ := strings.Cut(id[strings.LastIndexByte(id, ':')+1:], "@")
+	return name
 }
 
 // NoteKind says what a [Note] is of. The names are part of the JSON output.

@@ -1,4 +1,5 @@
-package config
+// Package models resolves a config's models as a release does: an agent's chain, and each model's provider and runtime.
+package models
 
 import (
 	"cmp"
@@ -9,8 +10,34 @@ import (
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
+	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/provider"
+	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
+
+// Resolver reads a config's models as one release does.
+type Resolver struct {
+	config  *config.Config
+	target  release.Target
+	catalog provider.Catalog
+}
+
+// For returns the resolver for a config on a release. The documented policy gets the newest.
+func For(c *config.Config, target release.Target) Resolver {
+	return Resolver{c, target, provider.CatalogOf(target)}
+}
+
+// text returns a string as OpenClaw uses it, and "" for any other value.
+func (r Resolver) text(n *syntax.Node) string {
+	return strings.TrimSpace(r.config.Substitute(n.AsString()))
+}
+
+func (r Resolver) id(n *syntax.Node) string { return config.FoldID(r.text(n)) }
+
+func (r Resolver) agentDefault(key string) *syntax.Node {
+	return r.config.Root.Get("agents", "defaults", key)
+}
 
 // Model is a model as OpenClaw resolves its name.
 type Model struct {
@@ -24,9 +51,19 @@ type Model struct {
 // Name is PROVIDER/ID.
 func (m Model) Name() string { return m.Provider + "/" + m.ID }
 
+// Unset returns the first ${VARIABLE} that is left in the name for want of a value, or "". OpenClaw takes it for a part of the name.
+func (m Model) Unset() string {
+	_, rest, found := strings.Cut(m.Name(), "${")
+	variable, _, closed := strings.Cut(rest, "}")
+	if !found || !closed {
+		return ""
+	}
+	return "${" + strings.ToUpper(variable) + "}"
+}
+
 // Chain is the models that an agent tries, in order.
 type Chain struct {
-	// Models has the primary first, and no repeats. It is empty if the config names no model.
+	// Models has the primary first, and no repeats. If the config names no primary, that is the release's default.
 	Models []Model
 	// Repeats are the fallbacks that were dropped, because they are already in the chain.
 	Repeats []Model
@@ -40,28 +77,28 @@ type Chain struct {
 // does so even if the list only repeats the primary.
 func (ch Chain) HasFallbacks() bool { return len(ch.Fallbacks.Items()) > 0 }
 
+// IsNamed reports whether the config names any of the models.
+func (ch Chain) IsNamed() bool { return ch.Models[0].At.File != nil || ch.HasFallbacks() }
+
 // Chain returns the agent's models.
-func (c *Config) Chain(agent Agent) Chain {
-	own, shared := agent.Entry.Get("model"), c.agentDefault("model")
+func (r Resolver) Chain(agent config.Agent) Chain {
+	own, shared := agent.Entry.Get("model"), r.agentDefault("model")
 	ch := Chain{Fallbacks: shared.Get("fallbacks")}
-	primary := c.primaryOf(own)
+	primary := r.primaryOf(own)
 	switch {
 	case own.Get("fallbacks").Kind() == syntax.Array:
 		ch.Fallbacks = own.Get("fallbacks")
 	case primary != nil && ch.HasFallbacks():
 		ch.Fallbacks, ch.Forgone = nil, ch.Fallbacks
 	}
-	primary = cmp.Or(primary, c.primaryOf(shared))
-	if primary == nil && !ch.HasFallbacks() {
-		return ch
-	}
+	primary = cmp.Or(primary, r.primaryOf(shared))
 
-	names := c.modelNames(agent)
+	names := r.modelNames(agent)
 	first := names.primary(primary)
 	ch.Models = []Model{first}
 	seen := map[string]bool{first.Name(): true}
 	for _, item := range ch.Fallbacks.Items() {
-		m, _ := names.resolve(c.text(item), first.Provider)
+		m, _ := names.resolve(r.text(item), first.Provider)
 		m.At = item.Span
 		switch {
 		case m.ID == "":
@@ -76,8 +113,8 @@ func (c *Config) Chain(agent Agent) Chain {
 }
 
 // Model resolves a name that the user typed: PROVIDER/MODEL, or an alias from the config.
-func (c *Config) Model(agent Agent, name string) (Model, error) {
-	m, qualified := c.modelNames(agent).resolve(name, "")
+func (r Resolver) Model(agent config.Agent, name string) (Model, error) {
+	m, qualified := r.modelNames(agent).resolve(name, "")
 	if !qualified || m.Provider == "" || m.ID == "" {
 		return Model{}, fmt.Errorf("%s is not a model: write PROVIDER/MODEL, or an alias from agents.defaults.models", safetext.Quoted(name))
 	}
@@ -85,67 +122,49 @@ func (c *Config) Model(agent Agent, name string) (Model, error) {
 }
 
 // primaryOf returns the name in a model setting, which is a string or {primary, fallbacks}.
-func (c *Config) primaryOf(setting *syntax.Node) *syntax.Node {
+func (r Resolver) primaryOf(setting *syntax.Node) *syntax.Node {
 	name := cmp.Or(setting.Get("primary"), setting)
-	if c.text(name) == "" {
+	if r.text(name) == "" {
 		return nil
 	}
 	return name
 }
 
-// text returns a string as OpenClaw uses it, and "" for any other value.
-func (c *Config) text(n *syntax.Node) string { return strings.TrimSpace(c.Substitute(n.AsString())) }
-
-// The provider of a primary whose name has none.
-const defaultProvider = string(channel.OpenAI)
+const (
+	// defaultProvider is that of a primary whose name has none.
+	defaultProvider = string(channel.OpenAI)
+	anthropic       = string(channel.Anthropic)
+)
 
 // modelNames is what the config says about the names of models.
 type modelNames struct {
-	config  *Config
+	Resolver
 	listed  []Model          // the keys of the `models` maps, the agent's own last
 	aliases map[string]Model // by the alias in lower case
 }
 
-func (c *Config) modelNames(agent Agent) modelNames {
-	names := modelNames{config: c, aliases: map[string]Model{}}
-	for _, entry := range slices.Concat(c.agentDefault("models").Members(), agent.Entry.Get("models").Members()) {
-		m, _ := splitModel(entry.Key, defaultProvider)
+func (r Resolver) modelNames(agent config.Agent) modelNames {
+	names := modelNames{Resolver: r, aliases: map[string]Model{}}
+	shared := r.agentDefault("models").Members()
+	for i, entry := range slices.Concat(shared, agent.Entry.Get("models").Members()) {
+		m, _ := r.split(entry.Key, defaultProvider)
 		names.listed = append(names.listed, m)
-		written, given := strings.ToLower(c.text(entry.Value.Get("alias"))), builtInAlias(m)
+		written, given := r.id(entry.Value.Get("alias")), r.catalog.Alias(m.Name())
 		_, taken := names.aliases[given]
 		switch {
 		case written != "":
 			names.aliases[written] = m
-		case given != "" && !taken && entry.Value.Get("alias") == nil:
+		case given != "" && !taken && entry.Value.Get("alias") == nil && i < len(shared):
 			names.aliases[given] = m
 		}
 	}
 	return names
 }
 
-// builtInAlias returns the alias that recent releases give to a listed model that has none.
-func builtInAlias(m Model) string {
-	switch m.Name() {
-	case "anthropic/claude-opus-5", "anthropic/claude-opus-4-8":
-		return "opus"
-	case "anthropic/claude-sonnet-5", "anthropic/claude-sonnet-4-6":
-		return "sonnet"
-	case "openai/gpt-5.4", "openai/gpt-5.4-mini", "openai/gpt-5.4-nano":
-		return strings.Replace(m.ID, "-5.4", "", 1)
-	case "google/gemini-3.1-pro-preview":
-		return "gemini"
-	case "google/gemini-3-flash-preview":
-		return "gemini-flash"
-	case "google/gemini-3.1-flash-lite":
-		return "gemini-flash-lite"
-	}
-	return ""
-}
-
 // resolve reads a model's name. One that is neither an alias nor qualified belongs to provider.
 func (n modelNames) resolve(name, provider string) (m Model, qualified bool) {
 	name, pinned := cutProfile(strings.TrimSpace(name))
-	m, qualified = splitModel(name, provider)
+	m, qualified = n.split(name, provider)
 	if alias, found := n.aliases[strings.ToLower(name)]; found {
 		m, qualified = alias, true
 	} else if alias, found := n.aliases[strings.ToLower(m.ID)]; found && alias.Provider == m.Provider {
@@ -158,16 +177,26 @@ func (n modelNames) resolve(name, provider string) (m Model, qualified bool) {
 // primary resolves the first model's name, which may be missing. Unlike a
 // fallback, it takes the provider of the one configured model that has its id.
 func (n modelNames) primary(name *syntax.Node) Model {
-	offered := n.config.offeredModels()
+	offered := n.offeredModels()
 	if name == nil {
-		return append(offered, Model{Provider: defaultProvider, ID: "default"})[0]
+		builtIn, _ := n.split(n.catalog.Default(), defaultProvider)
+		if len(offered) == 0 || slices.Contains(offered, builtIn) {
+			return builtIn
+		}
+		return offered[0]
 	}
-	m, qualified := n.resolve(n.config.text(name), defaultProvider)
+	m, qualified := n.resolve(n.text(name), defaultProvider)
+	if claude, _ := n.split(n.catalog.Aliased(n.id(name)), ""); !qualified && claude.Provider == anthropic && !n.hasLogin(anthropic) {
+		m, qualified = claude, true // with a key, applyAnthropicConfigDefaults lists the primary, which then gets its alias
+	}
 	m.At = name.Span
 	if qualified {
 		return m
 	}
 	var providers []string
+	if n.hasAnthropicKey() { // which lists any bare primary as Anthropic's
+		providers = append(providers, anthropic)
+	}
 	for _, known := range slices.Concat(n.listed, offered) {
 		if strings.EqualFold(known.ID, m.ID) {
 			providers = append(providers, known.Provider)
@@ -179,26 +208,39 @@ func (n modelNames) primary(name *syntax.Node) Model {
 	return m
 }
 
+func (r Resolver) hasAnthropicKey() bool {
+	const variable = "${ANTHROPIC_API_KEY}"
+	profiles, _ := r.profiles(anthropic)
+	return !r.hasLogin(anthropic) &&
+		(len(profiles) > 0 || r.providerEntry(anthropic).Get("apiKey") != nil || r.config.Substitute(variable) != variable)
+}
+
 // offeredModels returns those below models.providers.
-func (c *Config) offeredModels() []Model {
+func (r Resolver) offeredModels() []Model {
 	var models []Model
-	for _, provider := range c.Root.Get("models", "providers").Members() {
-		for _, entry := range provider.Value.Get("models").Items() {
-			models = append(models, Model{Provider: providerID(provider.Key), ID: c.text(entry.Get("id"))})
+	for _, p := range r.config.Root.Get("models", "providers").Members() {
+		for _, entry := range p.Value.Get("models").Items() {
+			models = append(models, Model{Provider: config.FoldID(p.Key), ID: r.text(entry.Get("id"))})
 		}
 	}
 	return models
 }
 
-func splitModel(name, provider string) (m Model, qualified bool) {
+// split reads PROVIDER/ID, or an id alone, which belongs to provider.
+func (r Resolver) split(name, provider string) (m Model, qualified bool) {
 	if name == "openrouter:auto" || name == "openrouter:free" {
 		return Model{Provider: "openrouter", ID: strings.Replace(name, ":", "/", 1)}, true
 	}
-	before, after, qualified := strings.Cut(name, "/")
-	if !qualified {
-		return Model{Provider: provider, ID: name}, false
+	before, id, qualified := strings.Cut(name, "/")
+	if qualified {
+		provider = config.FoldID(before)
+	} else {
+		id = name
 	}
-	return Model{Provider: providerID(before), ID: strings.TrimSpace(after)}, true
+	if provider == anthropic {
+		id = strings.TrimPrefix(id, anthropic+"/")
+	}
+	return Model{Provider: provider, ID: r.catalog.ModelID(provider, strings.TrimSpace(id))}, qualified
 }
 
 // cutProfile drops a trailing @PROFILE. A date or a quantisation (@20251001, @q4_k_m, @4bit) is part of the id.

@@ -1,0 +1,114 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/internal/text/safetext"
+	"github.com/retrylint/retrylint/sim/internal/clock"
+	"github.com/retrylint/retrylint/sim/internal/wire"
+)
+
+// TurnTimeline is one of several turns. The times in its Result count from AtMs, and the rest from the start of the run.
+type TurnTimeline struct {
+	// AtMs is when it was asked for. A turn that is still running holds it up.
+	AtMs     int64     `json:"at_ms"`
+	Requests []Request `json:"requests"`
+	Outages  []Outage  `json:"outages,omitempty"`
+	Events   []Event   `json:"events,omitempty"`
+	Result
+	// PrimaryNextMs is as in [Timeline].
+	PrimaryNextMs *int64 `json:"primary_next_ms,omitempty"`
+}
+
+// Turns returns how many turns the scenario has. Its results, bounds and samples are those of the last.
+func (s *Simulator) Turns() int { return max(1, len(s.turn.AtMs)) }
+
+// ForTurn returns a simulator whose results, bounds and samples are those of one turn, counted from 0.
+func (s *Simulator) ForTurn(turn int) *Simulator {
+	other := *s
+	other.judged = turn
+	return &other
+}
+
+// playTurns plays up to the turn that is judged, or all of them for a timeline.
+func (w *world) playTurns(conversation wire.Conversation) {
+	for turn := range w.Turns() {
+		if turn < len(w.turn.AtMs) {
+			w.turnState, w.cursor.CalledTool, w.to = turnState{turnAtMs: w.turn.AtMs[turn]}, false, nil
+			w.clock.PassUntil(clock.Total, w.turnAtMs)
+		}
+		w.conclude(conversation.Play(w.ctx))
+		switch {
+		case w.ctx.Err() != nil, !w.logs && turn == w.judged:
+			return
+		case w.logs:
+			w.turns = append(w.turns, w.turnTimeline(conversation))
+		}
+	}
+}
+
+func (w *world) AllowanceResetMs(t *wire.Target) int64 { return w.cursor.AllowanceResetMs(t) }
+
+func (w *world) turnTimeline(conversation wire.Conversation) TurnTimeline {
+	t := Timeline{Operation: wholeTurn, Result: w.result}
+	t.derive(w.events, w.Simulator)
+	turn := TurnTimeline{AtMs: w.turnAtMs, Requests: t.Requests, Outages: t.Outages, Events: t.Events, Result: t.Result}
+	if t.Outcome != Delivered || w.to.IsFallback {
+		turn.PrimaryNextMs = new(w.read(clock.Total) + conversation.PrimaryDueMs())
+	}
+	return turn
+}
+
+func (s *Simulator) names() []safetext.Name {
+	names := make([]safetext.Name, len(s.chain))
+	for i, m := range s.chain {
+		names[i] = m.Name
+	}
+	return names
+}
+
+func (s *Simulator) addTurns(t *Timeline, turns []TurnTimeline) {
+	t.Models = safetext.Shown(s.names())
+	*t = t.with(turns[0])
+	if len(s.turn.AtMs) > 0 {
+		t.Turns, t.judged = turns, s.judged
+	}
+}
+
+func (t Timeline) with(turn TurnTimeline) Timeline {
+	t.Requests, t.Outages, t.Events, t.Result, t.PrimaryNextMs = turn.Requests, turn.Outages, turn.Events, turn.Result, turn.PrimaryNextMs
+	return t
+}
+
+// Judged returns the result of the turn that the simulator's bounds are about.
+func (t *Timeline) Judged() Result {
+	if t.Turns == nil {
+		return t.Result
+	}
+	return t.Turns[t.judged].Result
+}
+
+// Joined returns all the turns as one timeline, in which an [EventTurn] begins each. Its result is
+// that of the last, but for the number of requests and the time, which are those of the whole run.
+func (t *Timeline) Joined() *Timeline {
+	if t.Turns == nil {
+		return t
+	}
+	last := t.Turns[len(t.Turns)-1]
+	all := t.with(TurnTimeline{Result: last.Result, PrimaryNextMs: last.PrimaryNextMs})
+	var endMs int64
+	for i, turn := range t.Turns {
+		startMs := max(endMs, turn.AtMs)
+		endMs = turn.AtMs + turn.ElapsedMs
+		text := fmt.Sprintf("turn %d is asked for at %s", i+1, human.Exact(turn.AtMs))
+		for _, e := range slices.Concat([]Event{{Kind: EventTurn, StartMs: startMs, EndMs: endMs, Text: text}}, turn.Events) {
+			e.After += len(all.Requests)
+			all.Events = append(all.Events, e)
+		}
+		all.Requests, all.Outages = append(all.Requests, turn.Requests...), append(all.Outages, turn.Outages...)
+	}
+	all.RequestCount, all.ElapsedMs = len(all.Requests), endMs
+	return &all
+}
