@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/retrylint/retrylint/internal/check"
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/json5/edit"
+	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 )
@@ -149,6 +151,18 @@ func TestQuickFixesMakeTheEditsOfCheckFix(t *testing.T) {
 	}
 	if compared < 30 {
 		t.Errorf("only %d fixes were compared", compared)
+	}
+}
+
+func TestAFixWhoseEditsOverlapIsSentWithoutOverlap(t *testing.T) {
+	file := &syntax.File{Text: "0123456789"}
+	between := func(start, end int) syntax.Span { return syntax.Span{File: file, Start: start, End: end} }
+	w := workspace{views: map[*syntax.File]view{file: {"untitled:1", newLines(file.Text, 0, inUTF16)}}}
+	fix := &lint.Fix{Edits: []edit.Edit{{Span: between(4, 8), Text: "b"}, {Span: between(2, 6), Text: "a"}}}
+	action := w.action(&review{Result: check.Result{Config: &config.Config{}}}, lint.Finding{Span: between(2, 8), Fix: fix})
+	columns := func(start, end uint32) textRange { return textRange{position{0, start}, position{0, end}} }
+	if got := action.Edit.Changes["untitled:1"]; !slices.Equal(got, []textEdit{{columns(2, 6), "a"}, {columns(6, 8), "b"}}) {
+		t.Errorf("got %+v", got)
 	}
 }
 

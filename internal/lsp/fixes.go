@@ -1,7 +1,6 @@
 package lsp
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -97,24 +96,12 @@ func (w *workspace) action(r *review, f lint.Finding) codeAction {
 		Diagnostics: []diagnostic{w.view(r, f.Span.File).diagnostic(r, f)},
 	}
 	action.Edit.Changes = map[string][]textEdit{}
-	for _, e := range disjoint(f.Fix.Edits) {
-		v := w.view(r, e.Span.File)
-		action.Edit.Changes[v.uri] = append(action.Edit.Changes[v.uri], textEdit{v.between(e.Span.Start, e.Span.End), e.Text})
+	planned, _ := edit.Plan([][]edit.Edit{f.Fix.Edits}) // the protocol forbids an overlap
+	for file, edits := range planned {
+		v := w.view(r, file)
+		for _, e := range edits {
+			action.Edit.Changes[v.uri] = append(action.Edit.Changes[v.uri], textEdit{v.between(e.Span.Start, e.Span.End), e.Text})
+		}
 	}
 	return action
-}
-
-// disjoint orders and trims edits as [edit.Apply] does, since the protocol forbids an overlap.
-func disjoint(edits []edit.Edit) []edit.Edit {
-	edits = slices.SortedStableFunc(slices.Values(edits), func(a, b edit.Edit) int {
-		return cmp.Or(a.Span.Start-b.Span.Start, a.Span.End-b.Span.End)
-	})
-	done := map[string]int{}
-	for i := range edits {
-		span := &edits[i].Span
-		span.Start = max(span.Start, done[span.File.Path])
-		span.End = max(span.End, span.Start)
-		done[span.File.Path] = span.End
-	}
-	return edits
 }
