@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -22,6 +23,9 @@ func TestMain(m *testing.M) {
 
 // The race detector would otherwise sleep for a second as each process ends.
 const promptExit = "GORACE=atexit_sleep_ms=0"
+
+// Most tests look for words, and not for where lines break.
+const longLines = "COLUMNS=0"
 
 // build makes the real program, for tests of what is linked and of the order of inits.
 func build(t *testing.T) string {
@@ -53,7 +57,7 @@ func TestScripts(t *testing.T) {
 		Dir:           testkit.Path("testdata", "script"),
 		UpdateScripts: testkit.Updating(),
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, promptExit)
+			env.Vars = append(env.Vars, promptExit, longLines)
 			env.Setenv("HOME", env.WorkDir)
 			// The scripts must not find an OpenClaw that this machine has.
 			env.Setenv("NPM_CONFIG_PREFIX", filepath.Join(env.WorkDir, "npm"))
@@ -78,12 +82,18 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// run runs retrylint in dir, which is also its home and holds all of its environment.
+var isAssignment = regexp.MustCompile(`^[A-Z_]+=`)
+
+// run runs retrylint in dir, which is also its home and holds all of its environment. Leading NAME=VALUE arguments set variables.
 func run(t *testing.T, dir string, args ...string) (output string, status int) {
 	t.Helper()
 	dependOn(t, dir)
+	env := []string{"HOME=" + dir, "NPM_CONFIG_PREFIX=" + dir, "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"), promptExit, longLines}
+	for ; len(args) > 0 && isAssignment.MatchString(args[0]); args = args[1:] {
+		env = append(env, args[0])
+	}
 	cmd := exec.Command("retrylint", args...)
-	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"), promptExit}
+	cmd.Dir, cmd.Env = dir, env
 	text, err := cmd.CombinedOutput()
 	if cmd.ProcessState == nil {
 		t.Fatal(err)
@@ -98,12 +108,18 @@ func TestTheSDKIsNotInTheBinary(t *testing.T) {
 	}
 }
 
-func TestEveryHelpHasExamples(t *testing.T) {
+var tooWide = regexp.MustCompile(`.{81,}`)
+
+func TestEveryHelpHasExamplesAndFits80Columns(t *testing.T) {
 	commands, _ := run(t, t.TempDir(), "__complete", "")
 	for line := range strings.Lines(commands) {
 		if name, _, isCommand := strings.Cut(line, "\t"); isCommand && name != "help" {
-			if help, _ := run(t, t.TempDir(), name, "--help"); !strings.Contains(help, "Examples:") {
+			help, _ := run(t, t.TempDir(), "COLUMNS=", name, "--help")
+			if !strings.Contains(help, "Examples:") {
 				t.Errorf("%s has no examples", name)
+			}
+			if wide := tooWide.FindString(help); wide != "" {
+				t.Errorf("%s: too wide: %s", name, wide)
 			}
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
@@ -41,14 +43,13 @@ type app struct {
 // Main runs retrylint, and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, out: bufio.NewWriter(stdout)}
-	if f, _ := stdout.(*os.File); isTerminal(f) {
-		if os.Getenv("NO_COLOR") == "" {
-			a.ink = paint.New(lipgloss.NewRenderer(stdout))
-		}
-		a.ink.Columns, _, _ = term.GetSize(f.Fd())
+	f, _ := stdout.(*os.File)
+	if isTerminal(f) && os.Getenv("NO_COLOR") == "" {
+		a.ink = paint.New(lipgloss.NewRenderer(stdout))
 	}
+	a.ink.Columns = columns(f)
 	root := a.rootCommand()
-	root.SetArgs(withStagedFiles(args))
+	root.SetArgs(withStagedFiles(withStatus(root, args)))
 	if err := root.Execute(); errors.Is(err, errFindings) {
 		a.status = max(a.status, statusFindings)
 	} else if err != nil {
@@ -58,6 +59,36 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		a.complain(err)
 	}
 	return a.status
+}
+
+// columns returns how wide text may be: as the terminal, else as COLUMNS says (0 is no limit), else 80.
+func columns(stdout *os.File) int {
+	if isTerminal(stdout) {
+		width, _, _ := term.GetSize(stdout.Fd())
+		return width
+	}
+	if width, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && width >= 0 {
+		return width
+	}
+	return 80
+}
+
+// withStatus names the command status where there is a config and no argument, or only flags that status takes.
+func withStatus(root *cobra.Command, args []string) []string {
+	if len(args) == 0 {
+		if _, hasConfig := new(options).ambient().Env.Discover(); hasConfig {
+			return []string{"status"}
+		}
+		return args
+	}
+	name, isFlag := strings.CutPrefix(args[0], "--")
+	name, _, _ = strings.Cut(name, "=")
+	status, _, _ := root.Find([]string{"status"})
+	namesCommand := func(c *cobra.Command) bool { return slices.Contains(args, c.Name()) }
+	if isFlag && status.Flags().Lookup(name) != nil && !slices.ContainsFunc(root.Commands(), namesCommand) {
+		return append([]string{"status"}, args...)
+	}
+	return args
 }
 
 func isTerminal(f *os.File) bool { return f != nil && term.IsTerminal(f.Fd()) }
@@ -74,27 +105,22 @@ func (a *app) complain(err error) {
 }
 
 func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use:   "retrylint",
+		Use:   "retrylint [COMMAND]",
 		Short: "Check an OpenClaw config, and see what it does when requests fail",
-		Long: `retrylint checks an OpenClaw config, shows what it does when requests fail, and explains the gateway's log.
-
-It finds your config as OpenClaw does (or takes --config FILE), and predicts the release that last
-wrote it (or --openclaw VERSION). Real releases differ from their documentation, so name yours.
+		Long: `retrylint says what is wrong with an OpenClaw bot, and what it does when requests fail.
+It finds your config, your release and your log by itself. With no command, it runs status.
 
 Exit status: 0 done; 1 an error was found, or a test or goal failed; 2 could not run.`,
-		Example: `  # Will it start with my config, now and after an upgrade?
-  retrylint check
-  retrylint compare --to latest
+		Example: `  # What is wrong with my bot?
+  retrylint
 
   # Does my reply arrive if Telegram cannot be reached for 20 s?
-  retrylint simulate --openclaw latest --operation reply ECONNREFUSED@20s
+  retrylint simulate --operation reply ECONNREFUSED@20s
 
   # When does my fallback model answer, if Anthropic is overloaded?
-  retrylint simulate --openclaw latest --operation run 529:on=anthropic@10m
-
-  # What happened in this log?
-  retrylint explain`,
+  retrylint simulate 529:on=anthropic@10m`,
 		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -114,9 +140,11 @@ Exit status: 0 done; 1 an error was found, or a test or goal failed; 2 could not
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
 	})
+	root.SetHelpFunc(a.writeHelp)
+	addGroup(root, "What is wrong?", a.statusCommand())
+	addGroup(root, "What happened?", a.explainCommand())
 	addGroup(root, "Will it start?", a.checkCommand(), a.compareCommand())
 	addGroup(root, "What happens when requests fail?", a.simulateCommand(), a.exploreCommand(), a.policyCommand(), a.tuneCommand())
-	addGroup(root, "What happened?", a.explainCommand())
 	addGroup(root, "Keep it true, in CI and in your editor:", a.testCommand(), a.docsCommand(), a.lspCommand(), a.schemaCommand())
 	root.AddCommand(a.rulesCommand(), a.versionCommand())
 	root.InitDefaultCompletionCmd()

@@ -16,8 +16,8 @@ func (a *app) rulesCommand() *cobra.Command {
 		Short: "List the lint rules, or explain one",
 		Long: `List the lint rules, or explain one. Switch a rule off with check --disable NAME, or with a comment:
 
-  // retrylint-disable NAME                for the whole file
-  // retrylint-disable-next-line NAME      also -disable-line; a reason may follow " -- "`,
+  // retrylint-disable NAME             for the whole file
+  // retrylint-disable-next-line NAME   or -disable-line; " -- why" may follow`,
 		Example:   "  retrylint rules\n  retrylint rules slow-send",
 		ValidArgs: lint.Names(),
 		Args:      cobra.MaximumNArgs(1),

@@ -34,16 +34,16 @@ files are ignored, so that everyone gets the same result. A test that tests noth
 
   {
     version: 1,
-    config: "openclaw.json",     // relative to this file; a test may name its own
+    config: "openclaw.json",     // from this file; a test may name its own
     openclaw: "2026.7.1",        // likewise; by default the config's release
     tests: [{
       name: "a message survives a 20 s outage",
       channel: "discord",        // also account and operation
       script: "503@20s",
-      expect: { outcome: "delivered", within: "60s", maxRequests: 8, noEarlyRetry: true },
+      expect: { outcome: "delivered", within: "60s", maxRequests: 8 },
     }, {                         // expect also takes noDuplicates
       name: "the fallback answers within 90 s",
-      operation: "run",          // a whole turn (also agent and entry); "reply" is a whole reply
+      operation: "run",          // a whole turn; "reply" is a whole reply
       script: "529:on=anthropic@10m",
       expect: { answeredBy: "openai/gpt-4.1", within: "90s" },
     }],

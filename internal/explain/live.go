@@ -14,15 +14,24 @@ import (
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
-// Live returns the causes in the logs that this machine's setting writes, the worst and the ongoing first. It runs no replay.
-// An item's topic is its [logs.Cause], and lines that nothing knows share one item. The error, one line that is safe to print,
-// says why a log could not be read; there may be items from the others.
-func Live(c *config.Config, profile string, o Options) ([]item.Item, error) {
+// Seen is a cause as an item, whose topic is its [logs.Cause], with the provider or chat channel where it was seen.
+type Seen struct {
+	item.Item
+	Channel string
+}
+
+// Live returns the causes in the logs that this machine's gateway writes, the worst and the ongoing first, or nil if
+// there is no log. It runs no replay, and lines that nothing knows share one cause. The error, one line that is safe
+// to print, says why the causes are missing or may be out of date.
+func Live(c *config.Config, profile string, o Options) ([]Seen, error) {
 	paths, since, err := Locate(c, profile, DefaultDirs(), o.Since)
 	if err != nil {
 		return nil, errors.New(safetext.Escape(err.Error()))
 	}
 	o.Since, o.Keep, o.Each = since, 0, nil
+	if end := lastTime(paths[len(paths)-1]); !end.IsZero() && o.Now.Sub(end) > 24*time.Hour {
+		err = errors.New("nothing has been logged since " + end.Format("2006-01-02 15:04"))
+	}
 	x := New(c, o)
 	for _, path := range paths {
 		file, problem := os.Open(path)
@@ -34,22 +43,21 @@ func Live(c *config.Config, profile string, o Options) ([]item.Item, error) {
 			err = Unreadable(safetext.Escape(path), problem)
 		}
 	}
-	var items []item.Item
-	unknown := 0
+	causes, unknown := []Seen{}, 0
 	for _, cause := range x.Report().Causes {
 		if cause.Shape == "" {
-			items = append(items, cause.Item())
+			causes = append(causes, Seen{cause.Item(), string(cause.Channel)})
 		} else {
 			unknown += cause.Count
 		}
 	}
 	if unknown > 0 {
-		items = append(items, item.Item{
+		causes = append(causes, Seen{Item: item.Item{
 			Kind: item.Incident, Severity: item.Note, Topic: item.Topic(logs.UnknownCause),
 			Text: "the log has " + human.Count(unknown, "other failure line"), Command: "retrylint explain",
-		})
+		}})
 	}
-	return items, err
+	return causes, err
 }
 
 // Unreadable returns the error for a log that could not be read to its end.

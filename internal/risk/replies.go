@@ -94,7 +94,7 @@ func (s subject) lostReply(topic item.Topic, faults []fault.Common) Point {
 	if worst.Beyond == sim.Parked {
 		text = outage + " can hold a " + reply + " until a restart"
 	}
-	if len(faults) > 1 {
+	if len(faults) > 1 && topic != Unavoidable {
 		text += ", as can " + human.Count(len(faults)-1, "other fault")
 	}
 	return s.point(topic, text, step.Lasting(shortOutageMs).String(), faults)

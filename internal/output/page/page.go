@@ -123,7 +123,14 @@ func (p Page) Command(command string) {
 	margin, text := strings.Repeat(" ", p.indent), Plain.On(command).String()
 	// Inside quotes, a backslash would not join the lines.
 	if p.room() < ansi.StringWidth(text) && !strings.ContainsAny(text, `'"`) {
-		text = strings.ReplaceAll(Wrap(text, p.room()-len(goesOn)-2), "\n", goesOn+"\n  "+margin)
+		const glue = "\u00a0" // keeps a flag with its value; escaping has left none in the text
+		words := strings.Split(text, " ")
+		for i, word := range words[:len(words)-1] {
+			if words[i] += " "; strings.HasPrefix(word, "--") && !strings.HasPrefix(words[i+1], "--") {
+				words[i] = word + glue
+			}
+		}
+		text = strings.NewReplacer("\n", goesOn+"\n  "+margin, glue, " ").Replace(Wrap(strings.Join(words, ""), p.room()-len(goesOn)-2))
 	}
 	p.Raw(margin + p.ink.Accent.On(text))
 }
