@@ -66,7 +66,11 @@ func (a *app) writeHelp(cmd *cobra.Command, _ []string) {
 			case strings.HasPrefix(line, "#"):
 				p.Indented(2).Say(page.Faint, line)
 			default:
-				p.Indented(2).Command(line)
+				command, remark, _ := strings.Cut(line, " #")
+				if remark != "" {
+					p.Indented(2).Say(page.Faint, "#"+remark)
+				}
+				p.Indented(2).Command(strings.TrimSpace(command))
 			}
 		}
 	}

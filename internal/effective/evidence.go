@@ -17,7 +17,7 @@ func (s *Setup) Claim() release.Claim { return s.ClaimOf(s.Area()) }
 
 // ClaimOf is [Setup.Claim] for other areas. It is only inferred while the setup is off the path that was recorded.
 func (s *Setup) ClaimOf(area release.Area) release.Claim {
-	reason := s.doubt()
+	reason := s.Doubt()
 	if reason == "" {
 		return s.target.Claim(area)
 	}
@@ -28,8 +28,8 @@ func (s *Setup) ClaimOf(area release.Area) release.Claim {
 	return claim
 }
 
-// doubt returns the weightiest way in which the setup differs from what was recorded, or "".
-func (s *Setup) doubt() string {
+// Doubt returns the weightiest way in which the setup differs from what was recorded, or "".
+func (s *Setup) Doubt() string {
 	switch {
 	case s.Channel().IsChat():
 		objects := []*syntax.Node{s.config.Root.Get("channels", string(s.Channel()))}

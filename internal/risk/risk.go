@@ -4,6 +4,7 @@ package risk
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/retrylint/retrylint/internal/effective"
@@ -33,14 +34,20 @@ type Point struct {
 	Causes  []string
 	// Case plays the fault on the settings in force.
 	Case *whatif.Case
+
+	agents []safetext.Name
 }
+
+// ofAgents stands in a point's text for the agents that have it, until all of them are known.
+const ofAgents = "\x00"
 
 // searchBudget keeps the search for each remedy to a few milliseconds. `tune` looks further.
 const searchBudget = whatif.FullBudget / 50
 
 // Of returns the weak points of every agent and configured channel, worst first. The inputs name the release.
-// Each command gets flags, which are those that the user needs to name the same config and release.
-func Of(c *config.Config, in effective.Inputs, flags ...string) ([]Point, error) {
+// unseen says what was not simulated, or only in part. Each command gets flags,
+// which are those that the user needs to name the same config and release.
+func Of(c *config.Config, in effective.Inputs, flags ...string) (points []Point, unseen item.List) {
 	var groups []whatif.Group
 	turns, missing := whatif.Turns(c, in)
 	for _, g := range turns { // agents can have the same models in different words
@@ -65,9 +72,37 @@ func Of(c *config.Config, in effective.Inputs, flags ...string) ([]Point, error)
 		})
 	}
 	work.Wait()
-	points := slices.Concat(found...)
+	points = shared(slices.Concat(found...), len(c.Agents()))
 	slices.SortStableFunc(points, func(a, b Point) int { return slices.Index(worstFirst, a.Topic) - slices.Index(worstFirst, b.Topic) })
-	return points, cmp.Or(err, missing)
+	note := func(text string) { unseen.Add(item.Item{Kind: item.Uncovered, Severity: item.Note, Text: text}) }
+	if err = cmp.Or(err, missing); err != nil {
+		note(safetext.Escape(err.Error()))
+	}
+	for _, g := range groups {
+		if doubt := g.Doubt(); doubt != "" {
+			note(doubt)
+		}
+	}
+	if others := effective.OtherChannels(c); len(others) > 0 {
+		note("replies on " + human.List(others) + " are not simulated")
+	}
+	return points, unseen
+}
+
+// shared makes one point of those that differ only in their agents, and names the agents.
+func shared(all []Point, agentsInAll int) (points []Point) {
+	for _, p := range all {
+		isAlike := func(other Point) bool { return p.agents != nil && other.Text == p.Text && other.Repair == p.Repair }
+		if i := slices.IndexFunc(points, isAlike); i >= 0 {
+			points[i].agents = slices.Concat(points[i].agents, p.agents)
+		} else {
+			points = append(points, p)
+		}
+	}
+	for i, p := range points {
+		points[i].Text = strings.Replace(p.Text, ofAgents, whose("agent", p.agents, agentsInAll), 1)
+	}
+	return points
 }
 
 // subject is the agents or the accounts that a weak point is about.
@@ -78,7 +113,7 @@ type subject struct {
 
 // point returns a weak point that a script shows. Those that no setting can change, and mere delays, are notes.
 func (s subject) point(topic item.Topic, text, script string, faults []fault.Common) Point {
-	p := Point{Channel: s.Name()}
+	p := Point{Channel: s.Name(), agents: s.Agents}
 	p.Item = item.Item{Kind: item.Risk, Severity: item.Warning, Topic: topic, Text: text, Evidence: s.Claim().Evidence}
 	if topic == Unavoidable || topic == LateFallback {
 		p.Severity = item.Note
@@ -109,11 +144,14 @@ func (s subject) command(name string, arguments ...string) string {
 
 // whose returns " of agent a" or " of accounts a and b", or "" where the config has no others to tell them from.
 func whose(noun string, names []safetext.Name, inAll int) string {
-	switch len(names) {
-	case inAll:
+	const mostNamed = 3
+	switch count := len(names); {
+	case count == inAll || count == 0:
 		return ""
-	case 1:
+	case count == 1:
 		return " of " + noun + " " + names[0].String()
+	case count > mostNamed:
+		return " of " + noun + " " + names[0].String() + " and " + human.Count(count-1, "other")
 	}
 	return " of " + noun + "s " + human.List(safetext.Shown(names))
 }

@@ -33,11 +33,8 @@ func load(tb testing.TB, text string) *config.Config {
 func TestWeakPoints(t *testing.T) {
 	var got strings.Builder
 	for _, home := range homes {
-		points, err := risk.Of(load(t, home.text), effective.Inputs{Release: home.release})
-		if err != nil {
-			t.Fatal(err)
-		}
-		fmt.Fprintf(&got, "# %s\n", home.name)
+		points, unseen := risk.Of(load(t, home.text), effective.Inputs{Release: home.release})
+		fmt.Fprintf(&got, "# %s\nunseen: %q\n", home.name, unseen.Texts())
 		for _, p := range points {
 			fmt.Fprintf(&got, "%s %s %s %v\n  %s\n  %s\n  %s\n", p.Severity, p.Topic, p.Channel, p.Causes, p.Text, p.Repair, p.Command)
 		}
@@ -50,9 +47,7 @@ func BenchmarkOf(b *testing.B) {
 		c := load(b, home.text)
 		b.Run(home.name, func(b *testing.B) {
 			for b.Loop() {
-				if _, err := risk.Of(c, effective.Inputs{Release: home.release}); err != nil {
-					b.Fatal(err)
-				}
+				risk.Of(c, effective.Inputs{Release: home.release})
 			}
 		})
 	}

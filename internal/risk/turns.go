@@ -22,7 +22,7 @@ func ofTurns(s subject) []Point {
 		f.On = provider
 		return whatif.LongOutage(f)
 	}
-	turns := "every turn" + whose("agent", s.Agents, len(s.Config().Agents()))
+	const turns = "every turn" + ofAgents
 	overload := script(fault.Overload)
 	b, err := boundsOf(s.Case, overload)
 	if err != nil {

@@ -16,7 +16,6 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/risk"
-	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
@@ -61,7 +60,7 @@ func Of(c *config.Config, o Options) (*Report, error) {
 	}
 	r.Items = append(r.Items, rankRisks(points, doubts, causes)...)
 	r.Items = append(r.Items, compare.UpgradeItems(c, checked.Target, o.Flags...)...)
-	r.Items = slices.Concat(r.Items, guessedRelease(checked.Target), unread, unplayed)
+	r.Items = slices.Concat(r.Items, guessedRelease(checked), unread, unplayed)
 	return r, nil
 }
 
@@ -110,7 +109,7 @@ func withFlags(it item.Item, flags []string) item.Item {
 // readLog returns the causes in the gateway's log, and items for what could not be read.
 func (r *Report) readLog(c *config.Config, o Options) ([]explain.Seen, []item.Item) {
 	if !c.IsLive() && c.Root.Get("logging", "file") == nil {
-		return nil, uncovered("no log was read, as this machine's OpenClaw does not load this config", "")
+		return nil, uncovered("no log was read, as this machine's OpenClaw does not load this config")
 	}
 	causes, err := explain.Live(c, o.Profile, explain.Options{Release: o.Release, Since: o.Since, Now: o.Now})
 	r.HasLog = causes != nil && err == nil
@@ -123,7 +122,7 @@ func (r *Report) readLog(c *config.Config, o Options) ([]explain.Seen, []item.It
 	}
 	slices.SortStableFunc(causes, func(a, b explain.Seen) int { return a.Severity.Rank() - b.Severity.Rank() })
 	if err != nil {
-		return causes, uncovered(err.Error(), "")
+		return causes, uncovered(err.Error())
 	}
 	return causes, nil
 }
@@ -132,16 +131,9 @@ func (r *Report) readLog(c *config.Config, o Options) ([]explain.Seen, []item.It
 func weakPoints(checked check.Result, o Options) (points []risk.Point, unplayed item.List) {
 	c := checked.Config
 	if len(lint.Blockers(c, checked.Target)) > 0 {
-		return nil, uncovered("outages are not simulated until the config's errors are mended", "")
+		return nil, uncovered("outages are not simulated until the config's errors are mended")
 	}
-	points, err := risk.Of(c, effective.Inputs{Release: o.Release}, o.Flags...)
-	if err != nil {
-		unplayed.Add(uncovered(safetext.Escape(err.Error()), "")...)
-	}
-	if others := effective.OtherChannels(c); len(others) > 0 {
-		unplayed.Add(uncovered("replies on "+human.List(others)+" are not simulated", "")...)
-	}
-	return points, unplayed
+	return risk.Of(c, effective.Inputs{Release: o.Release}, o.Flags...)
 }
 
 // rankRisks puts first the weak points that the log has just shown, and then the rest by severity.
@@ -168,13 +160,18 @@ func rankRisks(points []risk.Point, doubts []item.Item, causes []explain.Seen) [
 	return append(shown, rest...)
 }
 
-func guessedRelease(t release.Target) []item.Item {
-	if t.Source != release.FromDefault {
+// guessedRelease says that nothing named the release. That is a warning where the guess has led to a refusal.
+func guessedRelease(checked check.Result) []item.Item {
+	if checked.Target.Source != release.FromDefault {
 		return nil
 	}
-	return uncovered("no OpenClaw was found for this config, and it names none", "--openclaw VERSION names yours")
+	guess := uncovered("your release is not known")
+	if guess[0].Repair = "name it with --openclaw VERSION"; checked.IsRefused() && checked.Config.Root != nil {
+		guess[0].Severity = item.Warning
+	}
+	return guess
 }
 
-func uncovered(text, repair string) []item.Item {
-	return []item.Item{{Kind: item.Uncovered, Severity: item.Note, Text: text, Repair: repair}}
+func uncovered(text string) []item.Item {
+	return []item.Item{{Kind: item.Uncovered, Severity: item.Note, Text: text}}
 }

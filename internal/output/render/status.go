@@ -40,7 +40,10 @@ func (v StatusView) write(p page.Page, r *status.Report, shown []item.Item) {
 	p.Say(page.Strong|style, verdict)
 	p.Line(page.Join("; ", page.Faint.On(r.OpenClaw.String()), page.Faint.On(v.ConfigName)))
 	p.Gap()
-	for _, it := range shown {
+	for i, it := range shown {
+		if slices.ContainsFunc(shown[i+1:], func(later item.Item) bool { return later.Command == it.Command }) {
+			it.Command = ""
+		}
 		statusItem(p, r, it)
 	}
 	isMissed := func(it item.Item) bool { return it.Topic != status.Remark && !slices.Contains(shown, it) }
