@@ -1,30 +1,22 @@
 package explain
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 
-	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/logs"
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
-	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
-	"github.com/retrylint/retrylint/internal/tune"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
 
-// Change is something that a user could do.
-type Change string
-
-// The changes.
+// What a user could change.
 const (
-	Setting  Change = "setting"
-	Fallback Change = "fallback"
-	Upgrade  Change = "upgrade"
+	Setting  item.Topic = "setting"
+	Fallback item.Topic = "fallback"
+	Upgrade  item.Topic = "upgrade"
 )
 
 // Help is whether a change would have altered an outcome.
@@ -38,75 +30,94 @@ const (
 	No    Help = "no"
 )
 
-// Advice is what would have come of some changes.
+// Advice is what would have come of some changes. Its command is the simulation that shows it.
 type Advice struct {
-	Changes []Change `json:"changes"`
-	Helps   Help     `json:"helps"`
-	Text    string   `json:"text"`
-	// Command is the simulation that shows it.
-	Command string `json:"command,omitempty"`
+	item.Item
+	Changes []item.Topic `json:"changes"`
+	Helps   Help         `json:"helps"`
 }
 
-// lastingMs makes a fault outlive every retry.
-const lastingMs = 2 * 60 * 60 * 1000
+func advice(helps Help, text, command string, changes ...item.Topic) []Advice {
+	return []Advice{{item.Item{Kind: item.Risk, Severity: item.Note, Text: text, Command: command}, append([]item.Topic{}, changes...), helps}}
+}
 
-// adviser returns nil where nothing needs changing, or where the replay cannot be trusted to say what would.
-func adviser(seen *logs.Incident, a *answer) func() []Advice {
+// searchBudget is a part of the full one, as a log has many incidents.
+const searchBudget = whatif.FullBudget / 20
+
+// needsAdvice is false where nothing needs changing, or where the replay cannot be trusted to say what would.
+func needsAdvice(seen *logs.Incident, a *answer) bool {
+	if turn := seen.Turn; turn != nil {
+		// With /model in force, the config's chain was not the turn's.
+		return a.reproduces && !seen.Pinned && turn.Outcome != logs.Unknown && turn.Calls[0].Outcome == logs.Failed
+	}
+	return a.reproduces && (seen.Outcome == logs.Failed || seen.Outcome == logs.Parked)
+}
+
+// advise says what would have changed an incident that k replays.
+func advise(seen *logs.Incident, k *whatif.Case) []Advice {
+	logged := play(k)
 	switch turn := seen.Turn; {
-	case !a.reproduces || seen.Pinned: // with /model in force, the config's chain was not the turn's
-	case turn != nil && turn.Outcome == logs.Failed:
-		return func() []Advice { return adviseTurn(turn, a.replay) }
-	case turn != nil && turn.Outcome == logs.Delivered && turn.Calls[0].Outcome == logs.Failed:
-		return func() []Advice { return adviseSoonerFallback(turn, a.replay) }
-	case turn == nil && (seen.Outcome == logs.Failed || seen.Outcome == logs.Parked):
-		return func() []Advice { return adviseReply(seen, a.replay) }
+	case seen.Outcome == logs.Parked:
+		return adviseParked(logged)
+	case turn != nil && turn.Outcome == logs.Delivered:
+		return adviseSoonerFallback(k, logged)
+	case turn != nil:
+		seen = turn.Calls[len(turn.Calls)-1]
 	}
-	return nil
-}
-
-// qualified says what the advice rests on, where that is a guess.
-func qualified(advice []Advice, seen *logs.Incident) []Advice {
+	var all []Advice
+	considered := []item.Topic{Setting, Upgrade}
 	if seen.Turn != nil {
-		seen = seen.Turn.Calls[len(seen.Turn.Calls)-1]
+		all, considered = adviseFallback(k), []item.Topic{Setting, Fallback, Upgrade}
 	}
-	if n := len(advice); n > 0 && advice[n-1].Helps == No && lastFault(seen).Guessed {
-		advice[n-1].Text += ", if the fault was " + lastFault(seen).Name()
+	// The fault is made to last well beyond the time for which it was met.
+	const leastMs = 30_000
+	outageMs := (2*logged.LastRequestMs/leastMs + 1) * leastMs
+	longer, err := k.WithScript(lasting(k, outageMs, false))
+	if err != nil || play(longer).Outcome == sim.Delivered {
+		return all
 	}
-	return advice
+	outlasts := " would have outlasted " + human.Rough(outageMs) + " of this; that helps if the fault was over by then"
+	search := whatif.Search{Scripts: []string{longer.Inputs().Script}, Budget: searchBudget}
+	if remedy, _ := longer.Search(search); remedy != nil && len(remedy.Changes()) > 0 {
+		text := remedy.String() + outlasts
+		if play(remedy.Case).MayDuplicate {
+			text += ", but a retry can post twice"
+		}
+		all = append(all, advice(Maybe, text, remedy.Command(), Setting)...)
+	}
+	in := longer.Inputs()
+	in.Release = release.Latest
+	if latest := resolved(k.Config(), in); latest != nil && k.Target().IsBefore(latest.Target()) && play(latest).Outcome == sim.Delivered {
+		all = append(all, advice(Maybe, "an upgrade to "+latest.Target().Version+outlasts, latest.Command(), Upgrade)...)
+	}
+	return withTheRest(all, considered, lastFault(seen))
 }
 
-// trial is a changed case and how it goes, with no jitter.
-type trial struct {
-	*whatif.Case
-	sim.Result
+// play runs a case with its own draws. The result is zero if it cannot be run.
+func play(k *whatif.Case) sim.Result {
+	result, _ := k.Simulator.Result(k.Draws())
+	return result
 }
 
-func try(k *whatif.Case, change func(*effective.Inputs)) (trial, bool) {
-	in := k.Inputs()
-	in.Draw = new(0.5)
-	change(&in)
-	changed, err := whatif.Resolve(k.Config(), in)
-	if err != nil {
-		return trial{}, false
+// lasting returns the script of k with a fault going on for ms: its last, or for the first provider alone its first.
+// The steps that succeeded before it, as the start of a long reply did, stay.
+func lasting(k *whatif.Case, ms int64, firstOnly bool) string {
+	steps, _ := fault.Parse(k.Inputs().Script)
+	isFault := func(s fault.Step) bool { return s.Kind != fault.OK && s.Kind != fault.Restart }
+	first := slices.IndexFunc(steps, isFault)
+	if first < 0 {
+		return ""
 	}
-	result, err := changed.Simulator.Result(changed.Draws())
-	return trial{changed, result}, err == nil
-}
-
-// weigh compares a change with how things stand, under a fault that lasts.
-func weigh(change Change, subject string, before, after trial) []Advice {
-	const worthMs = 1000
-	advice := Advice{Changes: []Change{change}, Command: after.Command()}
-	switch {
-	case after.Outcome == sim.Delivered && after.FellBack:
-		advice.Helps, advice.Text = Yes, subject+" would have had "+after.AnsweredBy+" answer "+afterAbout(after.FallbackMs)+", if that was up"
-	case after.Outcome != sim.Delivered && after.LastRequestMs >= before.LastRequestMs*3/2+worthMs, after.Outcome == sim.Delivered && before.Outcome != sim.Delivered:
-		advice.Helps = Maybe
-		advice.Text = subject + " would have kept trying for about " + human.Rough(after.LastRequestMs) + insteadOf(before) + "; that helps if the fault was over by then"
-	default:
-		return nil
+	step := steps[first]
+	for _, later := range steps {
+		if isFault(later) && !firstOnly {
+			step = later
+		}
 	}
-	return []Advice{advice}
+	if firstOnly {
+		step.On = k.Chain().Models[0].Provider
+	}
+	return fault.Script(append(steps[:first], step.Lasting(ms))...)
 }
 
 func afterAbout(ms int64) string {
@@ -116,224 +127,63 @@ func afterAbout(ms int64) string {
 	return "after about " + human.Rough(ms)
 }
 
-func insteadOf(before trial) string {
-	if before.LastRequestMs == 0 {
-		return ""
-	}
-	return ", not " + human.Rough(before.LastRequestMs)
-}
-
-func weighUpgrade(before trial) []Advice {
-	after, ok := try(before.Case, func(in *effective.Inputs) { in.Release = release.Latest })
-	if !ok || before.Target().After || after.Target().Version == before.Target().Version {
-		return nil
-	}
-	return weigh(Upgrade, "an upgrade to "+after.Target().Version, before, after)
-}
-
-// withTheRest ends the advice with the changes that would not have helped.
-func withTheRest(advice []Advice, considered ...Change) []Advice {
-	rest := Advice{Helps: No}
-	var words []string
-	for _, change := range considered {
-		if !slices.ContainsFunc(advice, func(a Advice) bool { return a.Changes[0] == change }) {
-			rest.Changes, words = append(rest.Changes, change), append(words, string(change))
-		}
-	}
-	if len(words) == 0 {
-		return advice
-	}
-	if len(advice) > 0 && words[0] == string(Setting) {
-		words[0] = "other " + words[0]
-	}
-	rest.Text = "no " + human.Either(words) + " would have changed this"
-	return append(advice, rest)
-}
-
-// lastingScript has the last fault go on, for the one provider that failed or else for all.
-func lastingScript(turn *logs.Turn, k *whatif.Case) string {
-	step := fault.HTTP(401)
-	for _, call := range turn.Calls {
-		if len(call.Faults) > 0 {
-			step = lastFault(call).Step
-		}
-	}
-	replayed, _ := fault.Parse(k.Inputs().Script)
-	if step.Status == 429 && slices.ContainsFunc(replayed, func(s fault.Step) bool { return s.Body == fault.PlainBody }) {
-		step = step.WithBody(fault.PlainBody)
-	}
-	if len(failedProviders(turn)) == 1 {
-		step.On = k.Chain().Models[0].Provider
-	}
-	return step.Lasting(lastingMs).String()
-}
-
-func failedProviders(turn *logs.Turn) []channel.ID {
-	var providers []channel.ID
-	for _, call := range turn.Calls {
-		if !slices.Contains(providers, call.Channel) {
-			providers = append(providers, call.Channel)
-		}
-	}
-	return providers
-}
-
-func adviseTurn(turn *logs.Turn, replay *whatif.Case) []Advice {
-	before, ok := try(replay, func(in *effective.Inputs) { in.Script = lastingScript(turn, replay) })
-	if !ok || before.Outcome != sim.Failed {
-		return nil
-	}
-	advice := slices.Concat(weighFallback(turn, replay, before), weighMoreRetries(before), weighLongerWait(turn, before), weighUpgrade(before))
-	return withTheRest(advice, Setting, Fallback, Upgrade)
-}
-
-// weighFallback adds a model of a provider that did not fail to the end of the chain.
-func weighFallback(turn *logs.Turn, replay *whatif.Case, before trial) []Advice {
-	var chain, used []string
-	for _, m := range replay.Chain().Models {
-		chain, used = append(chain, m.Name), append(used, m.Provider)
-	}
-	spare := slices.DeleteFunc([]string{"openai", "anthropic", "openrouter", "google"}, func(p string) bool { return slices.Contains(used, p) })
-	if len(spare) == 0 {
-		return nil
-	}
-	after, ok := try(before.Case, func(in *effective.Inputs) {
-		*in = in.With(settings.Fallbacks, append(replay.Fallbacks(), spare[0]+"/"+anyModel)...)
-		if len(failedProviders(turn)) > 1 { // a script has only one outage at a time
-			logged := replay.Inputs()
-			in.Script, in.Draw = logged.Script, logged.Draw
-		}
-	})
-	if !ok || after.Outcome != sim.Delivered {
-		return nil
-	}
-	provider := "another provider"
-	if len(chain) > 1 {
-		provider = "a provider that the chain lacks"
-	}
-	text := "a fallback model on " + provider + " would have answered " + afterAbout(after.LastRequestMs) + ", if it was up"
-	return []Advice{{Changes: []Change{Fallback}, Helps: Yes, Text: text, Command: after.Command()}}
-}
-
-func withSetting(s *settings.Setting, value string) func(*effective.Inputs) {
-	return func(in *effective.Inputs) { *in = in.With(s, value) }
-}
-
-// weighMoreRetries tries the usual budget, in case the user has cut it, and then a generous one.
-func weighMoreRetries(before trial) []Advice {
-	for _, retries := range [...]int{8, 20} {
-		after, ok := try(before.Case, withSetting(settings.MaxRetries, strconv.Itoa(retries)))
-		if !ok {
-			return nil
-		}
-		setting := settings.MaxRetries.Key + " " + strconv.Itoa(retries) + " in the agent's settings.json"
-		if advice := weigh(Setting, setting, before, after); advice != nil {
-			return advice
-		}
-	}
-	return nil
-}
-
-// weighLongerWait lifts the limit on a server's hint, if that is what ended a model's retries.
-func weighLongerWait(turn *logs.Turn, before trial) []Advice {
-	if !slices.ContainsFunc(turn.Calls, func(call *logs.Incident) bool { return call.Ending == logs.HintTooLong }) {
-		return nil
-	}
-	after, ok := try(before.Case, withSetting(settings.MaxRetryDelay, "0"))
+func adviseFallback(k *whatif.Case) []Advice {
+	remedy, ok := k.WithFallback()
 	if !ok {
 		return nil
 	}
-	return weigh(Setting, settings.MaxRetryDelay.Key+" 0 (no limit) in the agent's settings.json", before, after)
+	// With a fallback to go to, a release may give up sooner, and the rest of the logged script would fall on the fallback.
+	scripts := []string{lasting(k, 2*60*60*1000, true), k.Inputs().Script}
+	longer, err := remedy.WithScript(scripts[min(len(k.Fallbacks()), 1)])
+	if err != nil || play(longer).Outcome != sim.Delivered || !play(longer).FellBack {
+		return nil
+	}
+	return advice(Yes, remedy.String()+" would have answered "+afterAbout(play(longer).LastRequestMs)+", if it was up", longer.Command(), Fallback)
 }
 
 // adviseSoonerFallback speaks only of a wait that a person in a chat would notice.
-func adviseSoonerFallback(turn *logs.Turn, replay *whatif.Case) []Advice {
-	const noticedMs, promptMs = 20_000, 10_000
-	first := &logs.Turn{Calls: turn.Calls[:1]}
-	before, ok := try(replay, func(in *effective.Inputs) { in.Script = lastingScript(first, replay) })
-	if !ok || !before.FellBack || before.FallbackMs < noticedMs {
+func adviseSoonerFallback(k *whatif.Case, logged sim.Result) []Advice {
+	const noticedMs = 20_000
+	down, err := k.WithScript(lasting(k, 2*60*60*1000, true))
+	if err != nil || logged.FallbackMs < noticedMs {
 		return nil
 	}
-	tuning, after := propose(before.Case, whatif.Goal{FallbackWithinMs: promptMs})
-	if tuning == nil {
+	remedy, _ := down.Search(whatif.Search{Goal: whatif.PromptFallback, Scripts: []string{down.Inputs().Script}, Budget: searchBudget})
+	if remedy == nil || len(remedy.Changes()) == 0 {
 		return nil
 	}
-	text := changed(tuning) + " would have asked the fallback " + afterAbout(after.FallbackMs) + ", not " + human.Rough(before.FallbackMs)
-	return []Advice{{Changes: []Change{Setting}, Helps: Yes, Text: text, Command: after.Command()}}
-}
-
-// propose returns nil unless the tuner has a change to propose.
-func propose(k *whatif.Case, goal whatif.Goal) (*tune.Tuning, trial) {
-	tuning, err := tune.For(k, goal, k.Inputs().Script)
-	if err != nil || tuning.Proposal == nil || len(tuning.Changes) == 0 {
-		return nil, trial{}
-	}
-	after, ok := try(k, func(in *effective.Inputs) { *in = tuning.Proposal.Inputs() })
-	if !ok {
-		return nil, trial{}
-	}
-	return tuning, after
-}
-
-func changed(tuning *tune.Tuning) string {
-	var words []string
-	for _, change := range tuning.Changes {
-		words = append(words, change.Setting.Key+" "+string(change.To))
-	}
-	return human.List(words)
-}
-
-func adviseReply(seen *logs.Incident, replay *whatif.Case) []Advice {
-	step := lastFault(seen).Step
-	before, ok := try(replay, func(in *effective.Inputs) { in.Script = step.Lasting(lastingMs).String() })
-	if !ok {
-		return nil
-	}
-	if seen.Outcome == logs.Parked {
-		return adviseParked(replay)
-	}
-	advice := weighBlock(step, before)
-	if seen.Kind == logs.Preview {
-		if after, ok := try(before.Case, withSetting(settings.Streaming, settings.StreamingOff)); ok {
-			advice = append(advice, weigh(Setting, `channels.telegram.streaming.mode "off"`, before, after)...)
-		}
-	}
-	return withTheRest(append(advice, weighUpgrade(before)...), Setting, Upgrade)
+	sooner := afterAbout(play(remedy.Case).FallbackMs) + ", not " + human.Rough(logged.FallbackMs)
+	return advice(Yes, remedy.String()+" would have asked the fallback "+sooner, remedy.Command(), Setting)
 }
 
 // adviseParked says when the queue will try again, as the reply is not lost yet.
-func adviseParked(replay *whatif.Case) []Advice {
-	after, ok := try(replay, func(*effective.Inputs) {})
-	text := "restart the gateway: this release sends it again only as it starts"
-	switch {
-	case !ok || after.Outcome == sim.Failed:
+func adviseParked(logged sim.Result) []Advice {
+	switch logged.Outcome {
+	case sim.Delivered:
+		when := "about " + human.Rough(logged.LastRequestMs) + " after the first try"
+		return advice(Maybe, "nothing needs changing: the queue sends it again "+when+", if the gateway is running", "")
+	case sim.Parked:
+		return advice(Maybe, "restart the gateway: this release sends it again only as it starts", "")
+	default:
 		return nil
-	case after.Outcome == sim.Delivered:
-		text = "nothing needs changing: the queue sends it again about " + human.Rough(after.LastRequestMs) + " after the first try, if the gateway is running"
 	}
-	return []Advice{{Changes: []Change{}, Helps: Maybe, Text: text}}
 }
 
-// weighBlock asks the tuner for a retry block that lets one send outlast an outage well beyond the one that was met.
-func weighBlock(step fault.Step, before trial) []Advice {
-	const leastSeconds = 30
-	if !before.IsTunable() || before.Loss == sim.LostInPreview {
-		return nil
-	}
-	seconds := cmp.Or(2*before.LastRequestMs/1000/leastSeconds, 1) * leastSeconds
-	send, ok := try(before.Case, func(in *effective.Inputs) {
-		in.Operation, in.Script, in.Draw = channel.Message, step.Lasting(seconds*1000).String(), nil
+// withTheRest ends the advice with the changes that would not have helped, and the guess that this rests on.
+func withTheRest(all []Advice, considered []item.Topic, last logs.Fault) []Advice {
+	rest := slices.DeleteFunc(considered, func(change item.Topic) bool {
+		return slices.ContainsFunc(all, func(a Advice) bool { return a.Changes[0] == change })
 	})
-	if !ok {
-		return nil
+	if len(rest) == 0 {
+		return all
 	}
-	tuning, tuned := propose(send.Case, whatif.Goal{})
-	if tuning == nil {
-		return nil
+	var words []string
+	for _, change := range rest {
+		words = append(words, string(change))
 	}
-	text := changed(tuning) + " on the channel would have outlasted " + human.Rough(seconds*1000) + " of this; that helps if the fault was over by then"
-	if tuning.After.Bounds.CanDuplicate {
-		text += ", but a retry can post twice"
+	text := "no " + human.Either(words) + " was found that would have changed this"
+	if len(last.Alike) > 0 {
+		text += ", if the fault was " + last.Name()
 	}
-	return []Advice{{Changes: []Change{Setting}, Helps: Maybe, Text: text, Command: tuned.Command()}}
+	return append(all, advice(No, text, "", rest...)...)
 }

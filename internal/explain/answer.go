@@ -30,7 +30,7 @@ const (
 func isPlayable(seen *logs.Incident) bool {
 	switch seen.Cause {
 	case logs.RateLimit, logs.Overloaded, logs.ServerError, logs.Network, logs.Timeout, logs.Refused, logs.TokenRevoked:
-		return !seen.Partial
+		return true
 	case logs.KeyRefused, logs.Billing, logs.BadRequest, logs.UnknownModel:
 		last := lastFault(seen)
 		return logs.ModelCause(last.Status) == seen.Cause && last.Status != 0 || last.Body != ""
@@ -73,13 +73,13 @@ func (x *Explainer) answer(seen *logs.Incident, s setting) *answer {
 		a = replayReply(seen, s)
 	}
 	a.describe()
-	switch advise := adviser(seen, a); {
-	case advise == nil:
+	switch {
+	case !needsAdvice(seen, a):
 	case x.advised == mostAdvised:
 		x.limited = true
 	default:
 		x.advised++
-		a.next = qualified(advise(), seen)
+		a.next = advise(seen, a.replay)
 	}
 	a.replay = nil
 	x.answers[key] = a

@@ -35,11 +35,7 @@ func (c Cause) Item() item.Item {
 func (x *Explainer) causes(summary logs.Summary, refusal *Refusal) []Cause {
 	causes := []Cause{}
 	for _, f := range summary.Findings {
-		variants := wordings[f.Cause]
-		w := variants[f.Variant]
-		if f.IsChat && f.Variant == "" {
-			w = cmp.Or(variants["chat"], w)
-		}
+		w := wordingOf(f)
 		c := Cause{Finding: f, Severity: severity(f, summary.LacksWarnings), Text: w.text, Repair: w.repair, Command: w.command}
 		c.When = when(f, summary)
 		c.addFacts(summary.End, x.gateway(summary.Release))
@@ -69,7 +65,7 @@ func (x *Explainer) causes(summary logs.Summary, refusal *Refusal) []Cause {
 // severity is an error only for a cause that is known to cost answers, and that has not been seen to end.
 func severity(f logs.Finding, isInDoubt bool) item.Severity {
 	switch {
-	case f.Shape != "" || f.Overcome == f.Count && (!f.Ongoing || wordings[f.Cause][""].passes || f.IsChat):
+	case f.Shape != "" || f.Overcome == f.Count && (!f.Ongoing || wordingOf(f).passes || f.IsChat):
 		return item.Note
 	case !f.Ongoing || f.Overcome == f.Count || isInDoubt || f.Cause == logs.NoReply || f.Cause == logs.UnknownCause:
 		return item.Warning
@@ -134,7 +130,7 @@ func (c *Cause) addFacts(end logs.Time, g setting) {
 		c.Text += ", and its key is held back until " + c.Until.Clock(end)
 	case c.IsChat && c.Outcome == logs.Parked && c.Variant == "":
 		c.Text, c.Repair = c.Text+", and waits in the queue", "OpenClaw sends it again once it can connect; look at the network"
-	case c.IsChat && c.Outcome == logs.Failed && wordings[c.Cause]["chat"].passes:
+	case c.IsChat && c.Outcome == logs.Failed && wordingOf(c.Finding).passes && c.Variant == "":
 		c.Text += ", and is lost unless it arrived"
 	case c.Wakes.Clock(end) != "":
 		c.Text += "; a turn is asleep until " + c.Wakes.Clock(end)

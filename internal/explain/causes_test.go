@@ -41,7 +41,7 @@ func TestEveryClassHasItsWords(t *testing.T) {
 		classes = append(classes, logs.Class{Cause: cause})
 	}
 	for _, class := range classes {
-		if w := wordings[class.Cause][class.Variant]; w.text == "" || w.repair == "" && class.Cause != logs.UnknownCause {
+		if w := wordings()[class]; w.text == "" || w.repair == "" && class.Cause != logs.UnknownCause {
 			t.Errorf("%+v", class)
 		}
 	}
@@ -57,6 +57,13 @@ func TestNoReplayOrAdviceForWhatCannotBePlayed(t *testing.T) {
 	_, free, _ := strings.Cut(pinned, "\n")
 	if with, without := explainText(t, "", "", pinned).Recent[0], explainText(t, "", "", free).Recent[0]; with.Next != nil || without.Next == nil {
 		t.Errorf("under /model: %+v; without it: %+v", with.Next, without.Next)
+	}
+}
+
+func TestAPartlyLostReplyIsReplayedAsOne(t *testing.T) {
+	got := explainText(t, "", "", causeLog(t, "long-reply-part-lost-9.6")).Recent[0]
+	if !got.Reproduces || !strings.HasSuffix(got.Command, "--chunks 2 ok 502") {
+		t.Errorf("%+v", got)
 	}
 }
 

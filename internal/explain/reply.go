@@ -31,12 +31,16 @@ func replayReply(seen *logs.Incident, s setting) *answer {
 	if seen.Kind == logs.Send {
 		in.Operation = channel.Message
 	}
+	if seen.Partial {
+		in = in.With(settings.Chunks, "2")
+		in.Operation = channel.Reply
+	}
 	k, err := whatif.Resolve(s.config, in)
 	if err != nil {
 		return replayFirstOnly(seen, s, err)
 	}
 	// The lines show whether the reply was streamed, whatever the config says today.
-	if seen.Channel == channel.Telegram && streams(k) != (seen.Kind == logs.Preview) {
+	if seen.Channel == channel.Telegram && k.Previews() != (seen.Kind == logs.Preview) {
 		in = in.With(settings.Streaming, streamingMode(seen))
 		k = cmp.Or(resolved(s.config, in), k)
 	}
@@ -50,7 +54,7 @@ func replayReply(seen *logs.Incident, s setting) *answer {
 	}
 	result, err := a.replay.Simulator.Result(a.replay.Draws())
 	isOver := seen.Outcome == logs.Delivered || seen.Outcome == logs.Failed
-	a.reproduces = err == nil && (!isOver || string(result.Outcome) == string(seen.Outcome))
+	a.reproduces = err == nil && (!isOver || string(result.Outcome) == string(seen.Outcome)) && seen.Partial == (result.Seen == sim.SeenPartial)
 	if !a.reproduces {
 		a.problem = differs(a.replay)
 	}
@@ -62,11 +66,6 @@ func streamingMode(seen *logs.Incident) string {
 		return "partial"
 	}
 	return "off"
-}
-
-func streams(k *whatif.Case) bool {
-	requests := requestsUnder(k, fault.Named(fault.OK))
-	return len(requests) > 0 && requests[0].Layer == sim.LayerPreview
 }
 
 func requestsUnder(k *whatif.Case, steps ...fault.Step) []sim.Request {
@@ -84,6 +83,9 @@ func requestsUnder(k *whatif.Case, steps ...fault.Step) []sim.Request {
 // guessAttempts repeats each send's last error as often as the send would have met it before giving up.
 func guessAttempts(seen *logs.Incident, k *whatif.Case) []fault.Step {
 	var steps []fault.Step
+	if seen.Partial {
+		steps = append(steps, fault.Named(fault.OK))
+	}
 	for i, f := range seen.Faults {
 		wasReplayed := i < len(seen.Faults)-1 || seen.Ending == logs.Replayed
 		// The queue replays a status only if every attempt before it failed to connect.
@@ -94,7 +96,7 @@ func guessAttempts(seen *logs.Incident, k *whatif.Case) []fault.Step {
 		made, lasting := 0, step
 		lasting.Times = endless
 		for _, r := range requestsUnder(k, append(slices.Clone(steps), lasting)...) {
-			if r.Send <= i+1 && !r.OK {
+			if r.Send <= i+1 {
 				made++
 			}
 		}

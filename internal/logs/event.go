@@ -256,7 +256,11 @@ func (e *event) readEntry(r *record, id string) bool {
 	if strings.Contains(r.before, "Outbound delivery retry") {
 		e.eras = In8 | From9 // the queue's timer
 	}
-	e.entry, e.channel = cmp.Or(name(id), "?"), r.chatChannel()
+	if e.entry = cmp.Or(name(id), "?"); strings.Contains(r.before, "Telegram reconnect drain") {
+		e.channel = channel.Telegram
+	} else if !strings.HasPrefix(r.after, " — backoff") { // the commonest line, which names no other
+		e.channel = r.chatChannel()
+	}
 	return id != ""
 }
 

@@ -165,7 +165,7 @@ func (t Time) Since(earlier Time) (time.Duration, bool) {
 		return 0, false
 	}
 	const day = 24 * time.Hour
-	gap := t.at.Sub(earlier.at)
+	gap := time.Duration(t.at.UnixMilli()-earlier.at.UnixMilli()) * time.Millisecond
 	if !t.isDate && gap < -day/2 {
 		gap += day // past midnight
 	}

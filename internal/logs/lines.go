@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -53,6 +54,63 @@ func blocksOf(log io.Reader) (*bufio.Scanner, error) {
 		return end, data[:end], nil
 	})
 	return blocks, nil
+}
+
+// scan hands on a log's lines in batches, counts them in file, and returns the time of the last.
+func scan(log io.Reader, file *File, emit func([]parsedLine)) (end Time, err error) {
+	const batchLines = 256
+	blocks, err := blocksOf(log)
+	if err != nil {
+		return end, err
+	}
+	var batch []parsedLine
+	flush := func() {
+		emit(batch)
+		batch = make([]parsedLine, 0, len(batch))
+	}
+	lines := joiner{emit: func(text string, number int) {
+		if batch = append(batch, parsedLine{record: record{text: text}, number: file.before + number}); len(batch) == batchLines {
+			flush()
+		}
+	}}
+	defer flush()
+	defer lines.flush()
+	isBlank, isOpen := true, false // isOpen says that the last line has had no line feed yet
+	for ; blocks.Scan(); flush() {
+		block, err := textOf(blocks.Bytes())
+		if err != nil {
+			return end, err
+		}
+		if isBlank && strings.Trim(block, " \t\r\n\x00") != "" {
+			if lines.layout, isBlank = layoutOf(block), false; lines.isReversed {
+				return end, errors.New("its newest line comes first; turn it round, as in `tac FILE | retrylint explain -`")
+			}
+			file.CutAt = lines.width * count(lines.isCut)
+		}
+		isClean := strings.IndexByte(block, '\r') < 0 && strings.IndexByte(block, 0) < 0
+		for line := range strings.Lines(block) {
+			file.Lines += count(!isOpen)
+			line, isOpen = strings.TrimSuffix(line, "\n"), !strings.HasSuffix(line, "\n")
+			if text := unwrap(line); isClean && len(text) == len(line) {
+				lines.add(line, file.Lines)
+			} else {
+				for part := range strings.FieldsFuncSeq(text, isBreak) {
+					lines.add(part, file.Lines)
+				}
+			}
+		}
+		if at := LastTime(block); at.known && !at.precedes(end) {
+			end = at
+		}
+	}
+	switch err := blocks.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return end, fmt.Errorf("line %d is longer than the limit of 1 MiB; `cut -b -100000 FILE | retrylint explain -` reads past it", file.Lines+1)
+	case err == nil && isBlank:
+		return end, errors.New("it is empty")
+	default:
+		return end, err
+	}
 }
 
 func isBreak(c rune) bool { return c == '\n' || c == '\r' || c == 0 }

@@ -16,15 +16,16 @@ var phraseFile string
 type role string
 
 const (
-	step       role = ""         // a line of shapes.go
-	statement  role = "line"     // a line that shows its cause
-	echo       role = "echo"     // a line that often repeats a failure, and so counts only if no other is near
-	works      role = "works"    // a line that shows a part at work, which ends its causes; the heading names the part
-	harmless   role = "harmless" // a line that does not bear on a reply
-	failure    role = "failure"  // a word that makes any other line an unknown failure
-	modelWords role = "model"    // words of a model's error
-	vagueWords role = "vague"    // the same, but outweighed by a status
-	chatWords  role = "chat"     // words of a chat service's error
+	step         role = ""         // a line of shapes.go
+	statement    role = "line"     // a line that shows its cause
+	echo         role = "echo"     // a line that often repeats a failure, and so counts only if no other is near
+	works        role = "works"    // a line that shows a part at work, which ends its causes; the heading names the part
+	harmless     role = "harmless" // a line that does not bear on a reply
+	failure      role = "failure"  // a word that makes any other line an unknown failure
+	modelWords   role = "model"    // words of a model's error
+	vagueWords   role = "vague"    // the same, but outweighed by a status
+	chatWords    role = "chat"     // words of a chat service's error
+	channelNames role = "channels" // the names of chat channels
 )
 
 // phrase is some words to look for, and what they mean.
@@ -97,6 +98,7 @@ func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 var known struct {
 	once                sync.Once
 	lines, model, chats phraseSet
+	channels            []string
 }
 
 func loadPhrases() {
@@ -109,6 +111,8 @@ func loadPhrases() {
 			words := append(strings.Fields(strings.TrimSuffix(heading, "]")), "", "")
 			section = phrase{role: role(words[0]), class: Class{Cause(words[1]), words[2]}}
 			section.shape = roleShapes[section.role]
+		} else if section.role == channelNames {
+			known.channels = append(known.channels, strings.Fields(text)...)
 		} else if text != "" && text[0] != '#' {
 			p := section
 			if p.words, p.rank = text, rank; text[0] == '"' {

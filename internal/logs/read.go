@@ -1,10 +1,6 @@
 package logs
 
 import (
-	"bufio"
-	"cmp"
-	"errors"
-	"fmt"
 	"hash/maphash"
 	"io"
 	"slices"
@@ -104,10 +100,34 @@ func (r *Reader) Read(name string, log io.Reader) error {
 		file.before = r.file().before + r.file().Lines + nearLines
 	}
 	r.summary.Files, r.isRepeating, r.isEarly = append(r.summary.Files, file), false, false
-	err := r.readBlocks(log)
-	if errors.Is(err, bufio.ErrTooLong) {
-		const advice = "`cut -b -100000 FILE | retrylint explain -` reads past it"
-		err = fmt.Errorf("line %d is longer than the limit of 1 MiB; %s", r.file().Lines+1, advice)
+
+	// Parsing is most of the work and needs no state, so a few batches of lines are parsed at once, and then taken in order.
+	var end Time
+	var err error
+	batches := make(chan chan []parsedLine, 4)
+	go func() {
+		defer close(batches)
+		end, err = scan(log, &file, func(lines []parsedLine) {
+			done := make(chan []parsedLine, 1)
+			batches <- done
+			go func() {
+				for i := range lines {
+					lines[i].parse(i == 0)
+				}
+				done <- lines
+			}()
+		})
+	}()
+	for done := range batches {
+		lines := <-done
+		for i := range lines {
+			r.take(&lines[i])
+		}
+	}
+
+	r.file().Lines, r.file().CutAt = file.Lines, file.CutAt
+	if end.known && !end.precedes(r.summary.End) {
+		r.summary.End = end
 	}
 	if err != nil && r.file().Understood == 0 {
 		r.summary.Files = r.summary.Files[:len(r.summary.Files)-1]
@@ -115,82 +135,64 @@ func (r *Reader) Read(name string, log io.Reader) error {
 	return err
 }
 
-func (r *Reader) readBlocks(log io.Reader) error {
-	blocks, err := blocksOf(log)
-	if err != nil {
-		return err
-	}
-	file, lines, isBlank := r.file(), joiner{emit: r.readLine}, true
-	defer lines.flush()
-	isOpen := false // the last line has had no line feed yet
-	for blocks.Scan() {
-		block, err := textOf(blocks.Bytes())
-		if err != nil {
-			return err
-		}
-		if isBlank && strings.Trim(block, " \t\r\n\x00") != "" {
-			if lines.layout, isBlank = layoutOf(block), false; lines.isReversed {
-				return errors.New("its newest line comes first; turn it round, as in `tac FILE | retrylint explain -`")
-			}
-			file.CutAt = lines.width * count(lines.isCut)
-		}
-		isClean := strings.IndexByte(block, '\r') < 0 && strings.IndexByte(block, 0) < 0
-		for line := range strings.Lines(block) {
-			file.Lines += count(!isOpen)
-			isOpen = line[len(line)-1] != '\n'
-			line = strings.TrimSuffix(line, "\n")
-			if text := unwrap(line); isClean && len(text) == len(line) {
-				lines.add(line, file.before+file.Lines)
-			} else {
-				for part := range strings.FieldsFuncSeq(text, isBreak) {
-					lines.add(part, file.before+file.Lines)
-				}
-			}
-		}
-		if at := LastTime(block); !at.precedes(r.summary.End) {
-			r.summary.End = cmp.Or(at, r.summary.End)
-		}
-	}
-	if blocks.Err() == nil && isBlank {
-		return errors.New("it is empty")
-	}
-	return blocks.Err()
+// parsedLine is a line, and what it says by itself.
+type parsedLine struct {
+	record
+	number int
+	phrase *phrase
+	build  Release
+	// event is nil if the line says nothing of use. then is what it does.
+	event *event
+	then  func(*Reader, *event)
 }
 
-func (r *Reader) readLine(line string, number int) {
-	rec, p := parseRecord(line)
-	var build Release
-	if p != nil && p.role == step || r.release.Version == "" {
-		build = buildOf(line)
-		r.learn(build)
+// parse reads the line's text. The build is looked for in a line that has a phrase, or else if isSample.
+func (l *parsedLine) parse(isSample bool) {
+	line := l.text
+	if l.record, l.phrase = parseRecord(line); l.phrase != nil || isSample {
+		l.build = buildOf(line)
 	}
-	if r.isRefusing && (p == nil || p.role == failure || p.role == harmless) && r.readProblems(rec.text) || p == nil {
+	p := l.phrase
+	if p == nil || p.role == harmless {
 		return
 	}
-	r.isRefusing = false
-	r.sawWarning = r.sawWarning || !p.isInfo && p.role != harmless || rec.logger != ""
-	if p.role == harmless {
-		return
-	}
-	e := &event{position: position{number, rec.time()}, eras: p.eras, build: build, fault: Fault{Class: p.class}}
-	then := p.then
-	if p.read != nil && !p.read(&rec, e) {
+	e := &event{position: position{l.number, l.time()}, eras: p.eras, build: l.build, fault: Fault{Class: p.class}}
+	if l.then = p.then; p.read != nil && !p.read(&l.record, e) {
 		// A failure that is not in the form that its words promise is still one.
-		if e = (&event{position: e.position}); p.role != step || !strings.Contains(p.words, "failed") || !readUnknown(&rec, e) {
+		*e, l.then = event{position: e.position}, (*Reader).echoed
+		if p.role != step || !strings.Contains(p.words, "failed") || !readUnknown(&l.record, e) {
 			return
 		}
-		then = (*Reader).echoed
 	}
-	e.trace, e.facts.Pinned = rec.trace(), e.run != "" && slices.Contains(r.pinned, e.run)
-	r.file().Understood += count(p.role != failure)
-	r.learn(Release{Version: e.version, Eras: e.eras})
-	if then == nil || r.isLeftOut(&rec, e) {
+	e.trace, l.event = l.trace(), e
+}
+
+func (r *Reader) take(l *parsedLine) {
+	p, e := l.phrase, l.event
+	r.learn(l.build)
+	if r.isRefusing && (p == nil || p.role == failure || p.role == harmless) && r.readProblems(l.text) || p == nil {
 		return
 	}
-	then(r, e)
+	r.isRefusing, r.sawWarning = false, r.sawWarning || !p.isInfo && p.role != harmless || l.logger != ""
+	if e == nil {
+		return
+	}
+	r.file().Understood += count(p.role != failure)
+	r.learn(Release{Version: e.version, Eras: e.eras})
+	if l.then == nil || r.isLeftOut(&l.record, e) {
+		return
+	}
+	e.facts.Pinned = e.run != "" && slices.Contains(r.pinned, e.run)
+	l.then(r, e)
 	if e.text = ""; e.fault.Cause != "" && !e.isEcho {
 		r.failed(e)
 	}
+}
+
+// lineKey is what makes a line the same as another, whatever its prefix.
+type lineKey struct {
+	at                          int64
+	words, after, fields, trace string
 }
 
 // isLeftOut reports whether a line is too old, or has been read before.
@@ -204,11 +206,7 @@ func (r *Reader) isLeftOut(rec *record, e *event) bool {
 		return r.isEarly || r.isRepeating
 	}
 	// A time without a date is in whole seconds, within which two chats can fail in the very same words.
-	hash := maphash.String(r.seed, rec.after) ^ maphash.String(r.seed, rec.fields[:min(len(rec.fields), 200)]+e.trace)>>1 ^
-		maphash.Comparable(r.seed, struct {
-			at    int64
-			words string
-		}{e.at.at.UnixMilli(), rec.words})
+	hash := maphash.Comparable(r.seed, lineKey{e.at.at.UnixMilli(), rec.words, rec.after, rec.fields, e.trace})
 	_, isSeen := r.seen[hash]
 	isBack := e.at.precedes(r.latest)
 	if r.isRepeating = isSeen && (isBack || r.isRepeating || e.at.isDate); r.isRepeating {

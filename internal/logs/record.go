@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
@@ -65,7 +66,7 @@ func parseFileRecord(object string) (rec record, s *phrase, isFile bool) {
 		return rec, nil, false
 	}
 	rec.json = "{" + object[end+len("},"):]
-	message := gjson.Get(rec.json, "message")
+	message := valueOf(rec.json, "message")
 	rec.text = plain(message.Str)
 	s = rec.findPhrase()
 	if s == nil && strings.Contains(object[:end], `LevelName":"ERROR"`) {
@@ -74,7 +75,7 @@ func parseFileRecord(object string) (rec record, s *phrase, isFile bool) {
 	if s != nil {
 		rec.logger = object[:end]
 		if at := strings.Index(object, `,"`); strings.HasPrefix(object[at:], `,"1":{`) {
-			rec.fields = object[at+len(`,"1":`):]
+			rec.fields, _, _ = strings.Cut(object[at+len(`,"1":`):], `_meta":`)
 		}
 	}
 	return rec, s, message.Exists()
@@ -132,7 +133,24 @@ func isNoFailure(before, after string) bool {
 func anError() *phrase { return &phrase{shape: roleShapes[failure], role: failure} }
 
 // member returns a structured field.
-func (r *record) member(key string) string { return gjson.Get(r.fields, key).String() }
+func (r *record) member(key string) string { return valueOf(r.fields, key).String() }
+
+// valueOf returns the first member of that name in some JSON, at any depth. OpenClaw writes what is nested last,
+// and a search is several times quicker than parsing.
+func valueOf(object, key string) gjson.Result {
+	// It is quickest from a rare letter, such as a capital.
+	ending := key[max(0, strings.IndexFunc(key, unicode.IsUpper)):] + `":`
+	for end := 0; ; {
+		at := strings.Index(object[end:], ending)
+		if at < 0 {
+			return gjson.Result{}
+		}
+		end += at + len(ending)
+		if before, isKey := strings.CutSuffix(object[:end-len(`":`)], key); isKey && strings.HasSuffix(before, `"`) {
+			return gjson.Parse(object[end:])
+		}
+	}
+}
 
 // pair returns the word after key= in the text.
 func (r *record) pair(key string) string {
@@ -168,10 +186,10 @@ type header struct{ level, subsystem, message string }
 func (r *record) header() header {
 	switch {
 	case r.logger != "":
-		_, logger, _ := strings.Cut(gjson.Get(r.logger, "0").Str, `":"`)
-		return header{strings.ToLower(wordAfter(r.logger, `"logLevelName":"`)), firstWord(logger), r.text}
+		logger := wordAfter(r.logger[:min(len(r.logger), headerBytes)], `\":\"`)
+		return header{strings.ToLower(wordAfter(r.logger, `LevelName":"`)), strings.TrimSuffix(logger, `\`), r.text}
 	case r.json != "":
-		return header{gjson.Get(r.json, "level").Str, gjson.Get(r.json, "subsystem").Str, r.text}
+		return header{valueOf(r.json, "level").Str, valueOf(r.json, "subsystem").Str, r.text}
 	}
 	h, read := header{message: r.text}, 0
 	for word := range strings.SplitAfterSeq(r.text[:min(len(r.before), headerBytes)], " ") {
@@ -200,35 +218,32 @@ func (r *record) header() header {
 	return h
 }
 
-// chatChannels are those that OpenClaw's console knows. A plugin's own is known by its subsystem, channels/NAME.
-var chatChannels = strings.Fields(`telegram discord slack whatsapp feishu clickclack googlechat imessage irc mattermost msteams
-	nextcloud-talk nostr openclaw-weixin qqbot synology-chat tlon twitch webchat wecom yuanbao zalo zalouser line matrix signal`)
-
 // chatChannel returns the channel that a line names, in a field, in its subsystem or early in its words, or else "".
+// A plugin that the console does not know is known by its subsystem, channels/NAME.
 func (r *record) chatChannel() channel.ID {
 	h := r.header()
 	_, own, _ := strings.Cut(h.subsystem, "channels/")
 	if named := name(cmp.Or(r.pair("channel"), own)); named != "" && isLetter(named[0]) && !strings.ContainsAny(named, "/:@") {
 		return channel.ID(named)
 	}
-	text := strings.ToLower(h.subsystem + " " + h.message[:min(len(h.message), 2*headerBytes)])
-	names := chatChannels
+	text := h.subsystem + " " + h.message[:min(len(h.message), 2*headerBytes)]
+	names := known.channels
 	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return !isAlphanumeric(c) && c != '-' }) {
-		if at := slices.Index(names, word); at >= 0 {
+		if at := slices.IndexFunc(names, func(id string) bool { return len(id) == len(word) && strings.EqualFold(id, word) }); at >= 0 {
 			return channel.ID(names[at])
 		}
-		names = chatChannels[:len(chatChannels)-3] // the last three are common words, and count only in first place
+		names = known.channels[:len(known.channels)-3] // the last three are common words, and count only in first place
 	}
 	return ""
 }
 
-func (r *record) trace() string { return name(gjson.Get(r.json, "traceId").Str) }
+func (r *record) trace() string { return name(valueOf(r.json, "traceId").Str) }
 
 // time prefers OpenClaw's own stamp, which is the last before the phrase, to one that a journal put before it.
 func (r *record) time() Time {
 	text := r.before
 	if r.json != "" {
-		text = gjson.Get(r.json, "time").Str
+		text = valueOf(r.json, "time").Str
 	}
 	var found Time
 	for word := range strings.FieldsSeq(text[:min(len(text), headerBytes)]) {

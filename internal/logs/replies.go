@@ -68,7 +68,7 @@ func (r *Reader) newReply(kind Kind, e *event) *reply {
 // recentReply returns the latest reply that fits, and that the event follows closely or shares a trace with.
 func (r *Reader) recentReply(e *event, within time.Duration, fits func(*reply) bool) *reply {
 	for _, p := range slices.Backward(r.replies) {
-		if fits(p) && !differ(p.trace, e.trace) && !differ(p.chat, e.chat) && !differ(p.Channel, e.channel) && e.at.follows(p.last.at, within) {
+		if e.at.follows(p.last.at, within) && !differ(p.trace, e.trace) && !differ(p.chat, e.chat) && !differ(p.Channel, e.channel) && fits(p) {
 			return p
 		}
 	}

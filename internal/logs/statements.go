@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
@@ -99,7 +97,7 @@ func runEnding(cause Cause) func(*record, *event) bool {
 func readCooldown(r *record, e *event) bool {
 	e.channel, e.isEcho = providerName(r.field("provider")), true
 	e.readModelError("", r.field("reason"))
-	if ms := max(gjson.Get(r.fields, "cooldownUntil").Int(), gjson.Get(r.fields, "disabledUntil").Int()); ms > 0 && e.at.isDate {
+	if ms := max(valueOf(r.fields, "cooldownUntil").Int(), valueOf(r.fields, "disabledUntil").Int()); ms > 0 && e.at.isDate {
 		e.facts.Until = e.at.add(time.UnixMilli(ms).Sub(e.at.at))
 	}
 	return readRun(r, e) && e.channel != ""

@@ -202,8 +202,15 @@ function gatewayConfig() {
 }
 
 // A closed port sees nothing, so a passive listener inside the gateway counts the refused requests.
+// On a busy machine, some releases also need more than the 5 s that they allow a worker at start-up.
 const REFUSAL_COUNTER = `import channels from "node:diagnostics_channel";
 import fs from "node:fs";
+import { registerHooks } from "node:module";
+registerHooks({ load(url, context, next) {
+  const loaded = next(url, context);
+  if (!url.includes("lease-heartbeat-shared")) return loaded;
+  return { ...loaded, source: String(loaded.source).replace("START_TIMEOUT_MS = 5e3", "START_TIMEOUT_MS = 6e4") };
+} });
 channels.subscribe("undici:request:error", ({ request, error }) => {
   if (error.code === "ECONNREFUSED" && request.path.endsWith("sendMessage")) fs.appendFileSync(process.env.HOME + "/refused", Date.now() + "\\n");
 });`;
@@ -327,6 +334,10 @@ const truth = { release, setup: setupName, local: { [home]: "/home/user", [path.
 const saveTruth = () => fs.writeFileSync(path.join(out, "truth.json"), JSON.stringify(truth, null, 1));
 saveTruth();
 let stopGateway = await startGateway();
+if (scenarios.length > 0 && telegram.polls === 0) {
+  console.error(`the gateway did not start; see ${consoleLog}`);
+  process.exit(1);
+}
 for (const scenario of scenarios) {
   truth.scenarios.push(await play(scenario));
   saveTruth();

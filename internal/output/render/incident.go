@@ -9,24 +9,24 @@ import (
 	"github.com/retrylint/retrylint/internal/explain"
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
-	pg "github.com/retrylint/retrylint/internal/output/page"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 )
 
 // Incidents writes what some logs show: the causes with their repairs, and then the last incidents with their replays.
-func Incidents(p pg.Page, r *explain.Report) {
+func Incidents(p page.Page, r *explain.Report) {
 	logHeading(p, r)
 	p.Gap()
 	causes(p, r.Causes)
 	p.Gap()
 	for _, note := range r.Notes {
-		p.Labelled(pg.Caution.On("note: "), 0, pg.Plain.On(note))
+		p.Labelled(page.Caution.On("note: "), 0, page.Plain.On(note))
 	}
 	if len(r.Causes) == 0 {
 		p.Gap()
-		p.Say(pg.Plain, "That does not mean that nothing went wrong. OpenClaw never logs:")
+		p.Say(page.Plain, "That does not mean that nothing went wrong. OpenClaw never logs:")
 		for _, hidden := range r.NeverLogged {
-			p.Indented(2).Bullet(pg.Plain.On(hidden))
+			p.Indented(2).Bullet(page.Plain.On(hidden))
 		}
 	}
 	if len(r.Recent) == 0 {
@@ -36,16 +36,16 @@ func Incidents(p pg.Page, r *explain.Report) {
 	if r.Total > len(r.Recent) {
 		title = fmt.Sprintf("The last %d of %s (--last N shows more)", len(r.Recent), title)
 	}
-	p.Heading(2, pg.Plain, title)
-	p.Say(pg.Faint, releaseLine(r.OpenClaw))
-	p.Say(pg.Faint, "Replays: "+configName(r.Config))
+	p.Heading(2, page.Plain, title)
+	p.Say(page.Faint, releaseLine(r.OpenClaw))
+	p.Say(page.Faint, "Replays: "+configName(r.Config))
 	told := map[string]bool{}
 	for _, i := range r.Recent {
 		incident(p, i, r, told)
 	}
 }
 
-func logHeading(p pg.Page, r *explain.Report) {
+func logHeading(p page.Page, r *explain.Report) {
 	lines, source := 0, human.Count(len(r.Logs), "log")
 	for _, log := range r.Logs {
 		lines += log.Lines
@@ -63,37 +63,37 @@ func logHeading(p pg.Page, r *explain.Report) {
 	if !r.Since.IsZero() {
 		since = ", since " + r.Since.Format("Jan 2 15:04")
 	}
-	p.Line(pg.Strong.On(found).And(" in " + source + " (" + human.Count(lines, "line") + ")" + since))
+	p.Line(page.Strong.On(found).And(" in " + source + " (" + human.Count(lines, "line") + ")" + since))
 }
 
 func isUnknownLine(c explain.Cause) bool { return c.Shape != "" }
 
 // CauseTitle returns a cause's name, what happened and when.
-func CauseTitle(c explain.Cause) pg.Text {
-	name := (pg.Strong | pg.SeverityStyle(c.Severity)).On(string(c.Cause))
-	return pg.Join(" ", name.And(": "+c.Text+"."), pg.Faint.On(pg.Sentence(c.When)))
+func CauseTitle(c explain.Cause) page.Text {
+	name := (page.Strong | page.SeverityStyle(c.Severity)).On(string(c.Cause))
+	return page.Join(" ", name.And(": "+c.Text+"."), page.Faint.On(page.Sentence(c.When)))
 }
 
 // CauseRepair writes what to do about a cause.
-func CauseRepair(p pg.Page, c explain.Cause) {
+func CauseRepair(p page.Page, c explain.Cause) {
 	// A setting's name keeps its case.
 	if first, _, _ := strings.Cut(c.Repair, " "); strings.Contains(first, ".") {
-		p.Say(pg.Plain, c.Repair+".")
+		p.Say(page.Plain, c.Repair+".")
 	} else {
-		p.Say(pg.Plain, pg.Sentence(c.Repair))
+		p.Say(page.Plain, page.Sentence(c.Repair))
 	}
 	if c.Command != "" {
 		p.Command(c.Command)
 	}
 }
 
-func causes(p pg.Page, all []explain.Cause) {
+func causes(p page.Page, all []explain.Cause) {
 	const mostUnknown = 5
 	unknown, told := 0, map[string]bool{}
 	for i, c := range all {
 		if isUnknownLine(c) {
 			if unknown++; unknown > mostUnknown {
-				p.Say(pg.Faint, human.Count(len(all)-i, "more kind")+" of unknown line; --format json lists them.")
+				p.Say(page.Faint, human.Count(len(all)-i, "more kind")+" of unknown line; --format json lists them.")
 				return
 			}
 		}
@@ -115,7 +115,7 @@ func releaseLine(r explain.Release) string {
 }
 
 // incident leaves out the notes and the advice that are in told, and adds its own.
-func incident(p pg.Page, i explain.Incident, r *explain.Report, told map[string]bool) {
+func incident(p page.Page, i explain.Incident, r *explain.Report, told map[string]bool) {
 	subject := i.Target()
 	if i.Kind != logs.ModelCall {
 		subject += " " + string(i.Kind)
@@ -126,28 +126,28 @@ func incident(p pg.Page, i explain.Incident, r *explain.Report, told map[string]
 		subject += ", chat " + i.Chat
 	}
 	p.Gap()
-	p.Line(pg.Join("  ", pg.Strong.On(i.Start.Short()), pg.Strong.On(subject), pg.Faint.On(explain.Place(i.Span, len(r.Logs) > 1))))
+	p.Line(page.Join("  ", page.Strong.On(i.Start.Short()), page.Strong.On(subject), page.Faint.On(explain.Place(i.Span, len(r.Logs) > 1))))
 	const labelWidth = len("delivered  ")
-	row := func(style pg.Style, label, text string) {
-		p.Indented(2).Labelled(cmp.Or(style, pg.Faint).On(label), labelWidth, pg.Plain.On(text))
+	row := func(style page.Style, label, text string) {
+		p.Indented(2).Labelled(cmp.Or(style, page.Faint).On(label), labelWidth, page.Plain.On(text))
 	}
-	row(pg.Faint, "cause", string(i.Cause))
+	row(page.Faint, "cause", string(i.Cause))
 	switch {
 	case i.Script == "":
 	case len(i.Alike) > 0:
-		row(pg.Caution, "guessed", i.Script+" (these print the same: "+strings.Join(i.Alike, ", ")+")")
+		row(page.Caution, "guessed", i.Script+" (these print the same: "+strings.Join(i.Alike, ", ")+")")
 	case i.Guessed:
-		row(pg.Caution, "guessed", i.Script)
+		row(page.Caution, "guessed", i.Script)
 	default:
-		row(pg.Faint, "answers", i.Script)
+		row(page.Faint, "answers", i.Script)
 	}
-	row(cmp.Or(map[logs.Outcome]pg.Style{logs.Delivered: pg.Good, logs.Failed: pg.Bad}[i.Outcome], pg.Caution), string(i.Outcome), i.Ending)
+	row(cmp.Or(map[logs.Outcome]page.Style{logs.Delivered: page.Good, logs.Failed: page.Bad}[i.Outcome], page.Caution), string(i.Outcome), i.Ending)
 	if i.OpenClaw.Version != r.OpenClaw.Version {
-		row(pg.Faint, "note", "this was on "+releaseLine(i.OpenClaw))
+		row(page.Faint, "note", "this was on "+releaseLine(i.OpenClaw))
 	}
 	for _, note := range i.Notes {
 		if !told[note] {
-			row(pg.Faint, "note", note)
+			row(page.Faint, "note", note)
 		}
 		told[note] = true
 	}
@@ -157,7 +157,7 @@ func incident(p pg.Page, i explain.Incident, r *explain.Report, told map[string]
 	if !told[i.Command] {
 		label := "next"
 		for _, advice := range i.Next {
-			row(pg.Faint, label, advice.Text)
+			row(page.Faint, label, advice.Text)
 			label = ""
 		}
 	}
