@@ -36,7 +36,8 @@ func TestAMissingIncludeIsAmongThePathsTried(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Lay(t, dir, map[string]string{"a": `{ $include: ["b", "c", "c"] }`, "b": "{}"})
 	r, err := check.File(config.Loader{}, filepath.Join(dir, "a"), check.Options{})
-	if want := []string{filepath.Join(dir, "a"), filepath.Join(dir, "b"), filepath.Join(dir, "c")}; err != nil || !slices.Equal(r.Config.Tried, want) {
+	if want := []string{filepath.Join(dir, "a"), filepath.Join(dir, "b"), filepath.Join(dir, "c")}; err != nil ||
+		!slices.Equal(r.Config.Tried, want) {
 		t.Errorf("got %v, %v", r.Config.Tried, err)
 	}
 }
@@ -52,8 +53,10 @@ func TestLoadingLeavesTheFileAlone(t *testing.T) {
 
 func TestExpectationsSeeAnUnsavedConfig(t *testing.T) {
 	dir := t.TempDir()
-	source := config.Overlay(config.Disk{}, map[string]string{filepath.Join(dir, "c"): "{ channels: { telegram: { retry: { attempts: 6 } } } }"})
-	f := &syntax.File{Path: filepath.Join(dir, "t"), Text: `{ version: 1, config: "c", tests: [{ name: "n", script: "429x5", expect: { outcome: "delivered" } }] }`}
+	source := config.Overlay(config.Disk{}, map[string]string{filepath.Join(dir,
+		"c"): "{ channels: { telegram: { retry: { attempts: 6 } } } }"})
+	f := &syntax.File{Path: filepath.Join(dir, "t"), Text: `{ version: 1, config: "c", tests: [{ name: "n", script: "429x5", expect: ` +
+		`{ outcome: "delivered" } }] }`}
 	suite, err := check.LoadSuite(source, f, "")
 	if err != nil || len(suite.Tests) != 1 {
 		t.Fatalf("got %+v, %v", suite, err)

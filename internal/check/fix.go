@@ -37,7 +37,8 @@ func Fix(c *config.Config, o Options, unsafe bool) (Fixes, error) {
 		}
 		if repair.Obstacle != nil {
 			fault := lint.SyntaxFinding(repair.Obstacle)
-			remarks = append(remarks, fmt.Sprintf("Nothing is fixed until the syntax error at %s is mended: %s.", config.Place(fault.Span), fault.Help))
+			remarks = append(remarks, fmt.Sprintf("Nothing is fixed until the syntax error at %s is mended: %s.", config.Place(fault.Span),
+				fault.Help))
 		}
 		refusal := f.gate.refusal(repair.After)
 		if refusal == nil {

@@ -131,6 +131,9 @@ func (a *app) check(o *checkOptions, paths []string) error {
 	}
 	o.alone = len(paths) == 1 && o.format == "text"
 
+	if len(paths) == 1 { // starting a goroutine, and growing its stack, would show in so short a run
+		return a.presentChecks(o, []checkResult{a.fixAndCheck(o, loader, paths[0])})
+	}
 	results := make([]checkResult, len(paths))
 	var pool errgroup.Group
 	pool.SetLimit(runtime.GOMAXPROCS(0))

@@ -112,7 +112,8 @@ func holdsPromises(t *testing.T, c *config.Config) {
 			problem = "it is no longer strict JSON"
 		case !strings.Contains(strings.ReplaceAll(before, "\r\n", ""), "\n") && strings.Contains(strings.ReplaceAll(fixed, "\r\n", ""), "\n"):
 			problem = "a bare LF came in"
-		case mode.version == on.Version && !mode.unsafe && len(lint.Errors(c, on, lint.Options{})) == 0 && !slices.Equal(policies(c, on), policies(after, on)):
+		case mode.version == on.Version && !mode.unsafe && len(lint.Errors(c, on, lint.Options{})) == 0 &&
+			!slices.Equal(policies(c, on), policies(after, on)):
 			problem = "a safe fix changed the policy"
 		case !mode.unsafe && droppedNumber(c, after) != "":
 			problem = "a safe fix dropped " + droppedNumber(c, after)
@@ -216,7 +217,8 @@ func TestSafeFixesDoNotGuessOrReachTooFar(t *testing.T) {
 
 func TestASharedFileIsFixedWhenEveryUseAgrees(t *testing.T) {
 	files := map[string]string{
-		"openclaw.json": `{ channels: { telegram: { $include: "a" }, discord: { $include: "a" } } }`, "a": `{ retry: { $include: "b" } }`, "b": "{ maxAttempts: 6 }",
+		"openclaw.json": `{ channels: { telegram: { $include: "a" }, discord: { $include: "a" } } }`, "a": `{ retry: { $include: "b" } }`,
+		"b": "{ maxAttempts: 6 }",
 	}
 	r := repair(t, configCase{Files: files, Env: map[string]string{}}.load(t), "2026.7.1", false)
 	if len(r.Changes) != 1 || r.Changes[0].Text != "{ attempts: 6 }" {
@@ -237,7 +239,8 @@ func TestSafeFixes(t *testing.T) {
 		{"latest", block("attempts: 3, attempts: 3"), "{ channels: { telegram: { } } }"},
 		{"latest", `{ "env": { "CAP": 10 } }`, `{ "env": { "vars": { "CAP": "10" } } }`},
 		{"latest", `{ env: { CAP: "10", vars: { A: "b" } } }`, `{ env: { vars: { A: "b", CAP: "10" } } }`},
-		{"latest", "{ env: {\n  CAP: '10', // why\n  vars: {\n    A: 'b',\n  },\n} }", "{ env: {\n  vars: {\n    A: 'b',\n    CAP: '10', // why\n  },\n} }"},
+		{"latest", "{ env: {\n  CAP: '10', // why\n  vars: {\n    A: 'b',\n  },\n} }",
+			"{ env: {\n  vars: {\n    A: 'b',\n    CAP: '10', // why\n  },\n} }"},
 		{"latest", `{ env: { CAP: "10", vars: { CAP: "20" } } }`, `{ env: { CAP: "10", vars: { CAP: "20" } } }`},
 	} {
 		spelt := func(text string) string { return strings.ReplaceAll(text, "CAP", stainless.CapVariable) }

@@ -6,7 +6,8 @@ var ruleBadDirective = Rule{
 	What:     "A `retrylint-disable` comment that switches nothing off.",
 	Why:      "A slip in the rule's name would otherwise go unnoticed.",
 	Example:  "// retrylint-disable slow-sned\n{}",
-	Repair:   "Write `retrylint-disable`, `retrylint-disable-line` or `retrylint-disable-next-line`, then the names of rules. A reason may follow ` -- `.",
+	Repair: "Write `retrylint-disable`, `retrylint-disable-line` or `retrylint-disable-next-line`, then the names of rules. " +
+		"A reason may follow ` -- `.",
 }
 
 // Set here because the check lists the rules, this one among them.

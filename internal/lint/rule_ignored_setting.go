@@ -39,10 +39,14 @@ var ruleIgnoredSetting = Rule{
 func (p *pass) checkSettings(path string) {
 	f, err := p.ReadSettings(path)
 	if notJSON, is := errors.AsType[*config.SettingsError](err); is {
-		p.report(Finding{Span: notJSON.At, Message: notJSON.Cause + ", so OpenClaw ignores this whole file", Help: "save it as a plain JSON object in UTF-8"})
+		p.report(Finding{Span: notJSON.At, Message: notJSON.Cause + ", so OpenClaw ignores this whole file",
+			Help: "save it as a plain JSON object in UTF-8"})
+	}
+	if f == nil {
+		return
 	}
 	recovery, target := p.recovery()
-	if f == nil || recovery == nil {
+	if recovery == nil {
 		return
 	}
 	for _, holder := range [][]string{{"retry"}, {"retry", "provider"}} {

@@ -13,10 +13,11 @@ import (
 var ruleInvalidCap = Rule{
 	Name:     "invalid-cap",
 	Severity: Error,
-	What:     "`" + stainless.CapVariable + "` in the config's `env` with a value that is not a string or, from " + release.FirstRetired + ", outside `env.vars`.",
-	Why:      "OpenClaw refuses the whole config.",
-	Example:  "{ env: { vars: { " + stainless.CapVariable + ": 10 } } }",
-	Repair:   "Write it as a string under `env.vars`. `--fix` adds the quotes, and moves it there.",
+	What: "`" + stainless.CapVariable + "` in the config's `env` with a value that is not a string or, from " + release.FirstRetired +
+		", outside `env.vars`.",
+	Why:     "OpenClaw refuses the whole config.",
+	Example: "{ env: { vars: { " + stainless.CapVariable + ": 10 } } }",
+	Repair:  "Write it as a string under `env.vars`. `--fix` adds the quotes, and moves it there.",
 }
 
 var capPaths = [][]string{{"env", stainless.CapVariable}, {"env", "vars", stainless.CapVariable}}

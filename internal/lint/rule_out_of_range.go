@@ -11,10 +11,11 @@ import (
 var ruleOutOfRange = Rule{
 	Name:     string(schema.OutOfRange),
 	Severity: Error,
-	What:     "A value outside its range, `NaN` or `Infinity`. In a retry block, `attempts` is from 1, delays from 0, and `jitter` from 0 to 1.",
-	Why:      "OpenClaw does not start. Most often `jitter` was written as a percentage.",
-	Example:  "{ channels: { discord: { retry: { jitter: 10 } } } }",
-	Repair:   "Write a value in range. `--fix` turns a whole percentage from 5 to 50 into a share; other guesses are unsafe.",
+	What: "A value outside its range, `NaN` or `Infinity`. In a retry block, `attempts` is from 1, delays from 0, " +
+		"and `jitter` from 0 to 1.",
+	Why:     "OpenClaw does not start. Most often `jitter` was written as a percentage.",
+	Example: "{ channels: { discord: { retry: { jitter: 10 } } } }",
+	Repair:  "Write a value in range. `--fix` turns a whole percentage from 5 to 50 into a share; other guesses are unsafe.",
 }
 
 // repairRange returns the help and the fix for a number of a block that is out of range.

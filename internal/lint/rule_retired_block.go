@@ -18,7 +18,8 @@ var ruleRetiredBlock = Rule{
 		"without its comments, as `openclaw doctor --fix` does.",
 	Example:   "{ channels: { telegram: { retry: { attempts: 5 } } } }",
 	ExampleOn: release.FirstRetired,
-	Repair: "Remove the block; `retrylint compare --to latest` shows what that changes. `--fix` removes a block that only restates the defaults, " +
+	Repair: "Remove the block; `retrylint compare --to latest` shows what that changes. " +
+		"`--fix` removes a block that only restates the defaults, " +
 		"and `--unsafe-fixes` any other, keeping every comment, with a note where its setting stood.",
 	check: func(p *pass) {
 		if !p.retired() {

@@ -11,7 +11,8 @@ var ruleRetiredSetting = Rule{
 	Name:     "retired-setting",
 	Severity: Error,
 	What: "A retry, backoff or timeout setting that other releases have and the target does not. " +
-		"Telegram's `timeoutSeconds`, `auth.cooldowns`, `cron.retry` and `agents.defaults.runRetries` are among those that went in " + release.FirstRetired + ".",
+		"Telegram's `timeoutSeconds`, `auth.cooldowns`, `cron.retry` and `agents.defaults.runRetries` are among those that went in " +
+		release.FirstRetired + ".",
 	Why:       "OpenClaw refuses the whole config. Where these settings exist, they are left alone.",
 	Example:   "{ cron: { retry: { maxAttempts: 3 } } }",
 	ExampleOn: release.FirstRetired,

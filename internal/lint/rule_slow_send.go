@@ -36,7 +36,8 @@ var ruleSlowSend = Rule{
 			if duplicates {
 				message += ", and can post a message more than once"
 			}
-			p.report(b.at(config.Attempts, message, "allow fewer attempts or shorter delays: `retrylint tune --survive 503@20s` finds enough for an outage"))
+			p.report(b.at(config.Attempts, message, "allow fewer attempts or shorter delays: "+
+				"`retrylint tune --survive 503@20s` finds enough for an outage"))
 		}
 	},
 }

@@ -20,9 +20,10 @@ var ruleSyntax = Rule{
 	Name:     "syntax",
 	Severity: Error,
 	What:     "Text that is not JSON5, reported at the first character that cannot belong.",
-	Why:      "OpenClaw does not start. Common causes are unrendered templates, YAML around the config, backticks, curly quotes, `30_000`, `400ms` and UTF-16.",
-	Example:  "{ channels: { telegram: { retry: { maxDelayMs: 30_000 } } } }",
-	Repair:   "Follow the hint. `--fix` rewrites digit separators and units.",
+	Why: "OpenClaw does not start. Common causes are unrendered templates, YAML around the config, backticks, curly quotes, " +
+		"`30_000`, `400ms` and UTF-16.",
+	Example: "{ channels: { telegram: { retry: { maxDelayMs: 30_000 } } } }",
+	Repair:  "Follow the hint. `--fix` rewrites digit separators and units.",
 	check: func(p *pass) {
 		for _, e := range p.SyntaxErrors {
 			p.report(SyntaxFinding(e))
@@ -38,7 +39,8 @@ func SyntaxFinding(e *syntax.Error) Finding {
 			Message: "this is a log, not a config", Help: "`retrylint explain FILE` finds the incidents in it",
 		}
 	}
-	f := Finding{Rule: "syntax", Severity: Error, Span: e.Span, Message: fmt.Sprintf("expected %s; found %s", e.Expected, foundCharacter(e.Text()))}
+	f := Finding{Rule: "syntax", Severity: Error, Span: e.Span,
+		Message: fmt.Sprintf("expected %s; found %s", e.Expected, foundCharacter(e.Text()))}
 	f.Help = wholeFileHint(e)
 	if f.Help == "" {
 		f.Help, f.Fix = numberHint(e)
@@ -83,7 +85,8 @@ func wholeFileHint(e *syntax.Error) string {
 	switch {
 	case hasAnyPrefix(text, "\xff\xfe", "\xfe\xff") || e.Text() == "\x00" && e.Start <= 1:
 		return "this file is UTF-16, and OpenClaw reads only UTF-8: save it again as UTF-8"
-	case hasAnyPrefix(fromPrevious, "{{", "{%") || hasAnyPrefix(fromPrevious, "{#") && strings.Contains(rest, "#}") || hasAnyPrefix(rest, "{{", "{%", "<%"):
+	case hasAnyPrefix(fromPrevious, "{{", "{%") || hasAnyPrefix(fromPrevious, "{#") && strings.Contains(rest, "#}") ||
+		hasAnyPrefix(rest, "{{", "{%", "<%"):
 		return unrenderedTemplate
 	case hasAnyPrefix(rest, "<<<<<<<", "=======", ">>>>>>>"):
 		return "this is a merge conflict marker: finish the merge"
@@ -92,7 +95,8 @@ func wholeFileHint(e *syntax.Error) string {
 	case atTop && rest == "":
 		return "the file holds no config: an empty one is written {}"
 	case atTop && (strings.Contains(text, ".json: |") || strings.Contains(text, ".json5: |") || strings.Contains(text, "apiVersion:")):
-		return "this is YAML wrapped around a config: pipe the embedded file in, as in `yq -r '.data[\"openclaw.json\"]' FILE | retrylint check -`"
+		return "this is YAML wrapped around a config: pipe the embedded file in, " +
+			"as in `yq -r '.data[\"openclaw.json\"]' FILE | retrylint check -`"
 	case atTop && strings.Contains(text, ":"):
 		return "a config is one JSON5 object in { }, not YAML or a bare list of keys"
 	}
@@ -158,14 +162,16 @@ func characterHint(e *syntax.Error) string {
 	case found != "" && !unicode.IsPrint(r):
 		return "delete it: it often comes with text copied from a web page"
 	case e.Expected == syntax.AValue && strings.HasPrefix(value, "$"):
-		return "OpenClaw substitutes ${VARIABLES} only inside strings, and the result is always a string: write the value, or render the template first"
+		return "OpenClaw substitutes ${VARIABLES} only inside strings, and the result is always a string: write the value, " +
+			"or render the template first"
 	case e.Expected == syntax.AValue && safetext.PlaceholderAt(value) != "":
 		return unrenderedTemplate
 	case e.Expected == syntax.AValue && hasAnyPrefix(value, "True", "False", "None", "undefined", "TRUE", "FALSE"):
 		return "JSON5 spells these true, false and null"
 	case e.Expected == syntax.AValue && unicode.IsLetter(r):
 		return "text needs quotes"
-	case (e.Expected == syntax.ACommaOrBrace || e.Expected == syntax.ACommaOrBracket) && (unicode.IsLetter(r) || strings.ContainsAny(found, `"'{`)):
+	case (e.Expected == syntax.ACommaOrBrace || e.Expected == syntax.ACommaOrBracket) &&
+		(unicode.IsLetter(r) || strings.ContainsAny(found, `"'{`)):
 		return "a comma is probably missing before this"
 	case e.Expected == syntax.AColon && strings.ContainsAny(found, "-./"):
 		return "a key with this character needs quotes"

@@ -21,20 +21,26 @@ var ruleUnknownKey = Rule{
 	What:     "A key that the release does not have. In a retry block, any but `attempts`, `minDelayMs`, `maxDelayMs` and `jitter`.",
 	Why:      "OpenClaw does not start, and suggests nothing. A typo, an upgrade and other libraries' names are the usual causes.",
 	Example:  "{ channels: { telegram: { retry: { maxRetries: 4, delayMs: 1500 } } } }",
-	Repair:   "`--fix` renames typos and synonyms, and adds one to `maxRetries`, as `attempts` counts the first try. Removing a key that has no counterpart is unsafe.",
+	Repair: "`--fix` renames typos and synonyms, and adds one to `maxRetries`, as `attempts` counts the first try. " +
+		"Removing a key that has no counterpart is unsafe.",
 }
 
 // Other libraries' names, as suggest.Fold writes them.
 var (
 	retryCounts = []string{"retries", "maxretries", "maxretry", "retrycount", "numretries", "retrylimit"}
 	synonyms    = map[string][]string{
-		config.Attempts:   {"maxattempts", "tries", "maxtries", "retryattempts", "numattempts"},
-		config.MinDelayMs: {"delayms", "backoffms", "initialdelayms", "basedelayms", "retrydelayms", "minbackoffms", "initialbackoffms", "intervalms", "initialms", "basems", "minms", "delay", "initialdelay", "basedelay", "retrydelay", "mintimeout"},
+		config.Attempts: {"maxattempts", "tries", "maxtries", "retryattempts", "numattempts"},
+		config.MinDelayMs: {
+			"delayms", "backoffms", "initialdelayms", "basedelayms", "retrydelayms", "minbackoffms", "initialbackoffms", "intervalms",
+			"initialms", "basems", "minms", "delay", "initialdelay", "basedelay", "retrydelay", "mintimeout",
+		},
 		config.MaxDelayMs: {"maxbackoffms", "maxretrydelayms", "maxintervalms", "maxwaitms", "capms", "maxms", "maxbackoff", "maxtimeout"},
 		config.Jitter:     {"jitterfactor", "jitterratio", "jitterpercent", "randomizationfactor"},
 	}
 	withoutCounterpart = map[string][]string{
-		"the wait always doubles, and that cannot be set":                {"factor", "multiplier", "backoff", "backofffactor", "backoffmultiplier", "strategy", "exponential"},
+		"the wait always doubles, and that cannot be set": {
+			"factor", "multiplier", "backoff", "backofffactor", "backoffmultiplier", "strategy", "exponential",
+		},
 		"retries are always on: attempts: 1 asks for none":               {"enabled", "enable", "disabled"},
 		"which faults are retried cannot be set: see `retrylint policy`": {"retryon", "statuscodes", "retryablestatuscodes", "retryableerrors"},
 	}

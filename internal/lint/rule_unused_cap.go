@@ -33,7 +33,9 @@ func CapHasEffect(target release.Target) bool {
 // modelAdvice says how the retries of model calls can be shaped on the target.
 func (p *pass) modelAdvice() string {
 	if CapHasEffect(p.target) {
-		return "model calls are retried by the provider's SDK and then fail over: list agents.defaults.model.fallbacks, and cap the SDK's waits with " + stainless.CapVariable
+		return "model calls are retried by the provider's SDK and then fail over: list agents.defaults.model.fallbacks, " +
+			"and cap the SDK's waits with " + stainless.CapVariable
 	}
-	return "OpenClaw itself retries a model turn and then fails over: list agents.defaults.model.fallbacks, and see `retrylint policy` for the runner's settings"
+	return "OpenClaw itself retries a model turn and then fails over: list agents.defaults.model.fallbacks, " +
+		"and see `retrylint policy` for the runner's settings"
 }

@@ -11,7 +11,8 @@ var ruleUpgradeRemovesBlock = Rule{
 	What:     "A file with a retry block, on a target that still accepts it. Reported once for each file.",
 	Why:      "From " + release.FirstRetired + " the block is refused, so an upgrade can leave the gateway unable to start.",
 	Example:  "{ channels: { telegram: { retry: { attempts: 5 } } } }",
-	Repair:   "Nothing yet. Before upgrading, run `retrylint compare --to latest`, then `retrylint check --openclaw latest --fix --unsafe-fixes`.",
+	Repair: "Nothing yet. Before upgrading, run `retrylint compare --to latest`, " +
+		"then `retrylint check --openclaw latest --fix --unsafe-fixes`.",
 	check: func(p *pass) {
 		if p.retired() {
 			return

@@ -50,7 +50,8 @@ func (p *pass) repairNumber(f fault) (string, *Fix) {
 	case js.IsDecimal(text) && safetext.Setting(text) == text:
 		plain := human.Number(js.ParseFloat(text))
 		if f.Key() != config.Jitter && isAmbiguous(text) {
-			return "write it as a number with no quotes or separator: " + plain + " or " + strings.ReplaceAll(text, ".", ""), rewrite(f.Value, plain, true)
+			return "write it as a number with no quotes or separator: " + plain + " or " + strings.ReplaceAll(text, ".", ""),
+				rewrite(f.Value, plain, true)
 		}
 		return "remove the quotes", rewrite(f.Value, plain, false)
 	case isDelay && notDuration == nil:

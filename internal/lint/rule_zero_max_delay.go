@@ -9,9 +9,10 @@ var ruleZeroMaxDelay = Rule{
 	Name:     "zero-max-delay",
 	Severity: Warning,
 	What:     "`maxDelayMs: 0`.",
-	Why:      "It means neither \"no wait\" nor \"no cap\": it is raised to `minDelayMs`. Only with `minDelayMs: 0` too does it remove the cap.",
-	Example:  "{ channels: { discord: { retry: { maxDelayMs: 0 } } } }",
-	Repair:   "Write the cap that you want. The unsafe fix removes the key, which restores the default.",
+	Why: "It means neither \"no wait\" nor \"no cap\": it is raised to `minDelayMs`. Only with `minDelayMs: " +
+		"0` too does it remove the cap.",
+	Example: "{ channels: { discord: { retry: { maxDelayMs: 0 } } } }",
+	Repair:  "Write the cap that you want. The unsafe fix removes the key, which restores the default.",
 	check: func(p *pass) {
 		for _, b := range p.tuned {
 			if b.written.MaxDelayMs != 0 {

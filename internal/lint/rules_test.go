@@ -74,7 +74,8 @@ func TestWhichRulesFire(t *testing.T) {
 	} {
 		for version := range strings.FieldsSeq(tc.on) {
 			var got []string
-			for _, f := range lint.Check(parse(t, "{ channels: { "+tc.channels+" } }"), testkit.Target(t, version), lint.Options{RetryOnly: true, Disabled: []string{"upgrade-removes-block", "replies-skip-block"}}) {
+			for _, f := range lint.Check(parse(t, "{ channels: { "+tc.channels+" } }"), testkit.Target(t, version),
+				lint.Options{RetryOnly: true, Disabled: []string{"upgrade-removes-block", "replies-skip-block"}}) {
 				got = append(got, string(f.Severity)+" "+f.Rule)
 			}
 			if strings.Join(got, ", ") != tc.want {
@@ -94,7 +95,8 @@ func TestSyntaxHints(t *testing.T) {
 		`{a: "\u{1F916}"}`: `pair \uD83E\uDD16`, `{a: '\u{e9}'}`: `write \u00E9`, "{a: __PORT__}": "template", "{a: [@X@]}": "template",
 		"{a: {b: 1}": "line 1, column 1 is never closed", "{a: 'x\n'}": "close the string", "{}}": "too many", "{\u200b}": "delete it",
 	} {
-		if findings := lint.Check(parse(t, text), testkit.Target(t, "documented"), lint.Options{}); len(findings) != 1 || !strings.Contains(findings[0].Help, want) {
+		if findings := lint.Check(parse(t, text), testkit.Target(t, "documented"), lint.Options{}); len(findings) != 1 ||
+			!strings.Contains(findings[0].Help, want) {
 			t.Errorf("%q: got %+v, want help with %q", text, findings, want)
 		}
 	}
@@ -105,7 +107,8 @@ func TestAViolationIsFoundAmongManyAccounts(t *testing.T) {
 	for i := range 8 {
 		fmt.Fprintf(&accounts, "a%d: { retry: { attempts: %d } }, ", i, 7-i)
 	}
-	found := lint.Errors(parse(t, "{ channels: { discord: { accounts: { "+accounts.String()+"} } } }"), testkit.Target(t, "2026.7.1"), lint.Options{})
+	found := lint.Errors(parse(t, "{ channels: { discord: { accounts: { "+accounts.String()+"} } } }"), testkit.Target(t, "2026.7.1"),
+		lint.Options{})
 	if len(found) != 1 || found[0].Path[3] != "a7" || found[0].Span.Text() != "0" {
 		t.Errorf("got %+v", found)
 	}
@@ -113,7 +116,8 @@ func TestAViolationIsFoundAmongManyAccounts(t *testing.T) {
 
 func TestTheCapIsAdvisedOnlyWhereItActs(t *testing.T) {
 	c := parse(t, `{ models: { retry: {} }, env: { vars: { `+stainless.CapVariable+`: "5m" } } }`)
-	for version, want := range map[string]string{"documented": "unreadable-cap", "2026.8.1": "unreadable-cap", "2026.7.1": "unreadable-cap", "2026.9.6": "unused-cap"} {
+	for version, want := range map[string]string{"documented": "unreadable-cap", "2026.8.1": "unreadable-cap", "2026.7.1": "unreadable-cap",
+		"2026.9.6": "unused-cap"} {
 		found := lint.Check(c, testkit.Target(t, version), lint.Options{})
 		if len(found) != 2 || found[1].Rule != want || strings.Contains(found[0].Help, stainless.CapVariable) != (want == "unreadable-cap") {
 			t.Errorf("%s: got %+v", version, found)
@@ -169,7 +173,8 @@ func TestABlockThatRepliesGoAround(t *testing.T) {
 		{tuned + `, streaming: { mode: "partial" }, accounts: { a: {}, b: {} }`, "2026.7.35", "channels.telegram.retry"},
 		{tuned + "," + off, "2026.7.1", ""},
 		{tuned + "," + off, "2026.5.2", "channels.telegram.retry"},
-		{tuned + "," + off + `, accounts: { a: { streaming: { mode: "partial" }, ` + tuned + " }, b: {} }", "2026.7.1", "channels.telegram.accounts.a.retry"},
+		{tuned + "," + off + `, accounts: { a: { streaming: { mode: "partial" }, ` + tuned + " }, b: {} }", "2026.7.1",
+			"channels.telegram.accounts.a.retry"},
 		{"retry: { attempts: 3 }", "2026.7.1", ""},
 		{tuned, "documented", ""},
 		{tuned, "latest", ""},

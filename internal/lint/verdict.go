@@ -36,7 +36,9 @@ func (r Result) Verdict() Verdict {
 }
 
 // IsRefused reports whether the release refuses the config as it is. A comment can switch off a rule, but not a refusal.
-func (r Result) IsRefused() bool { return Has(r.all, Error) || slices.ContainsFunc(r.faults, fault.Refused) }
+func (r Result) IsRefused() bool {
+	return Has(r.all, Error) || slices.ContainsFunc(r.faults, fault.Refused)
+}
 
 // StartRisks returns the warnings of what may keep the gateway from starting.
 func (r Result) StartRisks() []Finding {

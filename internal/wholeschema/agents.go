@@ -53,7 +53,8 @@ func (k *checker) rosterIDs(agents []config.Agent) {
 		return
 	}
 	if section.Get("entries") != nil {
-		k.breach(Roster, section.Member("list"), []string{"agents", "list"}, "agents has both list and entries", "move the agents of list into entries")
+		k.breach(Roster, section.Member("list"), []string{"agents", "list"}, "agents has both list and entries",
+			"move the agents of list into entries")
 		return
 	}
 	seen := map[string]bool{}

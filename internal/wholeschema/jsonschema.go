@@ -33,7 +33,8 @@ func Validate(s *schema.Schema, root *syntax.Node) []Finding {
 }
 
 var kindOfProblem = map[schema.Problem]Kind{
-	schema.WrongType: WrongType, schema.OutOfRange: OutOfRange, schema.UnknownKey: UnknownKey, schema.MissingKey: MissingKey, schema.Empty: Empty,
+	schema.WrongType: WrongType, schema.OutOfRange: OutOfRange, schema.UnknownKey: UnknownKey, schema.MissingKey: MissingKey,
+	schema.Empty: Empty,
 }
 
 // place turns violations into findings. The first depth keys of each one's path lead to top.

@@ -24,7 +24,8 @@ func (g generator) strays() bool { return g.IntN(25) == 0 }
 
 func (g generator) value(s keys.Shape) keys.Value {
 	if g.strays() {
-		return pick(g, []keys.Value{nil, true, false, 0.0, -1.0, 1.5, 1e16, "", "1", "off", []keys.Value{}, []keys.Value{1.0}, map[string]keys.Value{}})
+		return pick(g, []keys.Value{nil, true, false, 0.0, -1.0, 1.5, 1e16, "", "1", "off", []keys.Value{}, []keys.Value{1.0},
+			map[string]keys.Value{}})
 	}
 	switch s = pick(g, s.Branches()); s.Kind() {
 	case keys.Enum:

@@ -60,7 +60,8 @@ func (k *checker) webSearch() {
 	}
 	id, known := k.text(m.Value)
 	wasBundled := slices.ContainsFunc(keys.Recorded(), func(t *keys.Table) bool { return t.Searches.Offers(id) })
-	if id == "" || !known || k.table.Searches.Offers(strings.TrimSpace(id)) || k.config.Plugins().Has(id) || !wasBundled && k.hasForeignPlugin() {
+	if id == "" || !known || k.table.Searches.Offers(strings.TrimSpace(id)) || k.config.Plugins().Has(id) ||
+		!wasBundled && k.hasForeignPlugin() {
 		return
 	}
 	k.breach(NeedsPlugin, m, []string{"tools", "web", "search", "provider"},

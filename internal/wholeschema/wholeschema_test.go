@@ -122,7 +122,8 @@ func TestWhatIsInDoubt(t *testing.T) {
 }
 
 func TestNoPrivateValueIsShown(t *testing.T) {
-	c := load(t, `{gateway:{mode:"${M}",hunt:"hunter",auth:"hunter",bind:"1000:hunter2"},bindings:[{agentId:"1000:hunter2",match:{channel:"a"}}]}`,
+	c := load(t, `{gateway:{mode:"${M}",hunt:"hunter",auth:"hunter",bind:"1000:hunter2"},bindings:[{agentId:"1000:hunter2",`+
+		`match:{channel:"a"}}]}`,
 		map[string]string{"M": "hunter"})
 	findings := wholeschema.Check(c, keys.Latest())
 	if len(findings) != 5 {
@@ -186,7 +187,8 @@ func BenchmarkCheck(b *testing.B) {
 	for _, bytes := range []int{4 << 10, 512 << 10, 5 << 20} {
 		var accounts strings.Builder
 		for i := 0; accounts.Len() < bytes; i++ {
-			fmt.Fprintf(&accounts, `a%d:{botToken:"x",dmPolicy:"pairing",allowFrom:[1,"2"],textChunkLimit:4000,groups:{g:{requireMention:true}}},`, i)
+			fmt.Fprintf(&accounts, `a%d:{botToken:"x",dmPolicy:"pairing",allowFrom:[1,"2"],textChunkLimit:4000,groups:{g:{requireMention:true}}},`,
+				i)
 		}
 		c := load(b, "{channels:{telegram:{accounts:{"+accounts.String()+"}}}}", nil)
 		b.Run(fmt.Sprint(bytes>>10, "KB"), func(b *testing.B) {

@@ -31,7 +31,8 @@ func (f Finding) Message() string {
 	case MissingKey:
 		return name + " is missing"
 	case WrongType:
-		if f.Value.Kind() == syntax.Number && slices.ContainsFunc(f.Want.Branches(), func(s keys.Shape) bool { return s.Kind() == keys.Integer }) {
+		if f.Value.Kind() == syntax.Number && slices.ContainsFunc(f.Want.Branches(),
+			func(s keys.Shape) bool { return s.Kind() == keys.Integer }) {
 			return name + " must be " + f.Want.String() + ", not a fraction"
 		}
 		return name + " must be " + f.Want.String() + ", not " + f.Value.Kind().String()
@@ -96,7 +97,8 @@ func adviseValue(c *config.Config, f Finding) Advice {
 		return Advice{Help: "a ${VARIABLE} always gives a string, so write the value itself"}
 	case strings.Contains(text, "${") && strings.Contains(text, ":-"):
 		return Advice{Help: "OpenClaw does not read ${VARIABLE:-default}, and takes it as it is written"}
-	case takes(syntax.Bool) && (text == "true" || text == "false"), takes(syntax.Number) && text != "" && strings.Trim(text, "0123456789.") == "":
+	case takes(syntax.Bool) && (text == "true" || text == "false"), takes(syntax.Number) && text != "" &&
+		strings.Trim(text, "0123456789.") == "":
 		return Advice{Help: "remove the quotes"}
 	case f.Value.Kind() == syntax.Null && f.Member != nil:
 		return Advice{Help: "null does not unset a key: remove the key instead"}

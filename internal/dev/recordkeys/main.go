@@ -29,7 +29,8 @@ const (
 )
 
 func main() {
-	untested := flag.Bool("untested", false, "only distil, so that the keys can be tried on other releases first; such a table gives no errors")
+	untested := flag.Bool("untested", false, "only distil, so that the keys can be tried on other releases first; "+
+		"such a table gives no errors")
 	cache := flag.String("cache", "", "keep what each release prints in this `directory`")
 	onlyRules := flag.Bool("rules", false, "keep the table, and probe only the rules beyond it")
 	flag.Parse()

@@ -166,7 +166,8 @@ func (s site) identity() string {
 
 func refuses(t *keys.Table, text string) bool {
 	c, err := config.Loader{}.Load(&syntax.File{Text: text})
-	return err == nil && slices.ContainsFunc(wholeschema.Check(c, t), func(f wholeschema.Finding) bool { return f.Kind < wholeschema.UnsetVariable })
+	return err == nil && slices.ContainsFunc(wholeschema.Check(c, t),
+		func(f wholeschema.Finding) bool { return f.Kind < wholeschema.UnsetVariable })
 }
 
 // foreignProbes go through the loader, which strips some keys that the validator would refuse.

@@ -82,7 +82,8 @@ func TestWhatIsAtAPath(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", path, got, want)
 		}
 	}
-	if names := table.At("agents")[0].Names(); !slices.Equal(names, []string{"defaults", "entries", "ownership"}) || table.At("agents", "list") == nil {
+	if names := table.At("agents")[0].Names(); !slices.Equal(names, []string{"defaults", "entries", "ownership"}) ||
+		table.At("agents", "list") == nil {
 		t.Errorf("agents.list is to be accepted and not offered; got %v", names)
 	}
 }
@@ -114,8 +115,9 @@ func TestAMalformedSchemaIsRefused(t *testing.T) {
 	inRoot := func(schema string) string { return `{type:"object",properties:{a:` + schema + `}}` }
 	for schema, want := range map[string]string{
 		`[]`: "not the JSON Schema", `{gateway:{port:1}}`: "not the JSON Schema",
-		inRoot(`7`): "must be an object", inRoot(`{type:"text"}`): "JSON types", inRoot(`{type:"object",properties:[]}`): "properties must be an object",
-		inRoot(`{type:"number",minimum:"1"}`): "minimum must be a number", inRoot(`{$ref:"#/definitions/a"}`): "cannot be followed",
+		inRoot(`7`): "must be an object", inRoot(`{type:"text"}`): "JSON types",
+		inRoot(`{type:"object",properties:[]}`): "properties must be an object",
+		inRoot(`{type:"number",minimum:"1"}`):   "minimum must be a number", inRoot(`{$ref:"#/definitions/a"}`): "cannot be followed",
 		inRoot(`{enum:[` + strings.Repeat("1,", 2001) + `]}`): "limit of 2,000",
 	} {
 		if _, err := keyschema.Table(parse(t, schema)); err == nil || !strings.Contains(err.Error(), want) {
@@ -125,8 +127,9 @@ func TestAMalformedSchemaIsRefused(t *testing.T) {
 }
 
 func TestAUsersSchemaGetsTheUnprintedKeys(t *testing.T) {
-	own, err := keyschema.Table(parse(t, `{type:"object",additionalProperties:false,properties:{agents:{type:"object",additionalProperties:false,properties:{
-		ownership:{},entries:{type:"object",additionalProperties:{type:"object",additionalProperties:false,properties:{name:{type:"string"}}}}}}}}`))
+	own, err := keyschema.Table(parse(t, `{type:"object",additionalProperties:false,properties:{
+		agents:{type:"object",additionalProperties:false,properties:{ownership:{},entries:{type:"object",
+		additionalProperties:{type:"object",additionalProperties:false,properties:{name:{type:"string"}}}}}}}}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -159,7 +162,8 @@ func TestWhichValuesAreShown(t *testing.T) {
 		`gateway.auth.token="hunter"`: false, `gateway.auth.password="open"`: false, `gateway.auth="hunter"`: false, `gateway.prot=4711`: false,
 		`env.vars.TZ="UTC"`: false, `env.TZ="UTC"`: false, `mcp.servers.a.headers.A="b"`: false, `mcp.servers.a.args.1="hunter"`: false,
 		`plugins.entries.a.config.b="c"`: false, `skills.entries.a.apiKey="b"`: false, `channels.telegram.allowFrom.0="alice"`: false,
-		`bindings.0.match.peer.id="alice"`: false, `bindings.0.match.guildId="123456789012"`: false, `channels.signal.account="+15555550123"`: false,
+		`bindings.0.match.peer.id="alice"`: false, `bindings.0.match.guildId="123456789012"`: false,
+		`channels.signal.account="+15555550123"`:      false,
 		`agents.defaults.workspace="/home/alice/bot"`: false, `agents.defaults.model="openai/sk-Zx9Qw8Er7Ty6Ui5Op4As"`: false,
 		`mcp.servers.a.url="https://bob:hunter@a.example"`: false, `mcp.servers.a.url="https://a.example?k=hunter"`: false,
 		`channels.telegram.name="1000:fake-bot-token"`: false, `channels.telegram.name="my password is hunter"`: false,

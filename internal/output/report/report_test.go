@@ -30,7 +30,8 @@ func outputs(t *testing.T, name, text string) map[string]string {
 		t.Fatal(err)
 	}
 	check := func(c *config.Config) []lint.Finding { return lint.Check(c, release.Default(), lint.Options{}) }
-	files := []report.File{{Name: name, OpenClaw: release.Default().Claim(release.Config), Findings: report.Locate(check(c), report.ConfigExcerpts)}}
+	files := []report.File{{Name: name, OpenClaw: release.Default().Claim(release.Config),
+		Findings: report.Locate(check(c), report.ConfigExcerpts)}}
 	var plain, json, github, sarif, diff bytes.Buffer
 	report.Text(&plain, files, paint.Palette{})
 	report.GitHub(&github, files)
@@ -42,7 +43,8 @@ func outputs(t *testing.T, name, text string) map[string]string {
 		text, _ := report.Diff(change)
 		diff.WriteString(text)
 	}
-	return map[string]string{"txt": plain.String(), "json": json.String(), "github": github.String(), "sarif": sarif.String(), "diff": diff.String()}
+	return map[string]string{"txt": plain.String(), "json": json.String(), "github": github.String(), "sarif": sarif.String(),
+		"diff": diff.String()}
 }
 
 func TestFormats(t *testing.T) {
@@ -53,7 +55,8 @@ func TestFormats(t *testing.T) {
 }
 
 func TestNoTokenInAnyOutput(t *testing.T) {
-	tokens := []string{"7211234567:AAHsecretFq3xSECRETk9v_Lw-secretZ8p", "MTIzsecretNDU2.GsecretA.secretSECRET-secret_x9Y", "1000:SECRET-TOKEN"}
+	tokens := []string{"7211234567:AAHsecretFq3xSECRETk9v_Lw-secretZ8p", "MTIzsecretNDU2.GsecretA.secretSECRET-secret_x9Y",
+		"1000:SECRET-TOKEN"}
 	places := []string{
 		`botToken: "%s"`, `"anyKey":'%s'`, `list: ["%s"]`, `botToken: %s`, "botToken: `%s`", `botToken: “%s”`, `botToken "%s"`, `botToken: "%s`,
 		`botToken: %s"`, `"botToken: "%s"`, `/* old: %s */ a: 1`, `/* "%s" */ a: 1`, `botToken = %s`, `"%s"`, `%s`,
@@ -88,7 +91,8 @@ func TestNoTokenInAnyOutput(t *testing.T) {
 }
 
 func TestUsersTextCannotActOnATerminalOrALog(t *testing.T) {
-	const text = "{ channels: { telegram: { /* \x1b[2J \u009b \u202e ##[error] */ retry: { '\\u001b]0;x\\u0007\\n::error::forged\\r##[error]': 1 } } } }"
+	const text = "{ channels: { telegram: { /* \x1b[2J \u009b \u202e ##[error] */ retry: " +
+		"{ '\\u001b]0;x\\u0007\\n::error::forged\\r##[error]': 1 } } } }"
 	for format, output := range outputs(t, "::error::a\n::error::b\x1b[0m\u009b", text) {
 		forged := strings.Count("\n"+output, "\n::error::")
 		if forged > 0 || strings.ContainsAny(output, "\x1b\a\r\u009b\u202e") || strings.Contains(output, "##[") || output == "" {
@@ -111,7 +115,8 @@ func TestDiffDropsContextSoThatItApplies(t *testing.T) {
 		{"attempts: 1", "attempts: 5", "@@ -3,1 +3,1 @@\n-  attempts: 1,\n+  attempts: 5,\n"},
 		{"  attempts: 1,\n", "", "@@ -3,1 +2,0 @@\n-  attempts: 1,\n"},
 		{"  attempts: 1,\n", "  attempts: 1,\n  maxDelayMs: 3,\n", "@@ -3,0 +4,1 @@\n+  maxDelayMs: 3,\n"},
-		{"jitter: 2", "jitter: 3", "@@ -5,1 +5,1 @@\n-  jitter: 2 }\n\\ No newline at end of file\n+  jitter: 3 }\n\\ No newline at end of file\n"},
+		{"jitter: 2", "jitter: 3", "@@ -5,1 +5,1 @@\n-  jitter: 2 }\n\\ No newline at end of file\n+  jitter: " +
+			"3 }\n\\ No newline at end of file\n"},
 	} {
 		diff, masked := report.Diff(edit.Change{File: &syntax.File{Name: "f", Text: before}, Text: strings.Replace(before, tc.old, tc.new, 1)})
 		if diff != "--- f\n+++ f\n"+tc.want || masked {
@@ -190,7 +195,8 @@ func TestSARIFEscapesNoBracketAndMakesNoLink(t *testing.T) {
 }
 
 func TestNoOutputShowsAPhoneNumberOrAChatThatIsAKey(t *testing.T) {
-	const text = `{ channels: { telegram: { retry: {}, dms: { "+15555550123": { a: 1 } }, groups: { "-1001234567890": { requireMenton: true } } } } }`
+	const text = `{ channels: { telegram: { retry: {}, dms: { "+15555550123": { a: 1 } }, groups: { "-1001234567890": { requireMenton: ` +
+		`true } } } } }`
 	for format, output := range outputs(t, "a", text) {
 		if strings.Contains(output, "5555550") || strings.Contains(output, "1234567") || output == "" {
 			t.Errorf("%s: %s", format, output)

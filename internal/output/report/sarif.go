@@ -144,7 +144,8 @@ func sarifFixes(f Finding) []sarifFix {
 			fix.ArtifactChanges = append(fix.ArtifactChanges, sarifChange{ArtifactLocation: uriOf(e.File)})
 		}
 		change := &fix.ArtifactChanges[len(fix.ArtifactChanges)-1]
-		change.Replacements = append(change.Replacements, sarifReplacement{sarifRegion{e.Line, e.Column, e.EndLine, e.EndColumn}, sarifText{e.Text}})
+		change.Replacements = append(change.Replacements, sarifReplacement{sarifRegion{e.Line, e.Column, e.EndLine, e.EndColumn},
+			sarifText{e.Text}})
 	}
 	return []sarifFix{fix}
 }

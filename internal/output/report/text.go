@@ -45,7 +45,8 @@ func findings(p page.Page, all []Finding, columns int) {
 		style, line := page.SeverityStyle(f.Severity), strconv.Itoa(f.Line)
 		place := fmt.Sprintf("%s:%d:%d:", safetext.Line(f.File), f.Line, f.Column)
 		p.Gap()
-		p.Hanging(page.Join(" ", page.Strong.On(place), style.On(string(f.Severity)+":"), page.Plain.On(f.Message), page.Faint.On("["+f.Rule+"]")))
+		p.Hanging(page.Join(" ", page.Strong.On(place), style.On(string(f.Severity)+":"), page.Plain.On(f.Message),
+			page.Faint.On("["+f.Rule+"]")))
 		margin := strings.Repeat(" ", len(line)+3)
 		if e := f.excerpt.within(columns - len(margin) - len("| ")); e != (excerpt{}) {
 			p.Unbroken(page.Faint.On("  "+line+" | "), page.Plain.On(e.before+e.at+e.after))

@@ -186,7 +186,8 @@ func (s *scanner) bare() {
 	s.pos = len(s.text)
 	for i, r := range s.text[start:] {
 		rest := s.text[start+i:]
-		touchesComment := (strings.HasPrefix(rest, "/*") || strings.HasPrefix(rest, "//")) && isHarmless(s.text[start:start+min(i, longestNumber+1)])
+		touchesComment := (strings.HasPrefix(rest, "/*") || strings.HasPrefix(rest, "//")) &&
+			isHarmless(s.text[start:start+min(i, longestNumber+1)])
 		if i > 0 && (unicode.IsSpace(r) || strings.ContainsRune("{}[],\"'`", r) || isKey && (r == ':' || r == '=') || touchesComment) {
 			s.pos = start + i
 			break
@@ -200,7 +201,8 @@ func (s *scanner) word(start, end int, bare bool) {
 	after := strings.TrimLeft(s.text[s.pos:], " \t")
 	expectedKey := s.expectKey
 	s.expectKey = false
-	if (expectedKey || !bare && !namesSecret(s.key)) && (strings.HasPrefix(after, ":") || strings.HasPrefix(after, "=")) && Key(text) != Hidden {
+	if (expectedKey || !bare && !namesSecret(s.key)) && (strings.HasPrefix(after, ":") || strings.HasPrefix(after, "=")) &&
+		Key(text) != Hidden {
 		s.key, s.secretDue = text, namesSecret(text)
 		from, to := mailbox(text)
 		s.hide(start+from, start+to)

@@ -51,5 +51,6 @@ func IsPlain(text string, isModel bool) bool {
 func IsVariable(text string) bool {
 	name, opens := strings.CutPrefix(text, "${")
 	name, closes := strings.CutSuffix(name, "}")
-	return opens && closes && consistsOf(name, func(r rune) bool { return isCapitalOrUnderscore(r) || unicode.IsDigit(r) }) && !holdsToken(name)
+	return opens && closes && consistsOf(name, func(r rune) bool { return isCapitalOrUnderscore(r) || unicode.IsDigit(r) }) &&
+		!holdsToken(name)
 }

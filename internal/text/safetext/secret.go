@@ -22,7 +22,8 @@ const longestNumber = 32
 // colon, and long runs that mix letters with digits.
 func looksSecret(text string) bool {
 	const shortestToken = 16
-	if id, rest, ok := strings.Cut(text, ":"); ok && len(rest) >= 4 && !strings.Contains(rest, "=") && id != "" && js.IsDigits(id[len(id)-1:]) {
+	if id, rest, ok := strings.Cut(text, ":"); ok && len(rest) >= 4 && !strings.Contains(rest, "=") && id != "" &&
+		js.IsDigits(id[len(id)-1:]) {
 		return true
 	}
 	for word := range strings.FieldsSeq(text) {

@@ -105,7 +105,8 @@ func (d *distiller) node(schema *syntax.Node) *keys.Node {
 		}
 	}
 	n := either(branches)
-	if len(n.Branches) > maxEntries || slices.ContainsFunc(n.Shape().Branches(), func(b keys.Shape) bool { return len(b.Choices()) > maxEntries }) {
+	if len(n.Branches) > maxEntries || slices.ContainsFunc(n.Shape().Branches(),
+		func(b keys.Shape) bool { return len(b.Choices()) > maxEntries }) {
 		d.fail(schema, "a union has more than the limit of 2,000 entries")
 		return keys.NewNode(keys.Any)
 	}
@@ -121,7 +122,8 @@ func (d *distiller) kinds(types *syntax.Node) []keys.Kind {
 	var kinds []keys.Kind
 	for _, name := range names {
 		kind := keys.Kind(name.AsString())
-		if !slices.Contains([]keys.Kind{keys.Null, keys.Boolean, keys.Integer, keys.Number, keys.String, keys.Array, keys.Object}, kind) || slices.Contains(kinds, kind) {
+		if !slices.Contains([]keys.Kind{keys.Null, keys.Boolean, keys.Integer, keys.Number, keys.String, keys.Array, keys.Object}, kind) ||
+			slices.Contains(kinds, kind) {
 			d.fail(name, "type must name JSON types, each once")
 			return nil
 		}

@@ -20,7 +20,8 @@ func Export(t *keys.Table) string {
 		"variable": jsonObject{"type": keys.String, "pattern": `\$\{[A-Z_][A-Z0-9_]*\}`},
 	}}
 	root := e.schema(t.Root)
-	root["$schema"], root["title"], root["definitions"] = "http://json-schema.org/draft-07/schema#", "OpenClaw "+t.Release+" config", e.definitions
+	root["$schema"], root["title"], root["definitions"] = "http://json-schema.org/draft-07/schema#", "OpenClaw "+t.Release+" config",
+		e.definitions
 	text, _ := json.MarshalIndent(root, "", " ") // it holds only finite numbers, strings and their containers
 	return string(text) + "\n"
 }
