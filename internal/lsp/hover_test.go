@@ -36,7 +36,7 @@ func TestHover(t *testing.T) {
 		withBlock("¦attempts: ?"):                                                             "attempts takes a whole number from 1",
 		accounts("retry: { attempts: 2 }, accounts: { a: { ¦retry: {} }, b: {} }"):            "discord, account a: attempts 3 (default)",
 		accounts("¦retry: { attempts: 2 }, accounts: { a: { retry: {} }, b: {} }"):            "discord, account b: attempts 2",
-		accounts("accounts: { '15555550123': { ¦retry: {} }, b: { retry: { attempts: 2 } } }"): `account \*\*\*`,
+		accounts("accounts: { '15555550123': { ¦retry: {} }, b: {} }"):                        "account ***",
 		accounts("¦retry: { attempts: 2 }, accounts: { a: { retry: {} } }"):                   "No account uses this block",
 		"{ channels: { telegram: { ¦retry: { attempts: 9 } } } }":                             "OpenClaw as documented (by default)",
 		"{ agents: { defaults: { model: " + chain + " } } }":                                  "recorded, by default",
