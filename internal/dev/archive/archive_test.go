@@ -33,7 +33,8 @@ func TestARangeNeverCoversAReleaseAddedInsideIt(t *testing.T) {
 	a := &Archive{}
 	merge(t, a, `{"id":"a","script":"502","openclaw":"2026.5.12","want":1} {"id":"a","openclaw":"2026.5.2","want":1}`)
 	path, text := saved(t, a)
-	if want := `{"releases":["2026.5.2","2026.5.12"]}` + "\n" + `{"id":"a","script":"502","want":{"2026.5.2..2026.5.12":1}}` + "\n"; text != want {
+	const want = `{"releases":["2026.5.2","2026.5.12"]}` + "\n" + `{"id":"a","script":"502","want":{"2026.5.2..2026.5.12":1}}` + "\n"
+	if text != want {
 		t.Errorf("got\n%swant\n%s", text, want)
 	}
 	a, err := Load(path)

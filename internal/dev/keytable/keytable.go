@@ -58,9 +58,9 @@ func NodeOf(s keys.Shape) *Node {
 
 // Draft is a [keys.Table] that can be changed.
 type Draft struct {
-	Release                              string
-	Tested                               bool
-	Root                                 *Node
+	Release                                        string
+	Tested                                         bool
+	Root                                           *Node
 	Plugins, Providers, Rules, Sensitive, Searches []keys.Value
 }
 

@@ -41,8 +41,10 @@ type randomCase struct {
 }
 
 const (
-	operations = "message message media reaction reaction poll sticker flow:media,message flow:message,message flow:media,message,message flow:message,message,message"
-	faults     = "ok ok 429 429 429 400 403 408 500 502 503 503 504 ECONNRESET ECONNREFUSED ECONNREFUSED ENOTFOUND EAI_AGAIN ETIMEDOUT socket-closed connect-timeout timeout fetch-failed " +
+	operations = "message message media reaction reaction poll sticker flow:media,message flow:message,message " +
+		"flow:media,message,message flow:message,message,message"
+	faults = "ok ok 429 429 429 400 403 408 500 502 503 503 504 ECONNRESET ECONNREFUSED ECONNREFUSED ENOTFOUND " +
+		"EAI_AGAIN ETIMEDOUT socket-closed connect-timeout timeout fetch-failed " +
 		"ENETUNREACH EHOSTUNREACH ENETDOWN EPIPE UND_ERR_CONNECT_TIMEOUT UND_ERR_SOCKET UND_ERR_HEADERS_TIMEOUT "
 )
 

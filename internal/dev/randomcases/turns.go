@@ -65,8 +65,10 @@ type settings struct {
 }
 
 const (
-	turnModels = "anthropic/claude-sonnet-4-5 anthropic/claude-haiku-4-5 anthropic/claude-opus-4-5 openai/gpt-4.1 openai/gpt-4.1-mini openai/gpt-4o"
-	turnFaults = "429 429 429 429 429:body=plain 429:body=plain 429:body=quota 529 529 529 503 503 500 500 502 504 408 502:body=html 503:body=html " +
+	turnModels = "anthropic/claude-sonnet-4-5 anthropic/claude-haiku-4-5 anthropic/claude-opus-4-5 openai/gpt-4.1 " +
+		"openai/gpt-4.1-mini openai/gpt-4o"
+	turnFaults = "429 429 429 429 429:body=plain 429:body=plain 429:body=quota 529 529 529 503 503 500 500 502 504 408 " +
+		"502:body=html 503:body=html " +
 		"401 401 403 402 404 400 400:body=billing 409 422 transport transport transport timeout"
 	turnTransportFaults = "ECONNRESET socket-closed ECONNREFUSED ENOTFOUND EAI_AGAIN ETIMEDOUT connect-timeout fetch-failed " +
 		"ENETUNREACH EHOSTUNREACH ENETDOWN EPIPE UND_ERR_CONNECT_TIMEOUT UND_ERR_SOCKET UND_ERR_HEADERS_TIMEOUT"
@@ -74,7 +76,9 @@ const (
 
 // randomTurn makes a turn. Releases that refuse the retry block refuse auth.cooldowns too.
 func randomTurn(r *rand.Rand, id string, withCooldowns bool) turnCase {
-	c := turnCase{ID: id, Operation: "run", Entry: pick(r, "", "chat"), Draw: pick(r, 0, 0.999, float64(r.IntN(1000))/1000, float64(r.IntN(1000))/1000)}
+	c := turnCase{
+		ID: id, Operation: "run", Entry: pick(r, "", "chat"), Draw: pick(r, 0, 0.999, float64(r.IntN(1000))/1000, float64(r.IntN(1000))/1000),
+	}
 	chain := make([]string, pick(r, 1, 1, 2, 2, 2, 3, 3, 4))
 	var providers []string
 	for i := range chain {

@@ -58,6 +58,7 @@ func Screenshot(screen string) string {
 	}
 	width, height := int(cell*float64(columns))+2*margin, len(lines)*row+2*margin
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-size="14" fill="%s" `+
-		`font-family="Menlo, 'DejaVu Sans Mono', Consolas, monospace">`+"\n"+`<rect width="100%%" height="100%%" rx="8" fill="%s"/>`+"\n%s</svg>\n",
+		`font-family="Menlo, 'DejaVu Sans Mono', Consolas, monospace">`+"\n"+
+		`<rect width="100%%" height="100%%" rx="8" fill="%s"/>`+"\n%s</svg>\n",
 		width, height, screenInk, screenPaper, body.String())
 }

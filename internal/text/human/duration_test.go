@@ -16,7 +16,8 @@ func TestDurationsAreReadByWholeUnitWords(t *testing.T) {
 		}
 	}
 	for _, text := range []string{
-		"", "s", "-1", "-1s", "1.5", "0.5ms", "1 500", "1 5s", "1,5s", "5m s", "5minsec", "5 m ins", "5mss", "1m30", "5mo", "1e3s", "1m+1s", "9999999h",
+		"", "s", "-1", "-1s", "1.5", "0.5ms", "1 500", "1 5s", "1,5s", "5m s", "5minsec", "5 m ins", "5mss", "1m30", "5mo", "1e3s", "1m+1s",
+		"9999999h",
 	} {
 		if got, err := human.ParseMs(text); err == nil {
 			t.Errorf("%q was read as %d ms", text, got)
