@@ -114,7 +114,7 @@ func (r *rewrite) migrate() (edits []edit.Edit) {
 		if !isPlain || one.crossesInto != nil || one.step != nil {
 			one.obstacle = isSpreadOut
 		}
-		r.obstacle, r.isUnsafe = cmp.Or(r.obstacle, one.obstacle), r.isUnsafe || one.isUnsafe
+		r.obstacle = cmp.Or(r.obstacle, one.obstacle)
 	}
 	return edits
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/retrylint/retrylint/internal/dev/testkit"
+	"github.com/retrylint/retrylint/internal/upgrade"
 )
 
 // Each file in testdata/migrations holds a config's files. Its golden has them after the safe fixes, and after all.
@@ -57,4 +58,16 @@ func migrations(t *testing.T, files map[string]string) string {
 		out.WriteString("-- " + stage + ": " + string(foresee(after, target).Cause) + " --\n")
 	}
 	return out.String()
+}
+
+// Whether a plugin replaces a channel is not known, so its old keys are no certain refusal, even where nothing could be migrated.
+func TestTheGatewayDependsOnAForeignPlugin(t *testing.T) {
+	c, target := load(t, map[string]string{
+		"openclaw.json": `{ plugins: { entries: { acme: {} } }, logging: { $include: "part.json" },
+			channels: { whatsapp: { debounceMs: 5 }, signal: { cliPath: "/usr/bin/signal-cli" } } }`,
+		"part.json": "{}",
+	}, nil, "2026.8.2")
+	if o := foresee(c, target); o.Gateway != upgrade.Depends || o.Cause != upgrade.HasInclude {
+		t.Errorf("got %s, because of %s", o.Gateway, o.Cause)
+	}
 }

@@ -144,24 +144,11 @@ func newItems(items []*syntax.Node, list *syntax.Node) []string {
 	return texts
 }
 
-// distinct keeps one part for each path. A value that the user wrote for it beats one that is worked out.
-func (r *rewrite) distinct() []part {
-	textOf := func(p part) string {
-		if p.text == "" {
-			return p.from.Value.Text()
-		}
-		return p.text
-	}
-	var kept []part
+// distinct keeps the first part for each path. Where two disagree, their neighbours' rows have made the fix unsafe.
+func (r *rewrite) distinct() (kept []part) {
 	for _, p := range r.parts {
-		i := slices.IndexFunc(kept, func(other part) bool { return isAbove(other.path, p.path) || isAbove(p.path, other.path) })
-		if i < 0 {
+		if !slices.ContainsFunc(kept, func(other part) bool { return isAbove(other.path, p.path) || isAbove(p.path, other.path) }) {
 			kept = append(kept, p)
-			continue
-		}
-		r.isUnsafe = r.isUnsafe || textOf(kept[i]) != textOf(p)
-		if p.text == "" {
-			kept[i] = p
 		}
 	}
 	return kept

@@ -1,6 +1,7 @@
 package fates
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,6 +67,19 @@ func TestOf(t *testing.T) {
 		row := c.release.Of(path, f.Root)
 		if to := strings.Join(row.Destination(path), "."); row.Fate != c.fate || to != c.to {
 			t.Errorf("%s: %s on %s is %s to %q, want %s to %q", c.path, c.value, c.release, row.Fate, to, c.fate, c.to)
+		}
+	}
+}
+
+func TestOnlyAReleasesOwnNeighboursMakeAMoveSafe(t *testing.T) {
+	f, _ := syntax.Parse(&syntax.File{Text: "90"})
+	for _, r := range Recorded() {
+		want := Neighbour{Path: "session.reset", Then: Other}
+		if slices.Contains(beside().releases, r) {
+			want.Then = Bare
+		}
+		if got := r.Neighbours([]string{"session", "idleMinutes"}, f.Root); !slices.Contains(got, want) {
+			t.Errorf("%s has %v", r, got)
 		}
 	}
 }

@@ -50,18 +50,22 @@ func (n Neighbour) Keys(path []string) []string {
 // Matters reports whether the neighbour counts when it has that value.
 func (n Neighbour) Matters(value *syntax.Node) bool { return n.Value == nil || isValue(n.Value, value) }
 
-// Neighbours returns the settings that matter to a value at a path.
+// Neighbours returns the settings that matter to a value at a path. If r's own were not recorded,
+// they are those of the newest release, which are then no evidence that a move beside one is right.
 func (r Release) Neighbours(path []string, value *syntax.Node) (found []Neighbour) {
-	if recorded := beside().releases; !slices.Contains(recorded, r) && r.IsRecorded() {
-		r = recorded[len(recorded)-1]
+	t := beside()
+	isBorrowed := r.IsRecorded() && !slices.Contains(t.releases, r)
+	if isBorrowed {
+		r = t.releases[len(t.releases)-1]
 	}
-	for row := range beside().at(r, path) {
-		if row.Value != nil && !isValue(row.Value, value) {
-			continue
+	for row := range t.at(r, path) {
+		if isBorrowed && row.Then == Bare {
+			row.Then = Other
 		}
 		for _, n := range row.Beside {
-			n.Then = row.Then
-			found = append(found, n)
+			if n.Then = row.Then; row.Value == nil || isValue(row.Value, value) {
+				found = append(found, n)
+			}
 		}
 	}
 	return found
