@@ -3,6 +3,7 @@ package lint
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
@@ -13,6 +14,8 @@ import (
 type Repair struct {
 	Changes []edit.Change
 	Fixed   int
+	// Unsafe holds a finding for each place that an unsafe fix changed.
+	Unsafe []Finding
 	// After is the config as it will then load.
 	After *config.Config
 	// Obstacle is a syntax error that is left, on account of which the others were not made.
@@ -36,12 +39,16 @@ func ApplyFixes(c *config.Config, unsafe bool, check func(*config.Config) []Find
 	texts := map[string]string{}
 	// A file that gives a setting to another is written after it, so that a crash between the two loses nothing.
 	turns := map[string]int{}
+	noted := map[string]bool{}
 	for range maxPasses(c) {
 		var groups [][]edit.Edit
 		for _, f := range check(r.After) {
 			if len(f.edits()) > 0 && (unsafe || !f.Fix.Unsafe) {
 				groups = append(groups, f.Fix.Edits)
 				putSourceLast(c, f, turns)
+				if place := strings.Join(f.Path, "\x00"); f.Fix.Unsafe && !noted[place] {
+					noted[place], r.Unsafe = true, append(r.Unsafe, f)
+				}
 			}
 		}
 		if len(groups) == 0 {
