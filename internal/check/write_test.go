@@ -125,7 +125,8 @@ func TestNoFixAddsAnErrorAndNoSafeOneMovesTextBetweenFiles(t *testing.T) {
 }
 
 func TestAWriteIsApprovedUnlessItAddsAnError(t *testing.T) {
-	entries := []edit.Entry{{Key: "enabled", Value: "true"}, {Key: "colour", Value: "{}"}, {Key: "$schema", Value: `"x"`}, {Key: "telegram", Value: "{}"}}
+	entries := []edit.Entry{{Key: "enabled", Value: "true"}, {Key: "colour", Value: "{}"},
+		{Key: "$schema", Value: `"x"`}, {Key: "telegram", Value: "{}"}}
 	outcomes := map[bool]int{}
 	eachScrambled(t, func(random *rand.Rand, c *config.Config, o check.Options, table *keys.Table) {
 		object := c.Root

@@ -58,7 +58,8 @@ func (p *pass) advise(f fault) (string, *Fix) {
 	return advice.Help, nil
 }
 
-// placeFor returns where an unknown top-level key belongs, if that is an agent's setting, as model is, or holds such settings, as agent does.
+// placeFor returns where an unknown top-level key belongs, if that is an agent's setting, as model is,
+// or holds such settings, as agent does.
 func (p *pass) placeFor(f fault) []string {
 	defaults := []string{"agents", "defaults"}
 	if len(f.Path) > 1 || isTiming(f.Path) { // many sections have a timeout

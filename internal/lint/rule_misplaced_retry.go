@@ -112,6 +112,8 @@ func (p *pass) moveIntoBlock(f fault) (string, *Fix) {
 		return help, fix("moves it", dropsTuning, edit.Replace(m.KeySpan, opener), edit.Replace(m.Value.Span, entry.Value+" }"))
 	case p.index.Member(block.Value, entry.Key) != nil:
 		return "the retry block beside it sets " + entry.Key + " already: keep one of the two", removal(m, true)
+	case block.Value.File != m.KeySpan.File:
+		return help, nil
 	}
 	return help, fix("moves it", false, append(edit.Remove(m.KeySpan), edit.Insert(block.Value.Span, entry)...)...)
 }

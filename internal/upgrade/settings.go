@@ -52,7 +52,8 @@ func New(c *config.Config, table *keys.Table) Migration {
 
 // isOfSettings reports whether f is about values that have rows of their own.
 func isOfSettings(f wholeschema.Finding) bool {
-	return slices.Contains([]wholeschema.Kind{wholeschema.UnknownKey, wholeschema.WrongType, wholeschema.BadChoice, wholeschema.OutOfRange}, f.Kind)
+	kinds := []wholeschema.Kind{wholeschema.UnknownKey, wholeschema.WrongType, wholeschema.BadChoice, wholeschema.OutOfRange}
+	return slices.Contains(kinds, f.Kind)
 }
 
 // settings returns the leaves at and below a path. A list without objects is one leaf.

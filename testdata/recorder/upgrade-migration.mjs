@@ -31,7 +31,8 @@ export async function loadMigration(dist, release) {
     console.error(`OpenClaw ${release} has no start-up migration that can be driven`);
     process.exit(CANNOT_BE_DRIVEN);
   }
-  const plan = /** @type {Planner} */ ((await findExport(repair, "planStartupConfigRepair")) ?? (await requireExport(repair, "planAutomaticConfigRepair")));
+  const plan = /** @type {Planner} */ (
+    (await findExport(repair, "planStartupConfigRepair")) ?? (await requireExport(repair, "planAutomaticConfigRepair")));
   const migrate = /** @type {Migrator} */ (await requireExport(readBundles(dist, /^(io|legacy-config)/), "applyLegacyDoctorMigrations"));
   /** @type {{ readConfigFileSnapshot: () => Promise<Snapshot> }} */
   const { readConfigFileSnapshot } = await import(pathToFileURL(path.join(dist, "config/config.js")).href);

@@ -109,7 +109,8 @@ function compare(setting, beside) {
   if (equal(both, without) || equal(both, result(join(beside, setting.frame)))) return "dropped";
   const moved = [...effect].filter(([, leaf]) => equal(leaf, setting.value));
   if (moved.length === 1 && !taken.includes(moved[0][0]) && equal(both, new Map([...without, ...moved]))) return "bare";
-  const joinsList = effect.size === 1 && Array.isArray(setting.value) && equal(both.get(taken[0]), [without.get(taken[0]), setting.value].flat());
+  const joinsList = effect.size === 1 && Array.isArray(setting.value)
+    && equal(both.get(taken[0]), [without.get(taken[0]), setting.value].flat());
   return joinsList ? undefined : "other"; // the setting's own row says that it merges
 }
 
@@ -146,9 +147,11 @@ function suspects(setting, group) {
 
 const tables = /** @type {{ release: string, schema: Schema }[]} */ (cases).map(({ schema }) => schema);
 const own = tables.pop() ?? {};
-const refused = [...refusedProbes(tables.reverse(), own).values()].flatMap((probes) => probes.refused).filter(({ path }) => !RESHAPED.test(path));
+const refused = [...refusedProbes(tables.reverse(), own).values()].flatMap((probes) => probes.refused)
+  .filter(({ path }) => !RESHAPED.test(path));
 /** @type {(probe: Probe, which: 0 | 1) => Sample[]} What a list holds can matter, so both of its values are tried. */
-const samplesOf = (probe, which) => (Array.isArray(probe.pairs?.[0][0]) ? [sampleOf(probe, 0), sampleOf(probe, 1)] : [sampleOf(probe, which)]);
+const samplesOf = (probe, which) =>
+  (Array.isArray(probe.pairs?.[0][0]) ? [sampleOf(probe, 0), sampleOf(probe, 1)] : [sampleOf(probe, which)]);
 const settings = refused.flatMap((probe) => samplesOf(probe, 0));
 /** @type {(sample: Sample) => string[]} */
 const placesOf = (sample) => [sample.path, ...[...effectOf(sample).keys()].map(pattern)];
@@ -198,16 +201,19 @@ function neighboursOf(setting) {
   // in as many rounds as one has values, with the old apart from the new and a channel's apart from its accounts'.
   const single = around.filter(({ plain }) => plain.some(isAtDestination));
   const others = around.filter((sample) => !single.includes(sample));
-  const rounds = [...Map.groupBy(others, ({ path }) => path).values()].flatMap((values) => values.map((sample, round) => ({ sample, round })));
+  const rounds = [...Map.groupBy(others, ({ path }) => path).values()]
+    .flatMap((values) => values.map((sample, round) => ({ sample, round })));
   const groups = Map.groupBy(rounds, ({ sample, round }) => `${round} ${sample.isOld} ${sample.path.includes(".accounts.*")}`);
-  const found = new Set([...groups.values()].flatMap((group) => suspects(setting, group.map(({ sample }) => sample))).map(({ path }) => path));
+  const found = new Set([...groups.values()]
+    .flatMap((group) => suspects(setting, group.map(({ sample }) => sample))).map(({ path }) => path));
   const inOtherAccount = setting.path.includes(".accounts.*") && destinations.length > 0
     ? old.filter(({ path, places }) => path.includes(".accounts.*") && places.map(unscoped).some((at) => destinations.includes(at)))
     : [];
   return [
     ...single,
     ...others.filter(({ path }) => found.has(path)),
-    ...inOtherAccount.map((sample) => ({ ...renamed(sample, ACCOUNT, OTHER_ACCOUNT), path: sample.path.replace("accounts.*", "accounts.+") })),
+    ...inOtherAccount.map((sample) =>
+      ({ ...renamed(sample, ACCOUNT, OTHER_ACCOUNT), path: sample.path.replace("accounts.*", "accounts.+") })),
   ];
 }
 
@@ -292,7 +298,8 @@ function record(setting) {
 const rows = [];
 for (const [path, samples] of Map.groupBy(settings.filter((sample) => only.test(sample.path)), (sample) => sample.path)) {
   const tried = samples.filter((sample) => !isObject(sample.value) || [...effectOf(sample).values()].some(Boolean));
-  const migrating = tried.filter((sample) => ![...effectOf(sample)].some(([at, leaf]) => pattern(at) === path && equal(leaf, sample.value)));
+  const migrating = tried.filter((sample) =>
+    ![...effectOf(sample)].some(([at, leaf]) => pattern(at) === path && equal(leaf, sample.value)));
   const found = migrating.map(record);
   const lists = found.filter((_, i) => Array.isArray(migrating[i].value) && !migrating[i].isChoice);
   const isInconstant = (/** @type {Neighbour} */ n) => lists.flat().some((other) => other.path === n.path && other.then !== n.then);
@@ -309,7 +316,8 @@ for (const [path, samples] of Map.groupBy(settings.filter((sample) => only.test(
 }
 // An empty object is dropped, but can count as set where accounts inherit it.
 for (const { path, value } of settings.filter((sample) => equal(sample.value, {}) && effectOf(sample).size === 0)) {
-  const inner = rows.find((row) => parentOf(row.path) === path && row.then === "other" && JSON.stringify(row.beside).includes(".accounts."));
+  const inner = rows.find((row) =>
+    parentOf(row.path) === path && row.then === "other" && JSON.stringify(row.beside).includes(".accounts."));
   if (inner) rows.push({ path, value, then: "other", beside: inner.beside });
 }
 await writeJsonl(rows);

@@ -50,7 +50,8 @@ const INSTALL = { source: "npm", spec: "acme@1.0.0", installPath: "/srv/acme" };
  * @type {Record<string, Schema>}
  */
 const UNPRINTED = {
-  canvasHost: { type: "object", properties: { enabled: { type: "boolean" }, liveReload: { type: "boolean" }, port: { type: "integer" }, root: { type: "string" } } },
+  canvasHost: { type: "object",
+    properties: { enabled: { type: "boolean" }, liveReload: { type: "boolean" }, port: { type: "integer" }, root: { type: "string" } } },
   "commands.modelsWrite": { type: "boolean" },
 };
 
@@ -146,7 +147,8 @@ function fits(root, node, value) {
     if (!s.type) return true;
     if (Array.isArray(value)) return s.type === "array" && value.every((item) => fits(root, s.items ?? true, item));
     if (!isObject(value)) return s.type.replace("integer", "number") === (value === null ? "null" : typeof value);
-    return s.type === "object" && Object.entries(value).every(([key, child]) => fits(root, s.properties?.[key] ?? s.additionalProperties ?? true, child));
+    return s.type === "object"
+      && Object.entries(value).every(([key, child]) => fits(root, s.properties?.[key] ?? s.additionalProperties ?? true, child));
   });
 }
 
@@ -164,7 +166,8 @@ function pairsOf(root, s) {
     case "number": {
       const { minimum = -Infinity, maximum = Infinity, exclusiveMinimum = -Infinity, exclusiveMaximum = Infinity } = s;
       const allowed = [37, 41, 7, 3, 2, 0.37, 0.41, 1, 37000, 41000, minimum, minimum + 1]
-        .filter((n) => n >= minimum && n <= maximum && n > exclusiveMinimum && n < exclusiveMaximum && (s.type === "number" || Number.isInteger(n)));
+        .filter((n) => n >= minimum && n <= maximum && n > exclusiveMinimum && n < exclusiveMaximum
+          && (s.type === "number" || Number.isInteger(n)));
       return [allowed.slice(0, 2)];
     }
     case "array":

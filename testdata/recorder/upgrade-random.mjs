@@ -99,7 +99,8 @@ function write(value, files, odds) {
  * @returns {Json[]} The value as an included part and, if it can be split, another that is laid over it.
  */
 function halve(value) {
-  if (Array.isArray(value)) return value.every((item) => typeof item === "string") && /^lab/.test(`${value[0]}`) ? [value, ["lab/more"]] : [value];
+  if (Array.isArray(value)) return value.every((item) => typeof item === "string") && /^lab/.test(`${value[0]}`)
+    ? [value, ["lab/more"]] : [value];
   if (!isObject(value)) return [value];
   const parts = Object.entries(value).map(([key, child]) => ({ key, halves: random() < 0.7 ? halve(child) : [undefined, child] }));
   return [0, 1].map((i) => Object.fromEntries(parts.flatMap(({ key, halves }) => (halves[i] === undefined ? [] : [[key, halves[i]]]))));

@@ -153,8 +153,10 @@ async function openRows(probe) {
     const to = following.find((key) => equal(first.get(key), a));
     const [times, timesAgain] = [Number(first.get(following[0])) / Number(a), Number(second.get(following[0])) / Number(b)];
     if (!to && following.length === 1 && times === timesAgain) return [{ path: at, fate: "converted", to: following[0], ...fixed, times }];
-    if (!to) return [{ path: at, fate: "converted", to: following[0] ?? [...first.keys()][0], ...fixed, ...(following.length > 0 && { computed: true }) }];
-    return [{ path: at, fate: "moved", to, ...fixed, ...(following.length > 1 && { computed: true }), ...((await merges(probe, to, [a, b])) && { merges: true }) }];
+    if (!to) return [{ path: at, fate: "converted", to: following[0] ?? [...first.keys()][0], ...fixed,
+      ...(following.length > 0 && { computed: true }) }];
+    return [{ path: at, fate: "moved", to, ...fixed, ...(following.length > 1 && { computed: true }),
+      ...((await merges(probe, to, [a, b])) && { merges: true }) }];
   }
   return (await baseline(probe)).sound ? [{ path: at, fate: "stuck" }] : [];
 }
@@ -229,7 +231,8 @@ const SITUATIONS = {
  */
 function runGateway() {
   const env = { ...process.env, OPENCLAW_NO_RESPAWN: "1", NODE_COMPILE_CACHE };
-  const gateway = spawn(process.execPath, [path.join(dist, "../openclaw.mjs"), "gateway", "run"], { env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  const gateway = spawn(process.execPath, [path.join(dist, "../openclaw.mjs"), "gateway", "run"],
+    { env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
   const stop = () => process.kill(-Number(gateway.pid), "SIGKILL");
   const patience = setTimeout(stop, 300_000);
   let log = "";

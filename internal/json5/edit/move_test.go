@@ -43,9 +43,11 @@ func TestMove(t *testing.T) {
 		want            string
 	}{
 		{"a new name", "{ 'a': 1 /* why */ }", "a", []string{"a>b"}, "{ 'b': 1 /* why */ }"},
-		{"deeper, in its place", "{\n  // why\n  a: 1, // one\n  z: 2,\n}", "a", []string{"a>b.c"}, "{\n  // why\n  b: {\n    c: 1,\n  }, // one\n  z: 2,\n}"},
+		{"deeper, in its place", "{\n  // why\n  a: 1, // one\n  z: 2,\n}", "a", []string{"a>b.c"},
+			"{\n  // why\n  b: {\n    c: 1,\n  }, // one\n  z: 2,\n}"},
 		{
-			"up, with its comments", "{\n  m: {\n    k: 0,\n    // why\n    a: {\n      x: 1, // one\n    }, // end\n  },\n}", "m.a", []string{"m.a>a"},
+			"up, with its comments", "{\n  m: {\n    k: 0,\n    // why\n    a: {\n      x: 1, // one\n    }, // end\n  },\n}",
+			"m.a", []string{"m.a>a"},
 			"{\n  m: {\n    k: 0,\n  },\n  // why\n  a: {\n    x: 1, // one\n  }, // end\n}",
 		},
 		{
@@ -57,7 +59,8 @@ func TestMove(t *testing.T) {
 			"{\n  // two\n  // (that setting was removed)\n  b: {\n    x: 1, // one\n  },\n}",
 		},
 		{"into one line", "{\n  a: 1, // one\n  b: { k: 0 },\n}", "a", []string{"a>b.a"}, "{\n  b: { k: 0,\n  // one\n  a: 1 },\n}"},
-		{"before a brace on the same line", "{\n  a: 1, // one\n  b: {\n    k: 0 },\n}", "a", []string{"a>b.a"}, "{\n  b: {\n    k: 0,\n    a: 1 // one\n     },\n}"},
+		{"before a brace on the same line", "{\n  a: 1, // one\n  b: {\n    k: 0 },\n}", "a", []string{"a>b.a"},
+			"{\n  b: {\n    k: 0,\n    a: 1 // one\n     },\n}"},
 		{"into a list", "{ a: 1, b: [2] }", "a", []string{"a>b"}, "{ b: [1, 2] }"},
 		{"a continued string", "{\n  m: {\n    a: 'x\\\n    y',\n  },\n}", "m.a", []string{"m.a>a"}, "{\n  m: {\n  },\n  a: 'x\\\n    y',\n}"},
 	} {
