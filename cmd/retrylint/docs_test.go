@@ -37,11 +37,14 @@ func TestGeneratedPagesAreFresh(t *testing.T) {
 	testkit.Golden(t, testkit.Path("docs", "img", "timeline.svg"), svg)
 }
 
-// examplesHome is a scratch copy of docs/examples, whose config OpenClaw would find.
+// examplesHome is a scratch copy of docs/examples, whose config OpenClaw would find. The README names it from the root.
 func examplesHome(t *testing.T) string {
 	t.Helper()
 	home := t.TempDir()
 	if err := os.CopyFS(home, os.DirFS(testkit.Path("docs", "examples"))); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.CopyFS(filepath.Join(home, "docs", "examples"), os.DirFS(testkit.Path("docs", "examples"))); err != nil {
 		t.Fatal(err)
 	}
 	testkit.Lay(t, home, map[string]string{".openclaw/openclaw.json": testkit.Read(t, filepath.Join(home, "openclaw.json"))})
@@ -67,8 +70,9 @@ func TestExamplesInTheDocs(t *testing.T) {
 			case "console":
 				command, _, _ := strings.Cut(body, "\n")
 				home := examplesHome(t)
-				output, _ := run(t, home, strings.Fields(command)[2:]...)
-				return "```console\n" + command + "\n" + strings.ReplaceAll(output, home, "~") + "```"
+				variables, arguments, _ := strings.Cut(strings.Replace(command[len("$ "):], "go run ./cmd/", "", 1), "retrylint")
+				output, _ := run(t, home, strings.Fields("COLUMNS=80 OPENCLAW_HOME=. "+variables+arguments)...)
+				return "```console\n" + command + "\n" + output + "```"
 			case "sh":
 				runCommands(t, body)
 			case "go", "json5":
