@@ -71,7 +71,11 @@ func TestExamplesInTheDocs(t *testing.T) {
 				command, _, _ := strings.Cut(body, "\n")
 				home := examplesHome(t)
 				variables, arguments, _ := strings.Cut(strings.Replace(command[len("$ "):], "go run ./cmd/", "", 1), "retrylint")
-				output, _ := run(t, home, strings.Fields("COLUMNS=80 OPENCLAW_HOME=. "+variables+arguments)...)
+				if variables != "" {
+					variables += " COLUMNS=80"
+				}
+				output, _ := run(t, home, strings.Fields(variables+arguments)...)
+				output = strings.ReplaceAll(output, home, "~")
 				return "```console\n" + command + "\n" + output + "```"
 			case "sh":
 				runCommands(t, body)

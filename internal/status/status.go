@@ -58,7 +58,7 @@ func Of(c *config.Config, o Options) (*Report, error) {
 	for _, cause := range causes {
 		r.Items = append(r.Items, cause.Item)
 	}
-	r.Items = append(r.Items, rankRisks(points, doubts, causes)...)
+	r.Items = append(r.Items, rankRisks(points, append(doubts, risk.SwitchedOff(c)...), causes)...)
 	r.Items = append(r.Items, compare.UpgradeItems(c, checked.Target, o.Flags...)...)
 	r.Items = slices.Concat(r.Items, guessedRelease(checked), unread, unplayed)
 	return r, nil

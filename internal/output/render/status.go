@@ -91,7 +91,7 @@ const statusLabelWidth = len("upgrade  ")
 
 func statusItem(p page.Page, r *status.Report, it item.Item) {
 	label := map[item.Kind]string{
-		item.Start: "config", item.Incident: "failed", item.Risk: "risk", item.Upgrade: "upgrade", item.Uncovered: "unseen",
+		item.Start: "config", item.Incident: "failed", item.Risk: "risk", item.Upgrade: "upgrade", item.Uncovered: "note",
 	}[it.Kind]
 	if it.Kind == item.Incident && it.Severity == item.Error {
 		label = "failing"

@@ -1,0 +1,28 @@
+package risk
+
+import (
+	"github.com/retrylint/retrylint/internal/item"
+	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/text/safetext"
+)
+
+// SwitchedOff returns a warning for each chat channel of a config, if it has switched them all off.
+// One that is off beside others is taken to be meant.
+func SwitchedOff(c *config.Config) (warnings []item.Item) {
+	for _, m := range c.Root.Get("channels").Members() {
+		enabled := m.Value.Get("enabled")
+		if !keys.IsChannelID(m.Key) {
+			continue
+		}
+		if enabled == nil || enabled.IsTrue() {
+			return nil
+		}
+		warnings = append(warnings, item.Item{
+			Kind: item.Risk, Severity: item.Warning, Text: safetext.Key(m.Key) + " is switched off, so the bot is silent there",
+			Repair: "set its enabled to true",
+			File:   safetext.Escape(enabled.Span.File.Name), Line: enabled.Span.File.Position(enabled.Span.Start).Line,
+		})
+	}
+	return warnings
+}
