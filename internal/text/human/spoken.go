@@ -9,12 +9,6 @@ import (
 // Spoken writes a duration as it is said aloud: "1.25 s", or from two minutes on "12 min 50 s".
 func Spoken(ms int64) string { return spoken(ms, math.Round) }
 
-// SpokenAtMost is [Spoken] for a figure that must not be rounded up.
-func SpokenAtMost(ms int64) string { return spoken(ms, math.Floor) }
-
-// SpokenAtLeast is [Spoken] for a figure that must not be rounded down.
-func SpokenAtLeast(ms int64) string { return spoken(ms, math.Ceil) }
-
 const spokenFromMs = 120_000
 
 // SpokenRange writes two durations, rounded outwards, or one if they are equal.
@@ -25,7 +19,7 @@ func SpokenRange(lowMs, highMs int64) string {
 	case highMs < spokenFromMs:
 		return Range(lowMs, highMs)
 	}
-	return SpokenAtMost(lowMs) + " to " + SpokenAtLeast(highMs)
+	return spoken(lowMs, math.Floor) + " to " + spoken(highMs, math.Ceil)
 }
 
 func spoken(ms int64, round func(float64) float64) string {
@@ -46,11 +40,11 @@ func spoken(ms int64, round func(float64) float64) string {
 	return strings.Join(parts, " ")
 }
 
-// BriefAtMost is [SpokenAtMost] for a table: it has no more than one decimal.
-func BriefAtMost(ms int64) string { return SpokenAtMost(inTenths(ms, math.Floor)) }
+// BriefAtMost is [Spoken] with no more than one decimal, for a figure that must not be rounded up.
+func BriefAtMost(ms int64) string { return spoken(inTenths(ms, math.Floor), math.Floor) }
 
-// BriefAtLeast is [SpokenAtLeast] for a table.
-func BriefAtLeast(ms int64) string { return SpokenAtLeast(inTenths(ms, math.Ceil)) }
+// BriefAtLeast is the same for a figure that must not be rounded down.
+func BriefAtLeast(ms int64) string { return spoken(inTenths(ms, math.Ceil), math.Ceil) }
 
 // BriefRange is [SpokenRange] for a table.
 func BriefRange(lowMs, highMs int64) string {
