@@ -1,6 +1,6 @@
 // Records what a real gateway logs while loopback servers fail on cue.
 //
-//   unshare -n sh -c 'ip link set lo up && exec node "$@"' sh logs.mjs INSTALL_DIR OUT_DIR SETUP SCENARIO...
+//   record logs RELEASE OUT_DIR SETUP SCENARIO...
 //
 // OUT_DIR gets the log in each form, the gateway's home, and truth.json: what the servers saw.
 // logs-cut.mjs makes test cases of them. The gateway runs in real time, so a scenario takes up to two minutes.

@@ -3,11 +3,11 @@
 // The cases are key tables, { release, schema }, oldest first and ending with this release's own.
 // The output is this release's rows of internal/openclaw/fates/fates.jsonl. `upgrade` runs all of it.
 // ONLY=REGEXP keeps to the paths and situations that match.
-import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual as equal } from "node:util";
 import { enterHome, finish, start, writeJsonl } from "./common.mjs";
+import { runGateway } from "./gateway-start.mjs";
 import { asLoaded } from "./upgrade-configs.mjs";
 import { loadMigration } from "./upgrade-migration.mjs";
 import { isObject, OWN_KEY, refusedProbes } from "./upgrade-probes.mjs";
@@ -225,36 +225,6 @@ const SITUATIONS = {
   "misspelt-channel": { config: { ...STAMP, channels: { telegrma: { enabled: true } } } },
 };
 
-/**
- * Starts the real gateway on the saved config, and stops it once it is ready.
- * @returns {Promise<"starts" | "refuses" | "fails" | "unknown">}
- */
-function runGateway() {
-  const env = { ...process.env, OPENCLAW_NO_RESPAWN: "1", NODE_COMPILE_CACHE };
-  const gateway = spawn(process.execPath, [path.join(dist, "../openclaw.mjs"), "gateway", "run"],
-    { env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
-  const stop = () => process.kill(-Number(gateway.pid), "SIGKILL");
-  const patience = setTimeout(stop, 300_000);
-  let log = "";
-  let ready = false;
-  for (const stream of [gateway.stdout, gateway.stderr]) {
-    stream.on("data", (text) => {
-      log += text;
-      if (ready || !/\[gateway\] ready/.test(log)) return;
-      ready = true;
-      stop();
-    });
-  }
-  return new Promise((resolve) => gateway.on("exit", (status) => {
-    clearTimeout(patience);
-    if (!ready) console.error(`the gateway ended with ${status}: ${log.trim().slice(-400)}`);
-    const CONFIG_ERROR = 78;
-    if (ready) resolve("starts");
-    else if (status === CONFIG_ERROR) resolve("refuses");
-    else resolve(status ? "fails" : "unknown");
-  }));
-}
-
 const tables = /** @type {{ release: string, schema: Schema }[]} */ (cases);
 const own = tables.pop();
 if (own?.release !== release) throw new Error(`the last table is not that of ${release}`);
@@ -274,7 +244,7 @@ for (const [situation, { config, run }] of Object.entries(SITUATIONS).filter(([n
   if (valid) continue;
   home = enterHome(`${situation}-start`);
   save({ ...QUIET, ...config });
-  rows.push({ situation, heals: written !== undefined, ...(run && { gateway: await runGateway() }) });
+  rows.push({ situation, heals: written !== undefined, ...(run && { gateway: await runGateway(dist, NODE_COMPILE_CACHE) }) });
 }
 await writeJsonl(rows);
 finish(release, rows.length, rows.length);
