@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -9,14 +10,18 @@ import (
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
 // Fixes is the write that fixes a config's findings.
 type Fixes struct {
 	Write
 	Fixed int
-	// Remarks say what was left unfixed, and why.
+	// Remarks say what was left unfixed and why, and what each unsafe fix does.
 	Remarks []string
+
+	gate gate
 }
 
 // Each fix that is left out costs a search, and a file with more than this many needs a person.
@@ -42,7 +47,10 @@ func Fix(c *config.Config, o Options, unsafe bool) (Fixes, error) {
 		}
 		refusal := f.gate.refusal(repair.After)
 		if refusal == nil {
-			return Fixes{Write{repair.Changes, repair.After}, repair.Fixed, remarks}, nil
+			for _, fixed := range repair.Unsafe {
+				remarks = append(remarks, "Unsafe fix for "+cmp.Or(safetext.Path(fixed.Path), fixed.Rule)+": "+fixed.Fix.Does+".")
+			}
+			return Fixes{Write{repair.Changes, repair.After}, repair.Fixed, remarks, f.gate}, nil
 		}
 		// Leaving out all of them changes nothing, so some fix is the first with which the result is refused.
 		first := sort.Search(len(f.fixable), func(i int) bool {
@@ -59,6 +67,27 @@ func Fix(c *config.Config, o Options, unsafe bool) (Fixes, error) {
 		leftOut = append(leftOut, f.fixable[first])
 		remarks = append(remarks, fmt.Sprintf("%s is not fixed, since %v.", config.Place(f.fixable[first].Span), refusal))
 	}
+}
+
+// Outcome returns what the release makes of the config once it is fixed, with a line for each error that is left.
+func (f Fixes) Outcome() string {
+	if !f.gate.loaded {
+		return ""
+	}
+	left := lint.Errors(f.After, f.gate.target, f.gate.options)
+	if len(left) == 0 {
+		return "With this change, " + f.gate.target.Name() + " accepts the config.\n"
+	}
+	const listed = 20
+	text := "With this change, " + f.gate.target.Name() + " still finds " + human.Count(len(left), "error") + ":\n"
+	for _, finding := range left[:min(len(left), listed)] {
+		text += "  " + cmp.Or(safetext.Path(finding.Path), finding.Rule)
+		if finding.Fix != nil && finding.Fix.Unsafe {
+			text += " (--unsafe-fixes " + finding.Fix.Does + ")"
+		}
+		text += "\n"
+	}
+	return text
 }
 
 // fixer fixes one config, as often as it takes to find the fixes that must be left out.

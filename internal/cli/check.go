@@ -105,7 +105,7 @@ type checkResult struct {
 	report.File
 	changes []edit.Change
 	remarks []string
-	saved   string
+	closing string // where the old text was saved, or how a diff would leave the config
 	err     error
 }
 
@@ -157,16 +157,20 @@ func (a *app) presentChecks(o *checkOptions, results []checkResult) error {
 		if r.err != nil {
 			a.complain(r.err)
 		}
-		for _, remark := range r.remarks {
-			fmt.Fprintln(a.stderr, remark)
-		}
-		fmt.Fprint(a.stderr, r.saved)
 		if r.Name != "" {
 			files, changes = append(files, r.File), append(changes, r.changes...)
 		}
 	}
-	if o.format == "text" && a.writeDiffs(changes) && o.diff {
+	isMasked := o.format == "text" && a.writeDiffs(changes)
+	_ = a.out.Flush() // what follows is about the diff; the last Flush reports a failure
+	if isMasked && o.diff {
 		fmt.Fprintln(a.stderr, report.MaskedNotice)
+	}
+	for _, r := range results {
+		for _, remark := range r.remarks {
+			fmt.Fprintln(a.stderr, remark)
+		}
+		fmt.Fprint(a.stderr, r.closing)
 	}
 	if o.diff {
 		if len(changes) == 0 && len(files) > 0 {
@@ -213,12 +217,15 @@ func (a *app) fixAndCheck(o *checkOptions, loader config.Loader, path string) (r
 func (r *checkResult) fix(c *config.Config, o *checkOptions) *config.Config {
 	fixes, err := check.Fix(c, o.how(), o.unsafe)
 	if err == nil && !o.diff {
-		r.saved, err = fixes.Commit()
+		r.closing, err = fixes.Commit()
 	}
 	if r.remarks, r.err = fixes.Remarks, err; err != nil {
 		return c
 	}
 	if r.changes = fixes.Changes; o.diff {
+		if len(r.changes) > 0 {
+			r.closing = fixes.Outcome()
+		}
 		return c
 	}
 	r.Fixed = fixes.Fixed
