@@ -105,7 +105,7 @@ func TestTimelinesAddUp(t *testing.T) {
 
 func addsUp(t *testing.T, about string, timeline *sim.Timeline) {
 	t.Helper()
-	var now int64
+	now := timeline.Requests[0].AtMs
 	for _, request := range timeline.Requests {
 		if request.AtMs != now || request.WaitMs < request.WaitMinMs || request.WaitMs > request.WaitMaxMs || request.Reason == "" || request.Layer == "" {
 			t.Fatalf("%s: at %d ms comes %+v", about, now, request)

@@ -65,7 +65,7 @@ func (w *world) noteAnswer(reply *wire.Reply) {
 		}
 	case w.reply != nil:
 		w.ledger.Apply(w.step)
-		mayComplete := w.step.To == w.reply.Words || w.step.Operation == wire.Media
+		mayComplete := w.step.To == w.reply.Words || w.step.Operation == wire.Media || w.result.Sends > 1
 		if !w.wasWhole && mayComplete && w.ledger.Gaps(w.reply.Words, w.reply.Media).IsWhole() {
 			w.wasWhole = true
 			_, w.result.WholeMs = w.clock.Lead(clock.Total, clock.Origin)
@@ -78,6 +78,7 @@ func (w *world) concludeReply(err error) {
 	r, g := &w.result, w.ledger.Gaps(w.reply.Words, w.reply.Media)
 	// What a gateway does after a reply's last request delays nothing.
 	w.earliest.elapsedMs, r.ElapsedMs = w.clock.Lead(clock.Total, clock.Answer)
+	w.gaveUp = err != nil
 	r.Doubled, r.MayDuplicate = g.Doubled, r.MayDuplicate || g.Doubled
 	if g.IsWhole() {
 		r.Outcome, r.Seen = Delivered, SeenWhole

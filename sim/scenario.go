@@ -204,7 +204,7 @@ func parseOperations(on channel.ID, text string) ([]wire.Step, error) {
 		return nil, fmt.Errorf("a run is a model's whole turn, on anthropic or openai; on %s, the whole story is the operation reply", on)
 	}
 	if on.DefaultOperation() == wholeReply {
-		return nil, fmt.Errorf("on %s only the operation reply is simulated", on)
+		return nil, fmt.Errorf("on %s only the operation reply is simulated", on.Title())
 	}
 	names, choices, also := []string{text}, append(on.Operations(), on.Story()), ""
 	if on.IsChat() {

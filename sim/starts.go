@@ -39,13 +39,22 @@ func (w *world) drawStart() {
 	w.start = w.starts[clock.Settle(w.clock, clock.Outage, clock.Origin, func(i int64) int64 { return i })]
 }
 
+// goOn notes that a reply moves on to its next part, and so gives up the last if that has failed.
+func (w *world) goOn() {
+	if w.lastFailed && !w.skipped {
+		w.skipped, w.skippedMs = true, w.result.LastRequestMs
+	}
+}
+
 // outlastedMs returns for how long a script that has been moved could have lasted, and still have let all of the reply through.
 func (w *world) outlastedMs(lastRequestMs int64) int64 {
 	switch {
-	case w.result.Outcome == Delivered:
+	case w.result.Outcome == Delivered && !(w.gaveUp && w.endsInDelete): // or a shorter one would let the delete through
 		return math.MaxInt64
 	case w.skipped:
 		return w.skippedMs - w.startMs
+	case w.endsInDelete: // a delete saves nothing
+		return w.lastTryMs - w.startMs
 	}
 	return lastRequestMs - w.startMs
 }

@@ -53,8 +53,9 @@ type runState struct {
 	// unqueued says that the current send is not the queue's, and wasWhole that the chat has held all of the reply.
 	unqueued, wasWhole bool
 	// startMs is when the script began. skipped says that a flow has gone on without a step, whose last request was at skippedMs.
-	startMs, skippedMs  int64
-	lastFailed, skipped bool
+	// lastTryMs is when the last request but a delete was made.
+	startMs, skippedMs, lastTryMs             int64
+	lastFailed, skipped, endsInDelete, gaveUp bool
 }
 
 // turnState is what each of a run's turns starts afresh.
@@ -138,8 +139,8 @@ func (w *world) Flow(ctx context.Context, run func(context.Context, wire.Step) e
 		steps[i] = func(ctx context.Context) error {
 			w.Address(w.flow[i])
 			err := run(ctx, w.flow[i])
-			if err == nil && w.lastFailed && !w.skipped {
-				w.skipped, w.skippedMs = true, w.result.LastRequestMs
+			if err == nil {
+				w.goOn()
 			}
 			return err
 		}
@@ -219,6 +220,9 @@ func (w *world) answered(r journal.Request) {
 	w.askedMs, w.lastFailed = r.HintMs, r.Reply.Err != nil
 	w.noteAnswer(r.Reply)
 	w.result.LastRequestMs = r.AtMs - w.turnAtMs
+	if w.endsInDelete = w.step.Operation == wire.Delete; !w.endsInDelete {
+		w.lastTryMs = r.AtMs
+	}
 	w.result.EarlyRetry = w.result.EarlyRetry || r.Early
 	w.result.MayDuplicate = w.result.MayDuplicate || r.MayDuplicate
 	if w.logs {
@@ -230,6 +234,9 @@ func (w *world) answered(r journal.Request) {
 func (w *world) BeginSend(layer wire.Layer, steps []wire.Step, queued bool) {
 	w.result.Sends++
 	w.flow, w.unqueued = steps, !queued
+	if startsOver := steps[0].From == 0 && steps[0].HasText(); layer == wire.Flow && !startsOver {
+		w.goOn()
+	}
 	w.Then(layer, "")
 }
 

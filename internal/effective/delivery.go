@@ -13,6 +13,9 @@ import (
 	"github.com/retrylint/retrylint/sim"
 )
 
+// StreamingOffCost is the other side of any advice to turn streaming off.
+const StreamingOffCost = "but a reply then shows only once it is written, and one 502 or reset loses it where a preview would have got through"
+
 // Delivery is how a reply is streamed, and what else shapes it besides the block.
 type Delivery struct {
 	Streaming     string `json:"streaming"`

@@ -14,11 +14,13 @@ var ruleRepliesSkipBlock = Rule{
 	Severity: Warning,
 	What:     "A tuned Telegram block that the bot's replies go around.",
 	Why: "While streaming is on, as it is by default, a reply goes out as a preview, which ignores the block. " +
+		"Block streaming turns previews off, but its blocks ignore the retry block too, and are not queued. " +
 		"The oldest releases ignore it for every reply. Other sends still use it.",
 	Example:   "{ channels: { telegram: { retry: { attempts: 5 } } } }",
 	ExampleOn: "2026.7.1",
-	Repair:    "Set `streaming: { mode: \"off\" }` beside the block. `retrylint simulate --operation reply` shows the difference.",
-	check:     checkRepliesSkipBlock,
+	Repair: "Set `streaming: { mode: \"off\" }` beside the block. That saves some replies and loses others: " +
+		"compare `retrylint policy` with and without `--streaming off`.",
+	check: checkRepliesSkipBlock,
 }
 
 func checkRepliesSkipBlock(p *pass) {
@@ -38,16 +40,18 @@ func checkRepliesSkipBlock(p *pass) {
 		if !unreported[b.Member] {
 			continue
 		}
-		f := Finding{Span: b.KeySpan, Path: b.Path()}
+		f := Finding{Span: b.KeySpan, Path: b.Path(), Help: `streaming: { mode: "off" } sends them through it; ` + effective.StreamingOffCost}
 		switch {
 		case !p.target.Has(release.FinalRepliesUseBlock):
 			f.Message = "on " + p.target.Name() + " the bot's replies ignore this block"
 			f.Help = "no setting changes that: only a later release does"
-		case delivery != nil && p.target.Queue().Previews(delivery.Streaming):
-			f.Message = fmt.Sprintf("the bot's replies go out as previews, which ignore this block: streaming is %s (%s)", delivery.Streaming, delivery.StreamingFrom)
-			f.Help = `to send them through it, set streaming: { mode: "off" }`
-		default:
+		case !account.Previews():
 			continue
+		case delivery.Blocks != nil:
+			f.Message = fmt.Sprintf("the bot's replies go out by block streaming (%s), which ignores this retry block", delivery.Blocks)
+		default:
+			f.Message = fmt.Sprintf("the bot's replies go out as previews, which ignore this block: streaming is %s (%s)",
+				delivery.Streaming, delivery.StreamingFrom)
 		}
 		unreported[b.Member] = false
 		p.report(f)

@@ -8,7 +8,6 @@ import { MARK, finalPayload } from "./delivery-agent.mjs";
 const BOT = "100000000000000010";
 const GUILD = "100000000000000020";
 const METHODS = { POST: ["createMessage", "post"], PATCH: ["editMessage", "edit"], DELETE: ["deleteMessage", "delete"] };
-const IN_PLUGIN = { in: /@openclaw\/discord\// };
 
 let lastId = 300000000000000000n;
 let inGuild = false;
@@ -20,7 +19,7 @@ export const discord = {
   limit: 2000,
   wanted: {
     discordPlugin: {}, deliverDiscordReply: {}, preflightDiscordMessage: {}, processDiscordMessage: {}, mapGatewayDispatchData: {},
-    Client: IN_PLUGIN, createNoopThreadBindingManager: IN_PLUGIN,
+    Client: { in: /discord/ }, createNoopThreadBindingManager: {},
   },
 
   intercept() {

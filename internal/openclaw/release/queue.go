@@ -24,9 +24,10 @@ type Queue struct {
 	// ModeBeatsBlocks says that a streaming mode in the config keeps agents.defaults.blockStreamingDefault from applying.
 	ModeBeatsBlocks bool
 	Preview         Preview
-	// CutsBlocks says that block streaming sends a text in small blocks, and all of it once more if those that failed never connected.
-	CutsBlocks     bool
-	DiscordPreview DiscordPreview
+	// CutsBlocks says that block streaming sends a text in small blocks.
+	// ResendsBlocks says that all of it is then queued if the blocks that failed never connected.
+	CutsBlocks, ResendsBlocks bool
+	DiscordPreview            DiscordPreview
 }
 
 // Replays says which failed sends a queue repeats.

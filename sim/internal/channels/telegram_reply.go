@@ -93,8 +93,8 @@ func telegramSteps(text outer.Text, from int) []wire.Step {
 // sendBlocks sends the text as block streaming does: once it is written, and without the queue.
 func (t telegramAdapter) sendBlocks(ctx context.Context, d *outer.Delivery) error {
 	d.AwaitModel()
-	cuts, size := t.Target.Queue().CutsBlocks, d.Words
-	if cuts {
+	queue, size := t.Target.Queue(), d.Words
+	if queue.CutsBlocks {
 		size = outer.WordsIn(blockLimit)
 	}
 	var lost error
@@ -105,10 +105,10 @@ func (t telegramAdapter) sendBlocks(ctx context.Context, d *outer.Delivery) erro
 		if ctx.Err() != nil {
 			return err
 		}
-		lost, isProved = cmp.Or(lost, err), isProved && (err == nil || d.NeverLeft())
+		lost, isProved = cmp.Or(lost, err), isProved && (err == nil || d.SeemsUnsent())
 	}
 	switch {
-	case cuts && lost != nil && isProved:
+	case queue.ResendsBlocks && lost != nil && isProved:
 		d.Stage.Then(wire.Queue, "sent as a message instead")
 		return d.Send(ctx, wire.Queue, d.Steps)
 	case d.Media:

@@ -34,7 +34,5 @@ func (d *Delivery) isReplayable(attempts []error) bool {
 	return d.Rule.IsUnsent(last) || len(earlier) > 0 && answered && d.Rule.Overlooks(f, d.Sends)
 }
 
-// NeverLeft reports whether the latest send, which has failed, provably posted nothing.
-func (d *Delivery) NeverLeft() bool {
-	return !slices.ContainsFunc(d.attempts.errors, func(err error) bool { return !d.Rule.IsUnsent(err) })
-}
+// SeemsUnsent reports whether OpenClaw takes the latest send, which has failed, never to have left.
+func (d *Delivery) SeemsUnsent() bool { return d.Queue != nil && d.isReplayable(d.attempts.errors) }
