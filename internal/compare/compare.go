@@ -101,7 +101,9 @@ func Faults(cfg *config.Config, in effective.Inputs, to string, all bool) (*Comp
 	if len(p.groups) == 0 || only != "" && p.unknown != nil {
 		return nil, cmp.Or(p.unknown, fmt.Errorf("%s has no operation %s", name, only))
 	}
-	return p.compare(), nil
+	c := p.compare()
+	c.Warnings.Add(whatif.LeftOut(cfg, in)...)
+	return c, nil
 }
 
 // pairing holds cases, and the same inputs on the other target. So an account or an agent is only ever compared with itself.
@@ -133,15 +135,14 @@ func (p *pairing) compare() *Comparison {
 	c := <-made
 	for i, g := range p.groups {
 		for row, was := range before[i] {
-			d := Difference{Channel: g.Name(), Accounts: g.Accounts, Agents: g.Agents, Operation: was.Operation, Before: was, After: after[i][row]}
+			now := after[i][row]
+			d := Difference{Channel: g.Name(), Accounts: g.Accounts, Agents: g.Agents, Operation: was.Operation, Before: was, After: now}
 			d.Minor = !was.IsWhole() && was.Operation != g.Channel().DefaultOperation()
-			switch d.judge(); {
-			case was.IsLike(d.After) || was.IsWhole() && d.Trend == Neutral:
-				c.Unchanged++
-			case was.IsWhole():
-				c.Wholes = append(c.Wholes, d)
-			default:
-				c.Singles = append(c.Singles, d)
+			c.add(d)
+			if was.LongDiffers() || now.LongDiffers() {
+				d.Long, d.Before, d.After = true, *was.Long, *now.Long
+				d.Before.LateMs, d.After.LateMs = 0, 0 // it is mostly the number of requests
+				c.add(d)
 			}
 		}
 	}
@@ -152,4 +153,16 @@ func (p *pairing) compare() *Comparison {
 	slices.SortStableFunc(c.Singles, worstFirst)
 	c.Differs = len(c.Wholes)+len(c.Singles) > 0
 	return c
+}
+
+// add lists a difference, or counts it if a user would see none.
+func (c *Comparison) add(d Difference) {
+	switch d.judge(); {
+	case d.Before.IsLike(d.After) || d.Before.IsWhole() && d.Trend == Neutral:
+		c.Unchanged++
+	case d.Before.IsWhole():
+		c.Wholes = append(c.Wholes, d)
+	default:
+		c.Singles = append(c.Singles, d)
+	}
 }

@@ -25,6 +25,8 @@ type Difference struct {
 	Mixed   bool     `json:"mixed"`
 	// Minor marks an operation other than the channel's usual one, such as a reaction.
 	Minor bool `json:"minor"`
+	// Long marks a difference for a long, streamed reply, which is listed where that fares otherwise than a short one.
+	Long bool `json:"long,omitempty"`
 	// Only After has the settings that would change it.
 	Before whatif.Effect `json:"before"`
 	After  whatif.Effect `json:"after"`

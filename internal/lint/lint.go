@@ -166,7 +166,9 @@ func Sort(findings []Finding, files []*syntax.File) {
 func PolicyWarnings(chat channel.ID, p retry.Policy, target release.Target) []Finding {
 	text := fmt.Sprintf("{ channels: { %s: { %s } } }", chat, config.FormatBlock(p))
 	c, _ := config.Loader{}.Load(&syntax.File{Text: text})
-	return slices.DeleteFunc(Check(c, target, Options{RetryOnly: true}), func(f Finding) bool { return f.Severity != Warning })
+	// Whether replies go around the block depends on the rest of the config.
+	isOfPolicy := func(f Finding) bool { return f.Severity == Warning && f.Rule != ruleRepliesSkipBlock.Name }
+	return slices.DeleteFunc(Check(c, target, Options{RetryOnly: true}), func(f Finding) bool { return !isOfPolicy(f) })
 }
 
 // Errors returns only the findings for which the target refuses the config.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/lint"
@@ -30,7 +31,7 @@ func (t *Tuning) cautions(k *whatif.Case) (cautions item.List) {
 	changes := func(s *settings.Setting) bool { return k.Value(s) != tuned.Value(s) }
 	add(can(func(b *sim.Bounds) bool { return b.CanDuplicate }), "the server may have acted on a failed request, so a retry can post twice")
 	add(can(func(b *sim.Bounds) bool { return b.CanRetryEarly }), "a retry can come before the server's hint has passed")
-	add(changes(settings.Streaming), "with streaming off, a reply appears only once it is complete")
+	add(changes(settings.Streaming), "streaming off saves these replies, "+effective.StreamingOffCost)
 	add(changes(settings.TelegramTimeout),
 		"timeoutSeconds is the deadline of every Telegram request, and OpenClaw "+release.FirstRetired+" and later refuse it")
 	if len(t.Changes) > 0 && k.Chain() != nil {
@@ -41,6 +42,8 @@ func (t *Tuning) cautions(k *whatif.Case) (cautions item.List) {
 		for _, f := range lint.PolicyWarnings(k.Channel(), tuned.Simulator.Policy(), k.Target()) {
 			add(true, f.Message+" ["+f.Rule+"]")
 		}
+		add(tuned.Previews() && k.Channel().StreamsByDefault() && tuned.Simulator.Policy() != k.Simulator.Policy(),
+			"while streaming is "+tuned.Value(settings.Streaming)+", a reply meets the retry block only after its preview has failed")
 		add(tuned.Simulator.Policy() != k.Simulator.Policy(), sideEffects(k)...)
 	}
 	return cautions

@@ -35,6 +35,8 @@ type GoalResult struct {
 	Before sim.Bounds `json:"before"`
 	// After is null unless the proposal meets the goal on this script.
 	After *sim.Bounds `json:"after"`
+	// Long is how a long, streamed reply fares under the proposal, where After is that of a short one.
+	Long *sim.Bounds `json:"long,omitempty"`
 	// Reason is set if no setting meets the goal on this script, even alone. Advice is a change to make by hand.
 	Reason string `json:"reason,omitempty"`
 	Advice string `json:"advice,omitempty"`
@@ -82,6 +84,7 @@ func For(k *whatif.Case, goal whatif.Goal, survive ...string) (*Tuning, error) {
 			k = whole
 		}
 	}
+	k = k.AsAsked()
 	if goal.FallbackWithinMs > 0 && k.Chain() == nil {
 		return nil, errors.New("only a whole turn has a fallback: use the operation run, on a model provider")
 	}
@@ -110,7 +113,7 @@ func For(k *whatif.Case, goal whatif.Goal, survive ...string) (*Tuning, error) {
 	shown := t.Goals[max(0, slices.IndexFunc(t.Goals, func(g GoalResult) bool { return g.After != nil }))]
 	t.Script, t.Before = shown.Script, Trial{k.Simulator.Policy(), shown.Before}
 	if t.Proposal != nil {
-		t.After, t.Cautions = &Trial{t.Proposal.Simulator.Policy(), *shown.After}, t.cautions(k)
+		t.After, t.Cautions = &Trial{t.Proposal.Simulator.Policy(), *shown.After}, slices.Concat(t.longReply(t.Proposal), t.cautions(k))
 		if scripted, err := t.Proposal.WithScript(t.Script); err == nil {
 			t.Elsewhere = scripted.Elsewhere()
 		}
@@ -165,7 +168,9 @@ func goalsOf(k *whatif.Case, survive []string) (goals []GoalResult) {
 	}
 	for _, text := range slices.DeleteFunc(slices.Clone(survive), func(text string) bool { return !IsDuration(text) }) {
 		for _, f := range outages {
-			add(f.String()+"@"+strings.Join(strings.Fields(text), ""), true)
+			if _, err := k.WithScript(f.String()); err == nil { // not every channel can have every fault
+				add(f.String()+"@"+strings.Join(strings.Fields(text), ""), true)
+			}
 		}
 	}
 	if len(survive) > 0 {

@@ -41,6 +41,10 @@ type Effect struct {
 	MayDuplicate bool  `json:"may_duplicate"`
 	// Beyond is the worst end of a reply or turn in an outage that it does not survive.
 	Beyond sim.Outcome `json:"beyond,omitempty"`
+	// CutShort says that the reader is then left with a part of the reply.
+	CutShort bool `json:"cut_short,omitempty"`
+	// Long is the effect on [LongReply], where this one is on a short reply because no shape was named. It names no settings.
+	Long *Effect `json:"long,omitempty"`
 
 	// These are for a single send or call.
 	EarlyRetry bool `json:"early_retry"`
@@ -86,14 +90,24 @@ func (k *Case) CommonFaults() []fault.Common {
 }
 
 // Effects returns the effect of each common fault, with the settings that bear on it.
-func (k *Case) Effects() []Effect { return k.effects(k.Probes()) }
+func (k *Case) Effects() []Effect {
+	k = k.AsAsked()
+	return k.effects(k.Probes())
+}
 
 // effects leaves out a fault that the channel cannot have.
 func (k *Case) effects(probes []Remedy) (table []Effect) {
+	long := k.Long()
 	for _, f := range k.CommonFaults() {
-		if e, err := k.Effect(f.Step, probes); err == nil {
-			table = append(table, e)
+		e, err := k.Effect(f.Step, probes)
+		if err != nil {
+			continue
 		}
+		if long != nil {
+			onLong, _ := long.Effect(f.Step, nil) // its script has just been played
+			e.Long = &onLong
+		}
+		table = append(table, e)
 	}
 	return table
 }
@@ -113,7 +127,7 @@ func EffectsOf(cases []*Case, withSettings bool) [][]Effect {
 			if withSettings {
 				tables[i] = k.Effects()
 			} else {
-				tables[i] = k.effects(nil)
+				tables[i] = k.AsAsked().effects(nil)
 			}
 			return nil
 		})
@@ -157,8 +171,9 @@ func (k *Case) Effect(f fault.Step, probes []Remedy) (Effect, error) {
 	if err != nil {
 		return Effect{}, err
 	}
-	low := quickest(endless.Simulator)
-	proof, isCut := endless.provable(low)
+	hardest := &Case{endless.Setup, endless.Simulator.Hardest()}
+	low := quickest(hardest.Simulator)
+	proof, isCut := hardest.provable(low)
 	b := bounds(proof)
 	e := Effect{
 		Fault: f.String(), Operation: k.Scenario().Operation, Retried: low.RequestCount > 1, Requests: min(low.RequestCount, manyTimes),
@@ -184,7 +199,7 @@ func (k *Case) Effect(f fault.Step, probes []Remedy) (Effect, error) {
 // attempt or model multiplies the ways to go, so it then has only the first few, which prove a lower bound.
 func (k *Case) provable(low sim.Result) (proof *sim.Simulator, isCut bool) {
 	const mostRoutedAttempts, mostFallbacks = 48, 2
-	isRouted := k.Channel() == channel.Telegram && k.Scenario().Operation != channel.Reply && low.RequestCount != low.AttemptsUsed
+	isRouted := k.Channel().HasRoutes() && k.Scenario().Operation != channel.Reply && low.RequestCount != low.AttemptsUsed
 	if isRouted && low.AttemptsUsed > mostRoutedAttempts {
 		fewer := k.Simulator.Policy()
 		fewer.Attempts = mostRoutedAttempts
@@ -201,13 +216,14 @@ func (k *Case) provable(low sim.Result) (proof *sim.Simulator, isCut bool) {
 
 // addArrival notes how a reply ends in an endless outage, whose bounds are b, and in the longest one that it survives.
 func (k *Case) addArrival(e *Effect, f fault.Step, b sim.Bounds) {
-	e.SurvivesMs = min(e.SurvivesMs, horizonMs)
+	e.SurvivesMs, e.CutShort = min(e.SurvivesMs, horizonMs), b.CanLosePart
+	writtenMs := k.Scenario().Shape.StreamsMs
 	switch {
 	case e.AtLeast && k.Simulator.Policy().Attempts > manyTimes:
 		e.MayDuplicate = b.CanDuplicate
 		return
 	case e.AtLeast:
-		e.MayDuplicate, e.LateMs = b.CanDuplicate, b.LatestMs
+		e.MayDuplicate, e.LateMs = b.CanDuplicate, b.LatestMs-writtenMs
 		return
 	case b.CanFail:
 		e.Beyond = sim.Failed
@@ -216,7 +232,7 @@ func (k *Case) addArrival(e *Effect, f fault.Step, b sim.Bounds) {
 	}
 	if longest, err := k.Simulator.WithScript(f.Lasting(e.SurvivesMs).String()); err == nil && e.SurvivesMs > 0 {
 		b = bounds(longest)
-		e.LateMs, e.MayDuplicate, e.Sampled = b.LatestMs, b.CanDuplicate, e.Sampled || b.Sampled
+		e.LateMs, e.MayDuplicate, e.Sampled = b.LatestMs-writtenMs, b.CanDuplicate, e.Sampled || b.Sampled
 	}
 }
 

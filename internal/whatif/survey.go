@@ -4,10 +4,12 @@ import (
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
+	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/retry"
 )
@@ -88,10 +90,20 @@ func TakeSurvey(c *config.Config, in effective.Inputs, all bool) (*Survey, error
 	}
 	s := SurveyOf(senders, turns, all)
 	s.SDKCap, s.Fixed, s.CapUnused = first.Cap(), first.Target().Has(release.RefusesBlock), !settings.SDKCap.IsReadBy(first.Target())
+	s.Warnings.Add(LeftOut(c, in)...)
 	if missing != nil && !first.Target().IsDocumented() {
 		s.TurnsUnknown = safetext.Escape(missing.Error())
 	}
 	return s, nil
+}
+
+// LeftOut names the chat channels that a report on the whole of a config says nothing of.
+func LeftOut(c *config.Config, in effective.Inputs) item.List {
+	names := effective.OtherChannels(c)
+	if in.Channel != "" || names == nil {
+		return nil
+	}
+	return item.List{effective.Notice(effective.NotSimulated, "replies on "+human.List(names)+" are not simulated")}
 }
 
 // SurveyOf is [TakeSurvey] for the given groups, of which there is at least one.

@@ -67,8 +67,12 @@ type row struct {
 	area       release.Area
 	operations []string
 	// streams says that a config which names no streaming mode gets the release's.
-	streams  bool
+	streams bool
+	// routes says that it has several ways to the server, which rest after faults.
+	routes   bool
 	accounts Accounts
+	// evidence says what its recordings lack, if they are thinner than the others'.
+	evidence string
 }
 
 // Accounts is how a chat channel finds its accounts.
@@ -88,14 +92,20 @@ var (
 	table = []row{
 		{
 			id: Telegram, title: "Telegram", kind: Chat, policy: telegram.DefaultPolicy, area: release.Telegram, operations: sends,
-			streams: true, accounts: Accounts{TokenKeys: []string{"botToken", "tokenFile"}, Routed: true},
+			streams: true, routes: true, accounts: Accounts{TokenKeys: []string{"botToken", "tokenFile"}, Routed: true},
 		},
 		{
 			id: Discord, title: "Discord", kind: Chat, policy: discord.DefaultPolicy, area: release.Discord, operations: sends,
 			accounts: Accounts{TokenKeys: []string{"token"}},
 		},
-		{id: Slack, title: "Slack", kind: Chat, area: release.Slack, operations: replies, accounts: Accounts{TokenKeys: []string{"botToken"}}},
-		{id: WhatsApp, title: "WhatsApp", kind: Chat, area: release.WhatsApp, operations: replies},
+		{
+			id: Slack, title: "Slack", kind: Chat, area: release.Slack, operations: replies, accounts: Accounts{TokenKeys: []string{"botToken"}},
+			evidence: "Slack's evidence is thinner: its reply function was recorded, but not its previews, and no whole gateway.",
+		},
+		{
+			id: WhatsApp, title: "WhatsApp", kind: Chat, area: release.WhatsApp, operations: replies,
+			evidence: "WhatsApp's evidence is thinner: its sends were recorded on a stand-in for the socket, and no whole gateway.",
+		},
 		{id: Anthropic, title: "Anthropic", kind: Model, area: release.ModelTurns, operations: calls},
 		{id: OpenAI, title: "OpenAI", kind: Model, area: release.ModelTurns, operations: calls},
 	}
@@ -171,6 +181,12 @@ func (id ID) Story() string {
 
 // StreamsByDefault reports whether a config that names no streaming mode gets the release's.
 func (id ID) StreamsByDefault() bool { return id.row().streams }
+
+// HasRoutes reports whether the channel has several ways to its server, which rest after faults.
+func (id ID) HasRoutes() bool { return id.row().routes }
+
+// Evidence returns a sentence on what the channel's recordings lack, or "" if they are as full as any.
+func (id ID) Evidence() string { return id.row().evidence }
 
 // Accounts returns how the channel finds its accounts.
 func (id ID) Accounts() Accounts { return id.row().accounts }

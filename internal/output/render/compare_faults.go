@@ -95,10 +95,15 @@ func (v ComparisonView) changedFaults(p page.Page, c *compare.Comparison) {
 	if anyListed {
 		p.Say(page.Faint, SurvivesLegend)
 	}
+	if slices.ContainsFunc(c.Wholes, func(d compare.Difference) bool { return d.Long }) {
+		p.Say(page.Faint, longLegend)
+	}
 }
 
 func differenceName(c *compare.Comparison, d compare.Difference) string {
 	switch id := channel.ID(d.Channel); {
+	case d.Long:
+		return "Long " + id.Title() + " reply" + accountList(d.Accounts)
 	case d.Operation != channel.Run:
 		return id.Title() + " " + d.Operation + accountList(d.Accounts)
 	case c.Config == "":
@@ -128,6 +133,9 @@ func remedies(p page.Page, c *compare.Comparison) {
 	}
 	for _, name := range names {
 		p.Say(page.Plain, name+" can be tuned there with: "+strings.Join(helps[name], "; ")+".")
+	}
+	if slices.ContainsFunc(names, func(name string) bool { return advisesStreamingOff(helps[name]) }) {
+		p.Say(page.Plain, bothSidesOfStreaming)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/whatif"
@@ -32,6 +33,7 @@ func mergeFaults(effects []whatif.Effect) (rows []faultRow) {
 	for _, e := range effects {
 		i := slices.IndexFunc(rows, func(row faultRow) bool {
 			return row.IsLike(e) && slices.Equal(row.Settings, e.Settings) && row.NoSettingHelps == e.NoSettingHelps &&
+				longSurvival(row.Effect) == longSurvival(e) &&
 				len(strings.Join(row.faults, ", ")+", "+e.Fault) <= widest
 		})
 		if i < 0 {
@@ -57,8 +59,8 @@ func codes(names []string) page.Text {
 
 // WholeTable writes what each common fault does to a whole reply or turn, and the notes that go with it.
 func WholeTable(p page.Page, t *whatif.Table) {
-	table := page.NewTable("fault", "survives", "late by", "if longer", "what helps")
-	if table.Spare = []int{2}; t.Chain != nil {
+	table := page.NewTable("fault", "survives", "a long one", "late by", "if longer", "what helps")
+	if table.Spare = []int{3}; t.Chain != nil {
 		table = page.NewTable("fault", "first fallback", "survives", "depends on")
 		table.Spare = []int{3}
 	}
@@ -77,7 +79,8 @@ func WholeTable(p page.Page, t *whatif.Table) {
 		}
 		switch {
 		case t.Chain == nil:
-			table.Add(codes(row.faults), style.On(survival(e)), page.Plain.On(lateBy(e)), page.Plain.On(ifLonger(e)), page.Plain.On(helps))
+			table.Add(codes(row.faults), style.On(survival(e)), page.Caution.On(longSurvival(e)),
+				page.Plain.On(lateBy(e)), page.Plain.On(ifLonger(e)), page.Plain.On(helps))
 		case len(t.Chain.Models) == 1:
 			table.Add(codes(row.faults), nil, style.On(survival(e)), page.Plain.On(helps))
 		default:
@@ -117,7 +120,43 @@ func lateBy(e whatif.Effect) string {
 	return human.BriefAtLeast(e.LateMs)
 }
 
+// longSurvival is "" unless a long reply fares otherwise than a short one.
+func longSurvival(e whatif.Effect) string {
+	if !e.LongDiffers() {
+		return ""
+	}
+	return survival(*e.Long)
+}
+
+var longLegend = "A long reply has " + shapeWords(whatif.LongReply) + ". An outage can begin in the middle of it, and leave the reader a part."
+
+const bothSidesOfStreaming = "Streaming off saves some replies, " + effective.StreamingOffCost + "."
+
+func advisesStreamingOff(helps []string) bool {
+	return slices.ContainsFunc(helps, func(name string) bool { return strings.HasPrefix(name, settings.Streaming.Called) })
+}
+
+// ReplyNotes returns the sentences that go below a reply's table.
+func ReplyNotes(t *whatif.Table) (notes []string) {
+	if shape := t.Case.Scenario().Shape; !shape.IsShort() {
+		notes = append(notes, "The reply has "+shapeWords(shape)+", and an outage can begin anywhere in it.")
+	}
+	if slices.ContainsFunc(t.Faults, whatif.Effect.LongDiffers) {
+		notes = append(notes, longLegend)
+	}
+	if slices.ContainsFunc(t.Faults, func(e whatif.Effect) bool { return advisesStreamingOff(e.Settings) }) {
+		notes = append(notes, bothSidesOfStreaming)
+	}
+	if remark := t.Case.Channel().Evidence(); remark != "" {
+		notes = append(notes, remark)
+	}
+	return notes
+}
+
 func ifLonger(e whatif.Effect) string {
+	if e.CutShort && e.Beyond == sim.Failed {
+		return "is cut short"
+	}
 	return map[sim.Outcome]string{sim.Failed: "is lost", sim.Parked: "needs restart"}[e.Beyond]
 }
 
@@ -178,7 +217,9 @@ func deliveryVerdict(noun string, effects []whatif.Effect) (string, page.Style) 
 		text, style = "a "+noun+" can be lost to even a brief "+human.Either(fatal)+".", page.Caution
 	}
 	if down, found := effectOf(effects, fault.Named(fault.Refused)); found && down.SurvivesMs > worst.SurvivesMs {
-		text += " With the network down it survives " + survival(down) + "."
+		text += " With the network down it survives " + joinPhrases(survival(down), phrase{down.LongDiffers(), "a long one " + longSurvival(down)}) + "."
+	} else if worst.LongDiffers() {
+		text += " A long one survives " + longSurvival(worst) + "."
 	}
 	return text, style
 }

@@ -89,6 +89,9 @@ func (v SurveyView) Sender(s whatif.Sender) {
 		v.heading(heading, s.Reply.Case.Claim())
 		WholeTable(p, s.Reply)
 		v.delivery(p, s.Reply.Delivery)
+		for _, note := range ReplyNotes(s.Reply) {
+			v.once(p, page.Plain, note)
+		}
 		p.Gap()
 	}
 	if s.Case.IsTunable() {
@@ -111,6 +114,9 @@ func (v SurveyView) delivery(p page.Page, d *effective.Delivery) {
 		return
 	}
 	text := slices.Concat(page.Plain.On("Streaming is "+d.Streaming+" ("), v.place(d.StreamingFrom)).And(").")
+	if d.Blocks != nil {
+		text = slices.Concat(text.And(" Block streaming is on ("), v.place(*d.Blocks)).And("), so there is no preview.")
+	}
 	if d.Webhook != nil {
 		text = slices.Concat(text.And(" Messages come in by webhook ("), v.place(*d.Webhook)).And(").")
 	}

@@ -171,7 +171,7 @@ func worstCase(operation string, b sim.Bounds) string {
 	delivered, failed := "delivered", "failed"
 	switch operation {
 	case channel.Reply:
-		delivered, failed = "arrives", "lost"
+		delivered, failed = "arrives", losses(b, "lost")
 	case channel.Run:
 		delivered = "answered"
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/retry/discord"
 	"github.com/retrylint/retrylint/sim/internal/clock"
@@ -38,9 +39,7 @@ func (slackAdapter) Misreads(a fault.Answer, typed string) string {
 	return ""
 }
 
-func (slackAdapter) Caveats(Run) []string {
-	return []string{"Slack's evidence is thinner: its reply function was recorded, but not its previews, and no whole gateway."}
-}
+func (slackAdapter) Caveats(Run) []string { return []string{channel.Slack.Evidence()} }
 
 var (
 	slackLookups = ownLoop(wire.AttemptLoop, slackAttempts, "backoff: 250 ms more at each attempt",

@@ -169,41 +169,54 @@ func (p *telegramPreview) finish() {
 
 // sendRest follows OpenClaw's createLaneTextDeliverer.
 func (p *telegramPreview) sendRest(ctx context.Context) error {
-	switch {
+	var lost error
+	isFinished := p.shown == p.goal() && p.isPosted() && (p.PostsPages || p.from == 0)
+	switch rest := p.Cut(p.shown, p.page); {
 	case p.mayHaveLanded && !p.AlwaysResends:
 		p.Stage.Then(wire.Preview, "it is taken to have arrived, so the reply is not sent")
-		return cmp.Or(p.sendFile(ctx), error(wire.InPreview))
-	case p.shown == p.goal() && p.isPosted() && (p.PostsPages || p.from == 0):
-		if rest := p.Cut(p.shown, p.page); rest != nil {
-			if err := p.SendDirect(ctx, wire.Flow, wire.Numbered(rest...)); err != nil {
-				return err
-			}
+		lost = wire.InPreview
+	case !isFinished:
+		return p.sendInstead(ctx)
+	case rest != nil:
+		if err := p.SendDirect(ctx, wire.Flow, wire.Numbered(rest...)); err != nil {
+			return err
 		}
-		return p.sendFile(ctx)
-	case p.isPosted():
-		p.Later(p.postedMs+previewDwellMs, func() { deletePreview(p.Delivery) })
 	}
-	switch {
-	case p.SkipsQueue && (p.from > 0 || p.isPosted() && !p.Media):
-		p.Stage.Then(wire.Fallback, "sent as a message instead")
-		return p.SendDirect(ctx, wire.Fallback, telegramSteps(p.Text, p.from))
-	case p.ClaimsReply && p.claimed:
-		p.Stage.Then(wire.Preview, "the reply is discarded")
-		return wire.InPreview
+	if !p.Media {
+		return lost
 	}
-	p.Stage.Then(wire.Queue, "sent as a message instead")
-	return p.Send(ctx, wire.Queue, p.Steps)
+	return cmp.Or(p.send(ctx, wire.Flow, wire.Numbered(wire.Step{Operation: wire.Media}), isFinished || p.from > 0), lost)
 }
 
-func (p *telegramPreview) sendFile(ctx context.Context) error {
-	if !p.Media {
-		return nil
+// sendInstead deletes an unfinished page, and sends the text as ordinary messages.
+func (p *telegramPreview) sendInstead(ctx context.Context) error {
+	if p.isPosted() {
+		p.Later(p.postedMs+previewDwellMs, func() { deletePreview(p.Delivery) })
 	}
-	file := wire.Numbered(wire.Step{Operation: wire.Media})
-	if p.SkipsQueue {
-		return p.SendDirect(ctx, wire.Flow, file)
+	steps := p.Steps
+	if p.PostsPages && p.from > 0 {
+		steps = telegramSteps(p.Text, p.from)
 	}
-	return p.Send(ctx, wire.Flow, file)
+	// The text of a reply with a file is not matched to the transcript, so only a finished page keeps it from the queue.
+	return p.send(ctx, wire.Fallback, steps, p.from > 0 || p.isPosted() && !p.Media)
+}
+
+func (p *telegramPreview) send(ctx context.Context, layer wire.Layer, steps []wire.Step, afterPreview bool) error {
+	isDirect := p.SkipsQueue && afterPreview
+	switch {
+	case !isDirect && p.ClaimsReply && p.claimed:
+		p.Stage.Then(wire.Preview, "the reply is discarded")
+		return wire.InPreview
+	case layer == wire.Fallback:
+		p.Stage.Then(layer, "sent as a message instead")
+	}
+	if isDirect {
+		return p.SendDirect(ctx, layer, steps)
+	}
+	if layer == wire.Fallback && p.Queue != nil {
+		layer = wire.Queue
+	}
+	return p.Send(ctx, layer, steps)
 }
 
 // deletePreview tries once, and reports whether the preview is gone.

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/retry/discord"
 	"github.com/retrylint/retrylint/sim/internal/clock"
@@ -53,9 +54,7 @@ func (whatsAppAdapter) Misreads(_ fault.Answer, typed string) string {
 	return "WhatsApp gives no hints, so " + typed + " is a plain refusal"
 }
 
-func (whatsAppAdapter) Caveats(Run) []string {
-	return []string{"WhatsApp's evidence is thinner: its sends were recorded on a stand-in for the socket, and no whole gateway."}
-}
+func (whatsAppAdapter) Caveats(Run) []string { return []string{channel.WhatsApp.Evidence()} }
 
 func isDisconnected(f wire.Failure) bool {
 	return f.Kind == fault.Refused || f.Kind == fault.SocketClosed
