@@ -68,11 +68,8 @@ func (d discordAdapter) Sender(*clock.Watches) wire.Client {
 		})
 		return wire.Client{Check: discord.CheckResponse, Start: start, Policy: d.Policy, HintCapMs: d.Policy.MaxDelayMs}
 	}
-	loop := channelLoop(d.Traits, retry.Backoff{Policy: d.Policy}, d.classify, "not retried")
-	start := func(w wire.World) retry.Operation {
-		s := scheduler{discordAdapter: &d, world: w, loop: loop}
-		return func(ctx context.Context) error { return w.Flow(ctx, s.step) }
-	}
+	fresh := d.newScheduler()
+	start := func(w wire.World) retry.Operation { return fresh.in(w).flow }
 	return wire.Client{Check: d.check, Start: start, Policy: d.Policy, Nonces: d.Has(release.Nonces)}
 }
 
@@ -113,6 +110,18 @@ type scheduler struct {
 	loop   *wire.Loop
 	holdMs int64 // counted from the last answer
 }
+
+func (d discordAdapter) newScheduler() scheduler {
+	return scheduler{discordAdapter: &d, loop: channelLoop(d.Traits, retry.Backoff{Policy: d.Policy}, d.classify, "not retried")}
+}
+
+// in returns a copy for one process.
+func (s scheduler) in(w wire.World) *scheduler {
+	s.world = w
+	return &s
+}
+
+func (s *scheduler) flow(ctx context.Context) error { return s.world.Flow(ctx, s.step) }
 
 func (s *scheduler) step(ctx context.Context, step wire.Step) error {
 	err := s.world.Retry(ctx, s.loop, s.attempt)

@@ -24,15 +24,15 @@ var discordMethods = map[wire.Operation]string{
 func (d discordAdapter) Reply(watches *clock.Watches) (*outer.Reply, error) {
 	queue, text := d.Target.Queue(), outer.NewText(d.Shape, discordLimit)
 	reply := &outer.Reply{Text: text, Steps: text.Steps(), Queue: queue, Rule: discordRule{queue}, Client: d.Sender(watches), Methods: discordMethods}
+	fresh := d.newScheduler()
 	reply.Start = func(w wire.World) outer.Bot {
-		bot := outer.Bot{Send: reply.Client.Start(w)}
-		if reply.Stream != nil {
-			// Each method has a rate limit of its own, so a preview's hint holds back no send.
-			bot.Request = func(wire.Operation) error {
-				return (&scheduler{discordAdapter: &d, world: w}).attempt(context.Background())
-			}
+		posts := fresh.in(w)
+		if reply.Stream == nil {
+			return outer.Bot{Send: posts.flow}
 		}
-		return bot
+		// Each method has a rate limit of its own.
+		limits := map[wire.Operation]*scheduler{wire.Message: posts, wire.Edit: fresh.in(w), wire.Delete: fresh.in(w)}
+		return outer.Bot{Send: posts.flow, Request: func(op wire.Operation) error { return limits[op].attempt(context.Background()) }}
 	}
 	if !d.Blocks && (d.Streaming == release.PartialStreaming || d.Streaming == release.BlockStreaming) {
 		reply.Stream = d.stream
@@ -43,9 +43,10 @@ func (d discordAdapter) Reply(watches *clock.Watches) (*outer.Reply, error) {
 // stream previews the reply until anything goes wrong, as createDiscordDraftStream does, and then sends all of it.
 func (d discordAdapter) stream(ctx context.Context, delivery *outer.Delivery) error {
 	rules := d.Target.Queue().DiscordPreview
-	p := &outer.Draft{Delivery: delivery, ThrottleMs: discordPreviewThrottleMs, Coalesces: rules.Coalesces}
+	p := &outer.Draft{Delivery: delivery, ThrottleMs: discordPreviewThrottleMs, Coalesces: rules.Coalesces, AnswersFirst: true}
 	if d.Streaming == release.BlockStreaming {
-		p.LeastBlock, p.MostBlock = outer.WordsIn(rules.LeastBlock), outer.WordsIn(previewBlockLimit)
+		p.MostBlock = outer.WordsIn(previewBlockLimit)
+		p.LeastBlock = min(p.MostBlock, outer.WordsIn(rules.LeastBlock)+1)
 	}
 	step := wire.Step{Operation: wire.Message}
 	p.OnEnd = func() { p.Stopped = true }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/retry/telegram"
@@ -22,6 +23,8 @@ const (
 	// previewBlockLimit is the characters in a preview's page under the mode block.
 	previewBlockLimit = 800
 )
+
+var retriedOnEdits = []int{0, http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusGatewayTimeout}
 
 // telegramPreview is one reply's preview, as OpenClaw's createTelegramDraftStream keeps it.
 type telegramPreview struct {
@@ -132,8 +135,8 @@ func (p *telegramPreview) failed(op wire.Operation, err error) {
 	f, answered := errors.AsType[wire.Failure](err)
 	isRetryable := p.sender.classifySend(err).Retry
 	if op == wire.Edit {
-		// A repeated edit does no harm, so any fault of the network will do (isRecoverableTelegramNetworkError).
-		isRetryable = isRetryable || !answered || f.HTML || f.Status == 0
+		// A repeated edit does no harm, so any fault of the network will do, or the word "timeout" (isRecoverableTelegramNetworkError).
+		isRetryable = !answered || f.HTML || p.Rule.IsUnsent(err) || slices.Contains(retriedOnEdits, f.Status)
 	} else {
 		isRejected := answered && !f.HTML && f.Status >= http.StatusBadRequest && f.Status < http.StatusInternalServerError
 		p.mayHaveLanded = !isRetryable && !isRejected

@@ -37,6 +37,8 @@ type Draft struct {
 	ThrottleMs int64
 	// Coalesces makes text that came during a request wait for the throttle too.
 	Coalesces bool
+	// AnswersFirst puts an answer before a piece of the same instant, as it does not pass through a throttle's timers.
+	AnswersFirst bool
 	// Lazy makes a piece that adds no word count as an update.
 	Lazy bool
 	// KeepsStale puts the text of a failed update back in the place of any newer.
@@ -57,8 +59,8 @@ type Draft struct {
 	timerMs, timerSetMs int64
 	piece               int64
 	// seen is the text that was last looked at, and pending the one that waits, or 0.
-	seen, pending int
-	isUnseen      bool
+	seen, pending        int
+	isUnseen, isMidPiece bool
 	// flushes counts the calls to flush that are waiting their turn. A failure ends one of them.
 	flushes int
 	final   bool
@@ -86,7 +88,14 @@ func (p *Draft) Request(step wire.Step, fallback bool) error {
 	p.WaitUntil(p.nowMs, "preview: waits for its next update")
 	err := p.Delivery.Request(step, fallback)
 	answeredMs := p.Delivery.NowMs()
-	for p.happen(answeredMs) {
+	untilMs := answeredMs
+	if p.AnswersFirst {
+		untilMs--
+	}
+	for p.isMidPiece {
+		p.write()
+	}
+	for p.happen(untilMs) {
 	}
 	p.nowMs = answeredMs
 	return err
@@ -122,8 +131,8 @@ func (p *Draft) happen(untilMs int64) bool {
 
 func (p *Draft) write() {
 	words := p.wordsAfter(p.piece)
-	switch {
-	case p.MostBlock > 0 && words > p.seen+p.LeastBlock:
+	switch p.isMidPiece = p.MostBlock > 0 && words > p.seen+p.LeastBlock; {
+	case p.isMidPiece:
 		p.seen = min(words-1, p.seen+p.MostBlock) // the last word may not be whole yet
 		p.Offer(p.seen)
 		return // the piece may hold another block
