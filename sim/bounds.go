@@ -25,6 +25,8 @@ type Bounds struct {
 
 	// CanPark is for a reply, which may then be neither delivered nor failed.
 	CanPark bool `json:"can_park,omitempty"`
+	// IsShaped says that a reply is more than a short text, so that its times are not all lateness.
+	IsShaped bool `json:"-"`
 	// CanLosePart and CanLoseAll say what the reader of a reply that is not delivered can be left with.
 	CanLosePart bool `json:"can_lose_part,omitempty"`
 	CanLoseAll  bool `json:"can_lose_all,omitempty"`
@@ -55,6 +57,7 @@ func (b *Bounds) add(w *world) {
 		b.AlwaysFallsBack = false
 	}
 	b.CanFail = b.CanFail || r.Outcome == Failed
+	b.IsShaped = w.reply != nil && !w.reply.IsShort()
 	b.CanLosePart, b.CanLoseAll = b.CanLosePart || r.Seen == SeenPartial, b.CanLoseAll || r.Seen == SeenNothing
 	b.CanPark = b.CanPark || r.Outcome == Parked
 	b.EarliestMs, b.LatestMs = min(b.EarliestMs, earliestMs), max(b.LatestMs, r.ElapsedMs)

@@ -159,7 +159,9 @@ func (m *model) onKey(msg tea.KeyMsg) tea.Cmd {
 
 // onViewKey handles the keys that change only how the run is shown.
 func (m *model) onViewKey(msg tea.KeyMsg) (handled bool) {
-	m.selected, handled = move(msg, m.selected, m.listHeight(), m.visibleRequests())
+	from := m.selected
+	m.selected, handled = move(msg, from, m.listHeight(), m.visibleRequests())
+	m.skipFolded(from)
 	switch {
 	case handled:
 	case key.Matches(msg, keys.Forward):

@@ -43,6 +43,9 @@ func (m *model) remarks() (lines []string) {
 	if a := s.analysis; a != nil && a.then != nil {
 		lines = append(lines, " "+m.ink.Caution.On(fmt.Sprintf("As op %s: %s.", a.then.Operation, render.Verdict(a.then))))
 	}
+	if chat := render.ChatLine(s.timeline); chat != "" {
+		lines = append(lines, " "+chat)
+	}
 	if next := render.PrimaryNext(s.timeline); next != "" {
 		lines = append(lines, " "+next)
 	}

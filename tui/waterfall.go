@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -36,13 +37,10 @@ const waitColumn, flagColumn = 9, 6
 
 func (c chart) labelWidth() int { return 2 + c.number + c.step + c.answer + waitColumn - 1 }
 
-// stepOf is what tells a request from its neighbours: a flow's step, or an auth profile.
-func stepOf(t *sim.Timeline, r sim.Request) string {
-	if channel.IsFlow(t.Operation) {
-		return strconv.Itoa(r.Step) + " " + r.Operation
-	}
-	_, name, _ := strings.Cut(r.Profile, ":")
-	return safetext.Escape(cmp.Or(name, r.Profile))
+// stepOf is what tells a request from its neighbours: a flow's step, a part of a reply, or an auth profile.
+func stepOf(l render.Line) string {
+	_, name, _ := strings.Cut(l.Profile, ":")
+	return safetext.Escape(cmp.Or(l.Step, name, l.Profile))
 }
 
 func (m *model) newChart(inView []render.Row) chart {
@@ -56,7 +54,18 @@ func (m *model) newChart(inView []render.Row) chart {
 	}
 	for _, r := range requests {
 		c.answer = max(c.answer, min(len(r.Answer), m.width/4)+1)
-		if step := stepOf(s.timeline, r); step != "" {
+	}
+	labelled := s.rows
+	if len(s.Requests) > mostOnAxis {
+		labelled = inView
+	}
+	for _, row := range labelled {
+		if row.Kind != render.RequestRow {
+			continue
+		}
+		l := render.LineOf(s.timeline, row)
+		c.number = max(c.number, ansi.StringWidth(l.Number)+1)
+		if step := stepOf(l); step != "" {
 			c.step = max(c.step, len("step "), min(len(step), longestStep)+1)
 		}
 	}
@@ -105,7 +114,7 @@ func (m *model) legendLine(c chart, inView []render.Row) string {
 	if count := len(m.shown.Requests); len(inView) < len(m.shown.rows) {
 		last := inView[len(inView)-1]
 		if last.Kind == render.RequestRow {
-			last.Request++
+			last.Request += last.Count
 		}
 		items = append(items, m.ink.Strong.On(fmt.Sprintf("%d–%d of %d", min(inView[0].Request+1, last.Request), last.Request, count)))
 	}
@@ -126,7 +135,7 @@ func (m *model) axis(c chart) string {
 		}
 	}
 	step := "key"
-	if channel.IsFlow(m.shown.timeline.Operation) {
+	if m.shown.Channel().IsChat() {
 		step = "step"
 	}
 	heading := pad("  #", 2+c.number) + pad(step, c.step) + pad("answer", c.answer-1)
@@ -186,17 +195,17 @@ func (m *model) row(c chart, row render.Row, isTop bool) string {
 		label := fmt.Sprintf("%*s%s %s", 2+c.number, "", e.Kind, human.Rough(e.EndMs-e.StartMs))
 		return m.line(c, m.ink.Hint.On(label), t, "", safetext.Escape(e.Text))
 	default:
-		return m.requestRow(c, t, row.Request, isTop)
+		return m.requestRow(c, t, row, isTop)
 	}
 }
 
-func (m *model) requestRow(c chart, t track, i int, isTop bool) string {
-	s, r := m.shown, m.shown.Requests[i]
-	step, wait, flag := stepOf(s.timeline, r), "", ""
-	if !isTop && i > 0 && s.Requests[i-1].Step == r.Step && s.Requests[i-1].Target == r.Target {
+func (m *model) requestRow(c chart, t track, row render.Row, isTop bool) string {
+	s, i, l := m.shown, row.Request, render.LineOf(m.shown.timeline, row)
+	r, step, wait, flag := l.Request, stepOf(l), "", ""
+	if !isTop && i > 0 && r.Part == nil && s.Requests[i-1].Step == r.Step && s.Requests[i-1].Target == r.Target {
 		step = ""
 	}
-	if render.HasWait(s.timeline, i) {
+	if l.HasWait {
 		wait = human.Exact(r.WaitMs)
 	}
 	if len(wait) >= waitColumn {
@@ -207,8 +216,9 @@ func (m *model) requestRow(c chart, t track, i int, isTop bool) string {
 	} else if r.MayDuplicate {
 		flag = " dup?"
 	}
-	label := " " + pad(strconv.Itoa(i+1), c.number) + pad(pad(step, c.step-1), c.step) + pad(safetext.Escape(r.Answer), c.answer-1) + fmt.Sprintf("%*s", waitColumn, wait)
-	if i == m.selected {
+	label := " " + pad(l.Number, c.number) + pad(pad(step, c.step-1), c.step) + pad(safetext.Escape(r.Answer), c.answer-1) +
+		fmt.Sprintf("%*s", waitColumn, wait)
+	if i <= m.selected && m.selected < i+row.Count {
 		label = m.ink.Selected.On("▸" + label)
 	} else {
 		label = " " + label
@@ -216,15 +226,29 @@ func (m *model) requestRow(c chart, t track, i int, isTop bool) string {
 	t.outages(s.timeline.Outages, r.Model)
 	t.wait(r)
 	t.doubts(r)
-	t.request(r)
+	for _, one := range s.Requests[i:][:row.Count] {
+		t.request(one)
+	}
 	return m.line(c, label, t, flag, render.Why(r))
+}
+
+// skipFolded moves a selection that has come from one request into a run of edits on to that run's edge.
+func (m *model) skipFolded(from int) {
+	for _, row := range m.shown.rows {
+		if end := row.Request + row.Count; row.Request < m.selected && m.selected < end {
+			m.selected = row.Request
+			if from == row.Request {
+				m.selected = end
+			}
+		}
+	}
 }
 
 // keepSelectionInView also shows the lanes and events next to the selected request, as far as they fit.
 func (m *model) keepSelectionInView() {
 	rows, height := m.shown.rows, m.listHeight()
 	m.selected = max(0, min(m.selected, m.visibleRequests()-1))
-	first, _ := slices.BinarySearchFunc(rows, m.selected, func(r render.Row, request int) int { return r.Request - request })
+	first, _ := slices.BinarySearchFunc(rows, m.selected, func(r render.Row, request int) int { return r.Request + max(0, r.Count-1) - request })
 	at := first + slices.IndexFunc(rows[first:], func(r render.Row) bool { return r.Kind == render.RequestRow })
 	last := at
 	for last+1 < len(rows) && rows[last+1].Kind != render.RequestRow {

@@ -13,6 +13,7 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/models"
 	"github.com/retrylint/retrylint/internal/openclaw/provider"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
@@ -156,6 +157,8 @@ func (s *Setup) resolveModel() (err error) {
 	primary := chain.Models[0]
 	p, err := s.models.Provider(primary)
 	switch {
+	case err != nil && primary.At.File == nil && keys.Latest().HasChannel(primary.Provider):
+		return fmt.Errorf("replies on %s are not simulated: only those on Telegram, Discord, Slack and WhatsApp are", primary.Provider)
 	case err != nil && primary.At.File == nil:
 		return unknownChannel(primary.Provider, written)
 	case err != nil:
@@ -208,10 +211,7 @@ func (s *Setup) scriptedProvider() string {
 }
 
 func unknownChannel(name string, written models.Chain) error {
-	var names []string
-	for _, id := range channel.All() {
-		names = append(names, string(id))
-	}
+	names := channel.Names()
 	for _, m := range written.Models {
 		if shown := safetext.Model(m.Provider); !slices.Contains(names, shown) {
 			names = append(names, shown)

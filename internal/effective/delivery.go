@@ -7,6 +7,7 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -145,7 +146,7 @@ func (s *Setup) replyArea() release.Area {
 func OtherChannels(c *config.Config) (names []string) {
 	for _, m := range c.Root.Get("channels").Members() {
 		enabled := m.Value.Get("enabled")
-		isChannel := m.Value.Kind() == syntax.Object && m.Key != "defaults" && m.Key != "modelByChannel"
+		isChannel := m.Value.Kind() == syntax.Object && keys.IsChannelID(m.Key)
 		if isChannel && !channel.ID(m.Key).IsChat() && (enabled == nil || enabled.IsTrue()) {
 			names = append(names, safetext.Key(m.Key))
 		}

@@ -27,6 +27,7 @@ func (t Test) claims() (claims []claim) {
 		}
 	}
 	add(t.outcome != "", "outcome "+string(t.outcome), func(r sim.Result) bool { return r.Outcome != t.outcome })
+	add(t.seen != "", "seen "+string(t.seen), func(r sim.Result) bool { return r.Seen != t.seen })
 	if t.withinMs != nil {
 		add(true, "an end within "+human.Exact(*t.withinMs), func(r sim.Result) bool { return r.ElapsedMs > *t.withinMs })
 	}
@@ -86,8 +87,17 @@ func (t Test) Check() (Verdict, error) {
 func worstCases(b sim.Bounds) (cases []sim.Result) {
 	for _, outcome := range outcomes(b) {
 		r := sim.Result{Outcome: outcome, ElapsedMs: b.LatestMs, RequestCount: b.MaxRequests, MayDuplicate: b.CanDuplicate, EarlyRetry: b.CanRetryEarly}
-		if outcome == sim.Delivered {
-			r.AnsweredBy = b.AnsweredBy
+		switch {
+		case outcome == sim.Delivered:
+			r.AnsweredBy, r.Seen = b.AnsweredBy, sim.SeenWhole
+		case b.CanLosePart && b.CanLoseAll:
+			r.Seen = sim.SeenNothing
+			cases = append(cases, r)
+			fallthrough
+		case b.CanLosePart:
+			r.Seen = sim.SeenPartial
+		default:
+			r.Seen = sim.SeenNothing
 		}
 		cases = append(cases, r)
 	}

@@ -36,6 +36,7 @@ type Test struct {
 	Case  *whatif.Case
 
 	outcome                    sim.Outcome
+	seen                       sim.Seen
 	withinMs                   *int64
 	maxRequests                int
 	answeredBy                 string
@@ -107,6 +108,7 @@ func (l *loader) test(n *syntax.Node) Test {
 	t := Test{
 		Name: safetext.Escape(n.Get("name").AsString()), Place: config.Place(n.Get("name").Span),
 		outcome: sim.Outcome(want.Get("outcome").AsString()), maxRequests: int(maxRequests), answeredBy: want.Get("answeredBy").AsString(),
+		seen:         sim.Seen(want.Get("seen").AsString()),
 		noDuplicates: want.Get("noDuplicates").IsTrue(), noEarlyRetry: want.Get("noEarlyRetry").IsTrue(),
 	}
 	if within := want.Get("within"); within != nil {
@@ -130,6 +132,9 @@ func (l *loader) test(n *syntax.Node) Test {
 func (l *loader) rejectImpossible(t Test, want *syntax.Node) {
 	if t.outcome == sim.Parked && t.Case.Scenario().Operation != channel.Reply {
 		l.reject(want.Get("outcome").Span, `only a whole reply can be parked: add operation: "reply"`)
+	}
+	if t.seen != "" && t.Case.Scenario().Operation != channel.Reply {
+		l.reject(want.Get("seen").Span, `only a whole reply says what the reader sees: add operation: "reply"`)
 	}
 	answeredBy := want.Get("answeredBy")
 	if answeredBy == nil {

@@ -48,9 +48,12 @@ func conditions(s *whatif.Simulation) string {
 		parts[1] = wholeSettings(s)
 	case s.SDKCap != nil:
 		parts[1] = capLine(s.SDKCap)
-	case s.Delivery != nil:
+	case !s.Channel.HasBlock():
+		parts[1] = wholeSettings(s)
+	default:
 		parts = append(parts, wholeSettings(s))
 	}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 	if s.Draw != nil {
 		parts = append(parts, "draw "+human.Number(*s.Draw))
 	} else if s.Seed != nil {
@@ -64,8 +67,14 @@ func capLine(c *effective.Cap) string { return fmt.Sprintf("SDK cap %s (%s)", c.
 // wholeSettings names what shapes a reply or a turn beyond its first send or call, with where each was set.
 func wholeSettings(s *whatif.Simulation) string {
 	var parts []string
+	if s.Shape != nil && !s.Shape.IsShort() {
+		parts = append(parts, shapeWords(*s.Shape))
+	}
 	if d := s.Delivery; d != nil {
 		parts = append(parts, fmt.Sprintf("streaming %s (%s)", d.Streaming, nearby(d.StreamingFrom, s.Config)))
+		if d.Blocks != nil {
+			parts = append(parts, fmt.Sprintf("block streaming (%s)", nearby(*d.Blocks, s.Config)))
+		}
 		if d.Webhook != nil {
 			parts = append(parts, fmt.Sprintf("a webhook (%s)", nearby(*d.Webhook, s.Config)))
 		}

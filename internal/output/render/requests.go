@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -17,17 +15,20 @@ import (
 // column is one column of the table of requests. One whose cells are all empty is left out.
 type column struct {
 	heading string
-	cell    func(i int, r sim.Request) page.Text
+	cell    func(l Line) page.Text
 	// spare, if above 0, ranks the columns that a narrow terminal does without, the first to go being 1.
 	spare int
 }
 
 // requestColumns returns the columns for a page's medium. Markdown has no lanes, so it names each request's model, and it draws no bars.
-func requestColumns(t *sim.Timeline, isMarkdown bool) []column {
+func requestColumns(t *sim.Timeline, rows []Row, isMarkdown bool) []column {
 	layered := slices.ContainsFunc(t.Requests, func(r sim.Request) bool { return r.Layer != sim.LayerFlow })
 	var longest int64
-	for _, r := range t.Requests {
-		longest = max(longest, r.StallMs, r.WaitMaxMs)
+	for _, row := range rows {
+		if row.Kind == RequestRow {
+			l := LineOf(t, row)
+			longest = max(longest, l.StallMs, l.WaitMaxMs)
+		}
 	}
 	only := func(wanted bool, text page.Text) page.Text {
 		if !wanted {
@@ -37,21 +38,19 @@ func requestColumns(t *sim.Timeline, isMarkdown bool) []column {
 	}
 	plain := page.Plain.On
 	return []column{
-		{heading: "#", cell: func(i int, _ sim.Request) page.Text { return plain(strconv.Itoa(i + 1)) }},
-		{heading: "model", cell: func(_ int, r sim.Request) page.Text { return only(isMarkdown, page.Code.On(r.Model)) }},
-		{heading: "step", cell: func(_ int, r sim.Request) page.Text {
-			return only(channel.IsFlow(t.Operation), plain(strconv.Itoa(r.Step)+" "+r.Operation))
+		{heading: "#", cell: func(l Line) page.Text { return plain(l.Number) }},
+		{heading: "model", cell: func(l Line) page.Text { return only(isMarkdown, page.Code.On(l.Model)) }},
+		{heading: "step", cell: func(l Line) page.Text { return plain(l.Step) }},
+		{heading: "at", cell: func(l Line) page.Text { return plain(human.Exact(l.AtMs)) }},
+		{heading: "sent by", spare: 2, cell: func(l Line) page.Text { return only(layered, plain(Sender(l.Request))) }},
+		{heading: "profile", spare: 3, cell: func(l Line) page.Text { return page.Code.On(l.Profile) }},
+		{heading: "answer", cell: func(l Line) page.Text { return answerStyle(l.Request, isMarkdown).On(l.Answer) }},
+		{heading: "wait", cell: func(l Line) page.Text { return only(l.HasWait, plain(human.Exact(l.WaitMs))) }},
+		{spare: 4, cell: func(l Line) page.Text { return only(!isMarkdown, bar(l.Request, longest)) }},
+		{heading: "jitter range", spare: 1, cell: func(l Line) page.Text {
+			return only(l.WaitMinMs != l.WaitMaxMs, plain(human.Range(l.WaitMinMs, l.WaitMaxMs)))
 		}},
-		{heading: "at", cell: func(_ int, r sim.Request) page.Text { return plain(human.Exact(r.AtMs)) }},
-		{heading: "sent by", spare: 2, cell: func(_ int, r sim.Request) page.Text { return only(layered, plain(Sender(r))) }},
-		{heading: "profile", spare: 3, cell: func(_ int, r sim.Request) page.Text { return page.Code.On(r.Profile) }},
-		{heading: "answer", cell: func(_ int, r sim.Request) page.Text { return answerStyle(r, isMarkdown).On(r.Answer) }},
-		{heading: "wait", cell: func(i int, r sim.Request) page.Text { return only(HasWait(t, i), plain(human.Exact(r.WaitMs))) }},
-		{spare: 4, cell: func(_ int, r sim.Request) page.Text { return only(!isMarkdown, bar(r, longest)) }},
-		{heading: "jitter range", spare: 1, cell: func(_ int, r sim.Request) page.Text {
-			return only(r.WaitMinMs != r.WaitMaxMs, plain(human.Range(r.WaitMinMs, r.WaitMaxMs)))
-		}},
-		{heading: "why", cell: func(_ int, r sim.Request) page.Text { return MarkedWhy(r) }},
+		{heading: "why", cell: func(l Line) page.Text { return MarkedWhy(l.Request) }},
 	}
 }
 
@@ -67,7 +66,7 @@ func answerStyle(r sim.Request, isMarkdown bool) page.Style {
 
 // requestRows writes rows of a timeline as a table, with a blank line on each side.
 func requestRows(p page.Page, t *sim.Timeline, rows []Row) {
-	columns, table := requestColumns(t, p.IsMarkdown()), page.NewTable()
+	columns, table := requestColumns(t, Rows(t), p.IsMarkdown()), page.NewTable()
 	for c, column := range columns {
 		table.Headings = append(table.Headings, column.heading)
 		if column.spare > 0 {
@@ -78,9 +77,9 @@ func requestRows(p page.Page, t *sim.Timeline, rows []Row) {
 	for _, row := range rows {
 		switch {
 		case row.Kind == RequestRow:
-			cells := make([]page.Text, len(columns))
+			cells, line := make([]page.Text, len(columns)), LineOf(t, row)
 			for c, column := range columns {
-				cells[c] = column.cell(row.Request, t.Requests[row.Request])
+				cells[c] = column.cell(line)
 			}
 			table.Add(cells...)
 		case row.Kind == TurnRow:
@@ -94,6 +93,7 @@ func requestRows(p page.Page, t *sim.Timeline, rows []Row) {
 	p.Gap()
 	p.Indented(2).Table(table)
 	p.Gap()
+	p.Say(page.Plain, ChatLine(t))
 }
 
 func laneRemark(row Row) string {
@@ -124,6 +124,9 @@ func Why(r sim.Request) string {
 	// The reason for a requeue already names the scheduler.
 	if isHeld(r) && (r.WaitLayer == sim.LayerThrottle || r.BackoffMs > 0) {
 		why += "; held by the " + r.WaitLayer
+	}
+	if r.WaitLayer == sim.LayerGroupQuota {
+		why += "; the group's 20 requests a minute are used up"
 	}
 	return why
 }

@@ -22,6 +22,8 @@ type Row struct {
 	Kind RowKind
 	// Request is the index of the row's request, or else of the next.
 	Request int
+	// Count is how many requests a request's row stands for: more than one for a run of edits.
+	Count int
 	// Model is a lane's, and Remark says why it has no requests, if so.
 	Model, Remark string
 	// Title names a turn. Its Remark is how it ends, and Sequel what that means for the next.
@@ -55,7 +57,9 @@ func Rows(t *sim.Timeline) []Row {
 			lane = len(rows)
 			rows = append(rows, Row{Kind: LaneRow, Request: i, Model: model})
 		}
-		rows = append(rows, Row{Request: i})
+		count := foldedEdits(t.Requests, i)
+		rows = append(rows, Row{Request: i, Count: count})
+		i += count - 1
 	}
 	return append(rows, unusedLanes(t, rows)...)
 }

@@ -15,7 +15,7 @@ import (
 func Verdict(t *sim.Timeline) string {
 	switch t.Operation {
 	case channel.Reply:
-		return replyEnding(t.Result)
+		return replyEnding(t)
 	case channel.Run:
 		if len(t.Turns) > 1 {
 			return turnsEnding(t)
@@ -47,49 +47,6 @@ func sendEnding(r sim.Result) string {
 		phrase{r.Failover, "surfaced for failover"})
 }
 
-func replyEnding(r sim.Result) string {
-	effort := "after " + human.Count(r.RequestCount, "request")
-	if r.Sends > 1 {
-		effort += " in " + human.Count(r.Sends, "send")
-	}
-	if r.Outcome != sim.Delivered && r.ElapsedMs > 0 {
-		effort += " and " + human.Spoken(r.ElapsedMs)
-	}
-	switch r.Outcome {
-	case sim.Delivered:
-		return joinPhrases("arrives "+lateness(r.ElapsedMs, r.ElapsedMs)+", "+effort, phrase{r.MayDuplicate, "and may arrive twice"})
-	case sim.Parked:
-		return joinPhrases("waits for a restart, "+effort, phrase{r.MayDuplicate || r.MayHaveArrived, "and may then arrive twice"})
-	case sim.Failed:
-	}
-	text := "lost for good " + effort + ": " + lossCause(r.Loss)
-	switch {
-	case r.MayDuplicate:
-		text += "; it may have arrived all the same, even twice"
-	case r.MayHaveArrived:
-		text += "; it may have arrived all the same"
-	}
-	return text
-}
-
-func lateness(earliestMs, latestMs int64) string {
-	if latestMs == 0 {
-		return "on time"
-	}
-	return human.SpokenRange(earliestMs, latestMs) + " late"
-}
-
-func lossCause(loss sim.Loss) string {
-	switch loss {
-	case sim.LostBudget:
-		return "the queue has used up its sends"
-	case sim.LostInPreview:
-		return "it went out as a preview, which is never queued"
-	default:
-		return "the queue does not replay a send that ends this way"
-	}
-}
-
 func runEnding(r sim.Result, primary string) string {
 	effort := fmt.Sprintf("after %s and %s", human.Spoken(r.ElapsedMs), human.Count(r.RequestCount, "request"))
 	switch {
@@ -118,11 +75,12 @@ func Outlook(operation string, b sim.Bounds) string {
 	}
 	times := human.SpokenRange(b.EarliestMs, b.LatestMs)
 	switch {
-	case operation == channel.Reply && !b.CanFail && !b.CanPark:
+	case operation == channel.Reply && !b.CanFail && !b.CanPark && !b.IsShaped:
 		return joinPhrases(fmt.Sprintf("%s: always arrives, %s, after %s", lead, lateness(b.EarliestMs, b.LatestMs), requests),
 			phrase{b.CanDuplicate, "and may arrive twice"})
 	case operation == channel.Reply:
-		return fmt.Sprintf("%s: %s, %s, %s", lead, outcomes(b, "arrives", "waits for a restart", "lost for good"), requests, times)
+		ends := outcomes(b, "arrives", "waits for a restart", losses(b, "lost for good"))
+		return joinPhrases(fmt.Sprintf("%s: %s, %s, %s", lead, ends, requests, times), phrase{b.CanDeliver && b.CanDuplicate, "and may arrive twice"})
 	case operation == channel.Run:
 		answered := "answered"
 		if b.AnsweredBy != "" {

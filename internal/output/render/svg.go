@@ -10,7 +10,6 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -125,11 +124,42 @@ func (c *canvas) waterfall(t *sim.Timeline) {
 		case EventRow:
 			c.event(row.Event)
 		default:
-			c.request(row.Request, t.Requests[row.Request], t)
+			c.request(LineOf(t, row), t.Requests[row.Request:][:row.Count])
 		}
 		c.y += rowHeight(row)
 	}
 	c.legend()
+	if ChatLine(t) != "" {
+		c.chat(t.Chat)
+	}
+}
+
+// chat draws the messages that are left, each in its place along the text, so that gaps and overlaps show.
+func (c *canvas) chat(messages []sim.Message) {
+	const height = 18.0
+	at := func(percent int) float64 { return svgAxisLeft + float64(svgAxisWidth*float64(percent)/100) }
+	c.y += svgLine / 2
+	c.text(svgMargin, c.y+13, svgInk, "the chat holds, of the text")
+	c.box(at(0), at(100), c.y, height, svgBand, 1)
+	reached := 0
+	for _, m := range messages {
+		if m.From < reached && m.To > 0 {
+			c.y += height + 2
+			c.box(at(0), at(100), c.y, height, svgBand, 1)
+		}
+		left, right, colour := at(m.From), at(m.To)-2, svgGood
+		if m.To == 0 {
+			left, right = at(100)+4, svgWidth-svgMargin
+		} else {
+			reached = m.To
+		}
+		if m.Preview {
+			colour = svgWait
+		}
+		c.box(left, right, c.y, height, colour, 0.35)
+		c.text(left+4, c.y+13, svgInk, ansi.Truncate(messageName(m), int((right-left-4)/svgChar), ""))
+	}
+	c.y += height + svgLine/2
 }
 
 func rowHeight(row Row) float64 {
@@ -194,16 +224,18 @@ func (c *canvas) axis(height float64) {
 	c.y = top
 }
 
-func (c *canvas) request(i int, r sim.Request, t *sim.Timeline) {
+// request draws a line, with a mark for each of the requests that it stands for.
+func (c *canvas) request(l Line, requests []sim.Request) {
+	r := l.Request
 	middle, answered := c.y+13, r.AtMs+r.StallMs
 	colour := svgBad
 	if r.OK {
 		colour = svgGood
 	}
-	c.text(svgMargin, middle+4, colour, ansi.Truncate(fmt.Sprintf("%d  %s", i+1, r.Answer), svgLabelColumns, "…"))
+	c.text(svgMargin, middle+4, colour, ansi.Truncate(l.Number+"  "+r.Answer, svgLabelColumns, "…"))
 	from := Sender(r)
-	if channel.IsFlow(t.Operation) {
-		from = fmt.Sprintf("step %d %s, %s", r.Step, r.Operation, from)
+	if l.Step != "" && l.Step != from {
+		from = l.Step + ", " + from
 	}
 	if r.Profile != "" {
 		from += ", " + r.Profile
@@ -216,7 +248,9 @@ func (c *canvas) request(i int, r sim.Request, t *sim.Timeline) {
 	if r.HintMs > 0 {
 		c.box(c.x(answered+r.HintMs)-1, c.x(answered+r.HintMs)+1, middle-10, 20, svgHint, 1)
 	}
-	fmt.Fprintf(c, `<circle cx="%.1f" cy="%.1f" r="5" fill="%s"/>`+"\n", c.x(r.AtMs), middle, colour)
+	for _, one := range requests {
+		fmt.Fprintf(c, `<circle cx="%.1f" cy="%.1f" r="5" fill="%s"/>`+"\n", c.x(one.AtMs), middle, colour)
+	}
 
 	why, ink := Why(r), svgInk
 	if r.WaitMs > 0 {
