@@ -97,6 +97,10 @@ func TestWhatTheChatHoldsAtTheEnd(t *testing.T) {
 			Scenario: sim.Scenario{Script: "okx2 ENOTFOUND@30s", Streaming: "partial", Shape: sim.Shape{StreamsMs: 5000}},
 			chat:     []sim.Message{{To: 20, Preview: true}}, loss: sim.LostUnqueued,
 		},
+		"the oldest queue, which sends it all again": {
+			Scenario: sim.Scenario{Release: "2026.5.2", Channel: sim.Discord, Script: "ok 502 restart", Shape: sim.Shape{Chunks: 2}},
+			chat:     []sim.Message{{To: 67}, {To: 67}, {From: 67, To: whole}}, freeze: &sim.Freeze{EndMs: 60_000},
+		},
 		"a dropped file": {
 			Scenario: sim.Scenario{Script: "413", Channel: sim.Discord, Shape: sim.Shape{Media: true}},
 			chat:     []sim.Message{{To: whole}}, loss: sim.LostUnnoticed,
@@ -106,7 +110,7 @@ func TestWhatTheChatHoldsAtTheEnd(t *testing.T) {
 			chat:     []sim.Message{{To: whole, Preview: true}}, freeze: &sim.Freeze{StartMs: 19_000, EndMs: 60_000},
 		},
 	} {
-		tc.Release, tc.Operation = "2026.9.6", "reply"
+		tc.Release, tc.Operation = cmp.Or(tc.Release, "2026.9.6"), "reply"
 		got := play(t, tc.Scenario, sim.Pin(0.5))
 		if !slices.Equal(got.Chat, tc.chat) || got.Loss != tc.loss || fmt.Sprint(got.Freeze) != fmt.Sprint(tc.freeze) {
 			t.Errorf("%s: got %+v, %q, %+v", name, got.Chat, got.Loss, got.Freeze)

@@ -110,6 +110,8 @@ func partName(t *sim.Timeline, r sim.Request) string {
 		return "next page"
 	case r.Part.Preview:
 		return "preview"
+	case r.Steps > t.Shape.Chunks && t.Shape.Media: // the file is a step of its own
+		return fmt.Sprintf("chunk %d/%d", r.Step-1, r.Steps-1)
 	case r.Steps > 1:
 		return fmt.Sprintf("chunk %d/%d", r.Step, r.Steps)
 	}

@@ -60,8 +60,15 @@ func (t *telegramAdapter) stream(ctx context.Context, d *outer.Delivery) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return p.sendRest(ctx)
+	isFinished := p.isFinished()
+	err := p.sendRest(ctx)
+	if isFinished && !p.PostsPages && p.Sends <= 1 {
+		p.finish() // the turn's clean-up stops the stream again, which sends any stale text that is still pending
+	}
+	return err
 }
+
+func (p *telegramPreview) isFinished() bool { return p.shown == p.goal() && p.isPosted() }
 
 func (p *telegramPreview) isPosted() bool { return p.shown > p.from }
 
@@ -173,12 +180,11 @@ func (p *telegramPreview) finish() {
 // sendRest follows OpenClaw's createLaneTextDeliverer.
 func (p *telegramPreview) sendRest(ctx context.Context) error {
 	var lost error
-	isFinished := p.shown == p.goal() && p.isPosted() && (p.PostsPages || p.from == 0)
 	switch rest := p.Cut(p.shown, p.page); {
 	case p.mayHaveLanded && !p.AlwaysResends:
 		p.Stage.Then(wire.Preview, "it is taken to have arrived, so the reply is not sent")
 		lost = wire.InPreview
-	case !isFinished:
+	case !p.isFinished():
 		return p.sendInstead(ctx)
 	case rest != nil:
 		if err := p.SendDirect(ctx, wire.Flow, wire.Numbered(rest...)); err != nil {
@@ -188,7 +194,7 @@ func (p *telegramPreview) sendRest(ctx context.Context) error {
 	if !p.Media {
 		return lost
 	}
-	return cmp.Or(p.send(ctx, wire.Flow, wire.Numbered(wire.Step{Operation: wire.Media}), isFinished || p.from > 0), lost)
+	return cmp.Or(p.send(ctx, wire.Flow, wire.Numbered(wire.Step{Operation: wire.Media}), p.isFinished() || p.from > 0), lost)
 }
 
 // sendInstead deletes an unfinished page, and sends the text as ordinary messages.
