@@ -24,13 +24,15 @@ const sendHintCapMs = 60_000
 type telegramAdapter struct {
 	release.Traits
 	Settings
+	// isBot marks the bot's own API client, on which timeoutSeconds only lengthens deadlines.
+	isBot bool
 }
 
 func newTelegram(s Settings) Adapter {
 	if s.Target.Has(release.RefusesOldKeys) {
 		s.TimeoutSeconds = 0
 	}
-	return telegramAdapter{s.Target.Traits, s}
+	return telegramAdapter{Traits: s.Target.Traits, Settings: s}
 }
 
 func (telegramAdapter) Service() server.Service { return server.Telegram }

@@ -11,6 +11,22 @@ import (
 // botClientLimitMs is the Bot API client's own limit on a whole attempt.
 const botClientLimitMs = 500_000
 
+// methodDeadlineMs is 0 for an operation that has none of its own.
+func methodDeadlineMs(op wire.Operation) int64 {
+	switch op {
+	case wire.Message:
+		return 60_000
+	case wire.Media:
+		return 30_000
+	case wire.Edit, wire.Delete:
+		return 15_000
+	case wire.Reaction:
+		return 10_000
+	default:
+		return 0
+	}
+}
+
 // call is one attempt's dealings with the HTTP client: its deadlines, and its upload.
 type call struct {
 	op                        wire.Operation
@@ -20,26 +36,25 @@ type call struct {
 
 func (t telegramAdapter) newCall(op wire.Operation) call {
 	if t.TimeoutSeconds > 0 {
-		return call{op: op, attemptLeftMs: t.deadlineMs(op)}
+		return call{op: op, attemptLeftMs: t.deadlineMs(wire.Message)}
 	}
 	return call{op: op, attemptLeftMs: botClientLimitMs}
 }
 
 // deadlineMs is how long one pass over the routes may stall.
 func (t telegramAdapter) deadlineMs(op wire.Operation) int64 {
+	configuredMs := wire.WholeMs(float64(t.TimeoutSeconds) * 1000)
 	switch {
-	case t.TimeoutSeconds > 0:
-		return wire.WholeMs(float64(t.TimeoutSeconds) * 1000)
+	case configuredMs > 0 && t.isBot:
+		return max(configuredMs, methodDeadlineMs(op))
+	case configuredMs > 0:
+		return configuredMs
 	case !t.Has(release.MethodDeadlines), op == wire.Message && t.Has(release.RichText):
 		return botClientLimitMs
-	case op == wire.Reaction:
-		return 10_000
-	case op == wire.Edit, op == wire.Delete:
-		return 15_000
-	case op == wire.Media:
-		return 30_000
-	case op == wire.Message || t.Has(release.DeadlineOnAllSends):
-		return 60_000
+	case methodDeadlineMs(op) > 0:
+		return methodDeadlineMs(op)
+	case t.Has(release.DeadlineOnAllSends):
+		return methodDeadlineMs(wire.Message)
 	}
 	return botClientLimitMs
 }

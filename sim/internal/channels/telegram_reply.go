@@ -16,8 +16,6 @@ import (
 )
 
 const (
-	// botDeadlineSeconds is the least that the bot's own API client waits for a message, whatever timeoutSeconds says.
-	botDeadlineSeconds = 60
 	// The characters in a message, in a caption, and in a block of block streaming.
 	telegramLimit, captionLimit, blockLimit = 4000, 1024, 1200
 )
@@ -29,9 +27,7 @@ var telegramMethods = map[wire.Operation]string{
 // asBot returns the sender as the bot's own API client has it: always throttled, with a deadline, and blind to the block.
 func (t telegramAdapter) asBot() telegramAdapter {
 	t.Traits, t.Policy = t.With(release.Throttle, release.MethodDeadlines), telegram.DefaultPolicy()
-	if t.TimeoutSeconds > 0 {
-		t.TimeoutSeconds = max(t.TimeoutSeconds, botDeadlineSeconds)
-	}
+	t.isBot = true
 	return t
 }
 
