@@ -90,8 +90,8 @@ func TestInputsAreToldWhatStopsThem(t *testing.T) {
 		{"check 43-secret-ref-unset.json", 0, []string{"may not start", "comes from GATEWAY_TOKEN_NOT_SET"}},
 		{"check 48-mcp-timeouts.json", 1, []string{"one.timeout is refused", "requestTimeoutMs", "one.connectTimeout", "connectionTimeoutMs"}},
 		{"check 49-mcp-url-unset.json", 0, []string{"may not start", "URL, but comes from MCP_URL_NOT_SET"}},
-		{"check 50-agent-singular.json", 1, []string{"refuses"}},
-		{"check 51-streaming-string.json", 1, []string{"channels.telegram.streaming must be an object"}},
+		{"check 50-agent-singular.json", 1, []string{"it belongs at agents.defaults"}},
+		{"check 51-streaming-string.json", 1, []string{"channels.telegram.streaming must be an object", "--fix moves it"}},
 		{"compare --config 42-no-gateway-mode.json", 0, []string{"may not start", "gateway has no mode"}},
 	} {
 		output, status := run(t, testkit.Path("testdata", "inputs"), strings.Fields(tc.command+" --openclaw 2026.9.6")...)

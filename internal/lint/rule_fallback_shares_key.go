@@ -17,15 +17,15 @@ var ruleFallbackSharesKey = Rule{
 		"  auth: { profiles: { \"openai:default\": { provider: \"openai\", mode: \"api_key\" } } },\n}",
 	Repair: "Add a fallback from another provider, or a second auth profile.",
 	check: func(p *pass) {
-		recovery, target := p.recovery()
 		for _, chain := range p.modelChains() {
-			if recovery == nil || len(chain.Models) < 2 || !p.hasOneCoolingKey(chain.Models[0], recovery) {
-				continue
-			}
 			fallbacks := chain.Models[1:]
 			shares := func(m models.Model) bool { return m.Provider == chain.Models[0].Provider }
 			first := slices.IndexFunc(fallbacks, shares)
 			if first < 0 {
+				continue
+			}
+			recovery, target := p.recovery()
+			if recovery == nil || !p.hasOneCoolingKey(chain.Models[0], recovery) {
 				continue
 			}
 			f := Finding{

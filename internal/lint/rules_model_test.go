@@ -6,6 +6,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/lint"
+	"github.com/retrylint/retrylint/internal/openclaw/provider"
 )
 
 func TestModelRules(t *testing.T) {
@@ -15,6 +16,8 @@ func TestModelRules(t *testing.T) {
 		oneProfile   = `, auth: {profiles: {x: {provider: "anthropic"}}}`
 		inlineKey    = `, models: {providers: {anthropic: {apiKey: "k"}}}`
 	)
+	opus := provider.CatalogOf(testkit.Target(t, "2026.9.6")).Aliased("opus")
+	builtInAlias := `agents: {defaults: {model: {primary: "` + opus + `", fallbacks: ["opus"]}, models: {"` + opus + `": {}}}}`
 	for _, tc := range []struct{ config, settings, on, want string }{
 		{`agents: {` + fallsBack + `, entries: {a: {}, b: {model: {primary: "openai/c"}}}}`, "", "2026.9.6", "warning agent-drops-fallbacks"},
 		{`agents: {` + fallsBack + `, entries: {b: {model: {primary: "openai/c", fallbacks: []}}}}`, "", "2026.9.6", ""},
@@ -22,6 +25,14 @@ func TestModelRules(t *testing.T) {
 		{`agents: {defaults: {model: {primary: "x", fallbacks: ["openai/b"]}, models: {"openai/b": {alias: "x"}}}}`, "", "documented",
 			"warning repeated-fallback"},
 		{sameProvider, "", "2026.9.6", ""},
+		{`agents: {defaults: {model: "opnai/gpt-5.4"}}`, "", "documented 2026.5.2 2026.7.1 2026.9.6", "warning needs-plugin"},
+		{`agents: {entries: {a: {model: {primary: "openai/a", fallbacks: ["acme/b"]}}}}`, "", "2026.9.6", "warning needs-plugin"},
+		{`agents: {defaults: {model: "acme/b"}}, plugins: {entries: {acme: {}}}`, "", "2026.9.6", ""},
+		{`agents: {defaults: {model: "acme/b"}}, models: {providers: {acme: {baseUrl: "http://a", models: []}}}`, "", "2026.9.6", ""},
+		{`agents: {defaults: {model: "${UNSET}/b"}}`, "", "2026.9.6", ""},
+		{`agents: {defaults: {model: "openai-codex/gpt-5.4"}}`, "", "2026.9.6", "warning needs-plugin"},
+		{`agents: {defaults: {model: "openai-codex/gpt-5.4"}}`, "", "2026.5.2", ""},
+		{builtInAlias, "", "2026.9.6", "warning repeated-fallback"},
 		{sameProvider + oneProfile, "", "documented 2026.7.1 2026.9.6", "warning fallback-shares-key"},
 		{sameProvider + `, auth: {order: {anthropic: ["x", "y"]}}`, "", "2026.9.6", ""},
 		{strings.Replace(sameProvider, `]`, `, "openai/c"]`, 1) + oneProfile, "", "2026.9.6", "note fallback-shares-key"},
@@ -42,7 +53,7 @@ func TestModelRules(t *testing.T) {
 		for version := range strings.FieldsSeq(tc.on) {
 			var got []string
 			for _, f := range lint.Check(c, testkit.Target(t, version), lint.Options{}) {
-				if strings.Contains(f.Rule, "fallback") || f.Rule == "ignored-setting" {
+				if strings.Contains(f.Rule, "fallback") || f.Rule == "ignored-setting" || f.Rule == "needs-plugin" {
 					got = append(got, string(f.Severity)+" "+f.Rule)
 				}
 			}

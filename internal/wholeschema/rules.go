@@ -2,7 +2,6 @@ package wholeschema
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
@@ -28,7 +27,7 @@ func (k *checker) beyondTable() {
 		k.references(agents)
 	}
 	k.refinements()
-	k.webSearch()
+	k.pluginNames()
 	if !unsound["models"] {
 		k.providers()
 	}
@@ -52,21 +51,27 @@ func (k *checker) breach(kind Kind, m *syntax.Member, path []string, problem, re
 	return f
 }
 
-// webSearch checks that the release, or a plugin that the config names, has the provider of web searches.
-func (k *checker) webSearch() {
-	m := k.config.Root.Get("tools", "web", "search").Member("provider")
-	if m == nil || len(k.table.Searches.Choices()) == 0 {
-		return
+// pluginNames checks the keys that name what the release, or else a plugin, must have.
+func (k *checker) pluginNames() {
+	check := func(pattern, what string, builtIn func() []string) {
+		Visit(k.config.Root, pattern, func(path []string, m *syntax.Member) {
+			id, known := k.text(m.Value)
+			names := builtIn()
+			if id == "" || !known || len(names) == 0 || slices.Contains(names, config.FoldID(id)) || k.config.Plugins().Has(id) {
+				return
+			}
+			problem := "the " + what + " " + safetext.Quoted(safetext.Key(id)) + " is not built in, so the config is refused unless a plugin has it"
+			repair := "if a plugin has it, name that in plugins.entries"
+			if meant, ok := suggest.Closest(id, names); ok {
+				repair = "did you mean " + meant + "?"
+			}
+			k.breach(NeedsPlugin, m, path, problem, repair).Doubt = ForeignPlugin
+		})
 	}
-	id, known := k.text(m.Value)
-	wasBundled := slices.ContainsFunc(keys.Recorded(), func(t *keys.Table) bool { return t.Searches.Offers(id) })
-	if id == "" || !known || k.table.Searches.Offers(strings.TrimSpace(id)) || k.config.Plugins().Has(id) ||
-		!wasBundled && k.hasForeignPlugin() {
-		return
-	}
-	k.breach(NeedsPlugin, m, []string{"tools", "web", "search", "provider"},
-		"the web search "+safetext.Quoted(id)+" is not built in, so the config is refused unless its plugin is installed",
-		"install the plugin and name it in plugins.entries, or else "+suggest.Advice(id, k.table.Searches.Strings())).Doubt = ForeignPlugin
+	check("tools.web.search.provider", "web search", k.table.Searches.Strings)
+	targets := func() []string { return append([]string{"last", "none", "owner"}, k.table.Channels()...) }
+	check("agents.defaults.heartbeat.target", "channel", targets)
+	check("agents.entries|list.*.heartbeat.target", "channel", targets)
 }
 
 func (k *checker) providers() {

@@ -111,6 +111,9 @@ func TestWhatIsInDoubt(t *testing.T) {
 		{foreign + `channels:{telegram:{a:1}}`, "2026.9.6", wholeschema.Certain},
 		{foreign + `channels:{telegran:{}}`, "2026.9.6", wholeschema.ForeignPlugin},
 		{`plugins:{load:{paths:["p"]}},channels:{Slack:{}}`, "2026.9.6", wholeschema.ForeignPlugin},
+		{`agents:{defaults:{heartbeat:{target:"telegran"}}}`, "2026.9.6", wholeschema.ForeignPlugin},
+		{foreign + `tools:{web:{search:{provider:"brave"}}}`, "2026.9.6", wholeschema.ForeignPlugin},
+		{`broadcast:{"+15550100":["b"]}`, "2026.7.1", wholeschema.Tolerated},
 		{`channels:{lime:{}}`, "2026.9.6", wholeschema.ForeignPlugin},
 		{`channels:{telegram:{dmPolicy:"open"}}`, "2026.9.6", wholeschema.Tolerated},
 	} {

@@ -3,6 +3,7 @@ package provider
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -19,9 +20,15 @@ type Catalog struct {
 
 // CatalogOf returns the target's catalog, or its nearest neighbour's.
 func CatalogOf(target release.Target) Catalog {
+	if known, found := catalogByVersion.Load(target.Version); found {
+		return known.(Catalog)
+	}
 	row, isExact := catalogs.row("catalog", target)
+	catalogByVersion.Store(target.Version, Catalog{isExact, row})
 	return Catalog{isExact, row}
 }
+
+var catalogByVersion sync.Map
 
 func (c Catalog) entry(list, key string) gjson.Result {
 	return c.row.Get(list + "." + gjson.Escape(key))
