@@ -206,8 +206,6 @@ func (a *app) fixAndCheck(o *checkOptions, loader config.Loader, path string) (r
 	const fewBlocks = 8
 	if o.alone && !lint.Has(checked.Findings, lint.Error) && len(c.Blocks()) <= fewBlocks {
 		summary, _ := whatif.Summarise(c, checked.Target.Version)
-		isUnused := func(s whatif.Sender) bool { return c.Root.Get("channels", s.Channel.Real()) == nil }
-		summary.Senders = slices.DeleteFunc(summary.Senders, isUnused)
 		r.InForce = render.InForce(summary)
 	}
 	return r

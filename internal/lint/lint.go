@@ -1,4 +1,4 @@
-// Package lint judges a loaded config by named rules, one to a file, and applies their fixes.
+// Package lint judges a loaded config by named rules, and applies their fixes.
 package lint
 
 import (

@@ -72,7 +72,7 @@ func (p *pass) isRead(b config.Block) bool {
 
 // simulate plays a script for a message on the target, without jitter.
 func (p *pass) simulate(chat channel.ID, policy retry.Policy, script string) sim.Result {
-	scenario := sim.Scenario{Release: p.target.Version, Channel: sim.Channel(chat), Script: script}
+	scenario := sim.Scenario{Release: p.target.Version, Channel: chat, Script: script}
 	if p.simulators[scenario] == nil {
 		// The rules' scripts are valid and short, so neither call can fail.
 		p.simulators[scenario], _ = sim.New(scenario)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/upgrade"
+	"github.com/retrylint/retrylint/internal/wholeschema"
 )
 
 // Verdict is what a release makes of a config as a whole.
@@ -37,7 +38,7 @@ func (r Result) Verdict() Verdict {
 
 // IsRefused reports whether the release refuses the config as it is. A comment can switch off a rule, but not a refusal.
 func (r Result) IsRefused() bool {
-	return Has(r.all, Error) || slices.ContainsFunc(r.faults, fault.Refused)
+	return Has(r.all, Error) || slices.ContainsFunc(r.faults, wholeschema.Finding.Refused)
 }
 
 // StartRisks returns the warnings of what may keep the gateway from starting.

@@ -64,7 +64,7 @@ func record(release, cache string, test bool) error {
 	if err != nil {
 		return err
 	}
-	drafts := append(others, draft)
+	drafts := slices.Concat(others, []keytable.Draft{draft})
 	reportChanges(keys.Read(keytable.Write(drafts...)), release)
 	return save(drafts)
 }
