@@ -59,7 +59,7 @@ func newScene(c *config.Config, in effective.Inputs) (*scene, error) {
 	}
 	if k.IsTunable() {
 		for _, f := range lint.PolicyWarnings(k.Channel(), k.Scenario().Policy, k.Target()) {
-			s.warnings = append(s.warnings, f.Rule+": "+f.Message)
+			s.warnings = append(s.warnings, f.Rule()+": "+f.Text)
 		}
 	}
 	return s, nil

@@ -23,7 +23,7 @@ func TestUnsavedFilesAreCheckedAndFixed(t *testing.T) {
 		main: `{ channels: { discord: { retry: { $include: "new/part.json5" } } } }`, part: "{ maxAttempts: 4 }",
 	})}
 	r, err := check.File(loader, main, check.Options{Release: "2026.7.1"})
-	if err != nil || len(r.Findings) != 2 || r.Findings[1].Rule != "unknown-key" || r.Findings[1].Span.File.Path != part {
+	if err != nil || len(r.Findings) != 2 || r.Findings[1].Rule() != "unknown-key" || r.Findings[1].Span.File.Path != part {
 		t.Fatalf("got %+v, %v", r.Findings, err)
 	}
 	repair, err := check.Fix(r.Config, check.Options{Release: "2026.7.1"}, false)

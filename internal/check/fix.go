@@ -43,12 +43,12 @@ func Fix(c *config.Config, o Options, unsafe bool) (Fixes, error) {
 		if repair.Obstacle != nil {
 			fault := lint.SyntaxFinding(repair.Obstacle)
 			remarks = append(remarks, fmt.Sprintf("Nothing is fixed until the syntax error at %s is mended: %s.", config.Place(fault.Span),
-				fault.Help))
+				fault.Repair))
 		}
 		refusal := f.gate.refusal(repair.After)
 		if refusal == nil {
 			for _, fixed := range repair.Unsafe {
-				remarks = append(remarks, "Unsafe fix for "+cmp.Or(safetext.Path(fixed.Path), fixed.Rule)+": "+fixed.Fix.Does+".")
+				remarks = append(remarks, "Unsafe fix for "+cmp.Or(safetext.Path(fixed.Path), fixed.Rule())+": "+fixed.Fix.Does+".")
 			}
 			return Fixes{Write{repair.Changes, repair.After}, repair.Fixed, remarks, f.gate}, nil
 		}
@@ -81,7 +81,7 @@ func (f Fixes) Outcome() string {
 	const listed = 20
 	text := "With this change, " + f.gate.target.Name() + " still finds " + human.Count(len(left), "error") + ":\n"
 	for _, finding := range left[:min(len(left), listed)] {
-		text += "  " + cmp.Or(safetext.Path(finding.Path), finding.Rule)
+		text += "  " + cmp.Or(safetext.Path(finding.Path), finding.Rule())
 		if finding.Fix != nil && finding.Fix.Unsafe {
 			text += " (--unsafe-fixes " + finding.Fix.Does + ")"
 		}
@@ -103,7 +103,7 @@ type fixer struct {
 
 // without applies the fixes of all findings but those that are left out.
 func (f *fixer) without(leftOut []lint.Finding) (lint.Repair, error) {
-	key := func(finding lint.Finding) string { return finding.Rule + "\x00" + strings.Join(finding.Path, "\x00") }
+	key := func(finding lint.Finding) string { return finding.Rule() + "\x00" + strings.Join(finding.Path, "\x00") }
 	isLeftOut := map[string]bool{}
 	for _, finding := range leftOut {
 		isLeftOut[key(finding)] = true

@@ -70,7 +70,7 @@ func (r Result) IsWhole() bool { return !r.options.RetryOnly }
 func (r Result) Items() item.List {
 	items, evidence := make(item.List, len(r.Findings)), r.Claim().Evidence
 	for i, f := range r.Findings {
-		items[i] = f.Item()
+		items[i] = f.Placed()
 		items[i].Evidence = evidence
 	}
 	return items

@@ -102,7 +102,7 @@ func (g gate) refusal(after *config.Config) error {
 	for _, f := range lint.Errors(after, g.target, g.options) {
 		key := errorKey(f)
 		if found[key]++; found[key] > g.before[key] {
-			return fmt.Errorf("%s would refuse the result: %s", g.target.Name(), f.Message)
+			return fmt.Errorf("%s would refuse the result: %s", g.target.Name(), f.Text)
 		}
 	}
 	return nil
@@ -114,5 +114,5 @@ func errorKey(f lint.Finding) string {
 		_, err := strconv.Atoi(key)
 		return err == nil
 	})
-	return f.Rule + "\x00" + strings.Join(path, "\x00")
+	return f.Rule() + "\x00" + strings.Join(path, "\x00")
 }

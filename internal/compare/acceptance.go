@@ -84,7 +84,7 @@ func Accept(c *config.Config, target release.Target) Acceptance {
 	checked := lint.Run(c, target, lint.Options{RetryOnly: target.IsDocumented()})
 	refusals := slices.DeleteFunc(slices.Clone(checked.Findings), func(f lint.Finding) bool { return f.Severity != lint.Error })
 	for _, f := range refusals {
-		a.Refusals = append(a.Refusals, Refusal{effective.OriginAt(f.Span), safetext.Path(f.Path) + " is refused [" + f.Rule + "]"})
+		a.Refusals = append(a.Refusals, Refusal{effective.OriginAt(f.Span), safetext.Path(f.Path) + " is refused [" + f.Rule() + "]"})
 	}
 	for _, b := range c.Blocks() {
 		if tuning := b.Tuning(); len(tuning) > 0 && target.Has(release.RefusesBlock) {
@@ -101,7 +101,7 @@ func Accept(c *config.Config, target release.Target) Acceptance {
 	}
 	a.Upgrade = upgradeOf(c, outlook, refusals)
 	for _, f := range checked.StartRisks() {
-		a.Upgrade.Blockers = append(a.Upgrade.Blockers, Refusal{effective.OriginAt(f.Span), f.Message})
+		a.Upgrade.Blockers = append(a.Upgrade.Blockers, Refusal{effective.OriginAt(f.Span), f.Text})
 	}
 	return a
 }
@@ -137,7 +137,7 @@ func upgradeOf(c *config.Config, o upgrade.Outlook, refusals []lint.Finding) *Up
 		for _, f := range refusals {
 			u.Gateway, u.Cause = upgrade.Unknown, upgrade.UntriedFaults
 			u.Keys = append(u.Keys, RefusedKey{
-				Origin: effective.OriginAt(f.Span), Path: safetext.Path(f.Path), Fate: fates.Unknown, Detail: f.Message, Fix: fixKind(f.Fix),
+				Origin: effective.OriginAt(f.Span), Path: safetext.Path(f.Path), Fate: fates.Unknown, Detail: f.Text, Fix: fixKind(f.Fix),
 			})
 		}
 	}

@@ -82,7 +82,7 @@ func TestTheBoundsBreakAnExpectationEvenIfNoRunIsFoundToShowIt(t *testing.T) {
 func TestAConfigMustBeARegularFile(t *testing.T) {
 	text := `{ version: 1, config: ".", tests: [{ name: "t", script: "503", expect: { maxRequests: 1 } }] }`
 	_, slips, err := expect.Load(config.Disk{}, &syntax.File{Text: text}, "")
-	if err != nil || len(slips) != 1 || slips[0].Message != ". is not a regular file" {
+	if err != nil || len(slips) != 1 || slips[0].Text != ". is not a regular file" {
 		t.Errorf("got %+v, %v", slips, err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
@@ -66,7 +67,7 @@ func Load(source config.Source, f *syntax.File, onRelease string) ([]Test, []lin
 		}
 	}
 	lint.Sort(l.findings, nil)
-	l.findings = slices.CompactFunc(l.findings, func(a, b lint.Finding) bool { return a.Span == b.Span && a.Message == b.Message })
+	l.findings = slices.CompactFunc(l.findings, func(a, b lint.Finding) bool { return a.Span == b.Span && a.Text == b.Text })
 	for i := range l.findings {
 		l.findings[i].Fix = nil // `test` has no --fix
 	}
@@ -82,7 +83,10 @@ type loader struct {
 }
 
 func (l *loader) reject(span syntax.Span, message string) {
-	l.findings = append(l.findings, lint.Finding{Rule: "invalid-value", Severity: lint.Error, Span: span, Message: safetext.Scrub(message)})
+	l.findings = append(l.findings, lint.Finding{
+		Item: item.Item{Topic: "invalid-value", Severity: lint.Error, Text: safetext.Scrub(message)},
+		Span: span,
+	})
 }
 
 // findDuplicates matters here because the earlier key, perhaps an expectation, would silently go unchecked.
@@ -91,7 +95,13 @@ func (l *loader) findDuplicates(n *syntax.Node) {
 	for _, m := range n.Members() {
 		if seen[m.Key] {
 			l.findings = append(l.findings, lint.Finding{
-				Rule: "duplicate-key", Severity: lint.Error, Span: m.KeySpan, Message: "duplicate key " + safetext.Key(m.Key), Help: "keep one",
+				Item: item.Item{
+					Topic:    "duplicate-key",
+					Severity: lint.Error,
+					Text:     "duplicate key " + safetext.Key(m.Key),
+					Repair:   "keep one",
+				},
+				Span: m.KeySpan,
 			})
 		}
 		seen[m.Key] = true

@@ -64,6 +64,6 @@ func (ds *directives) add(d directive) {
 // silences lets a whole-file directive in the main config cover its includes too.
 func (ds directives) silences(f Finding) bool {
 	file := f.Span.File
-	return len(ds.silenced) > 0 && (ds.silenced[silence{ds.main, wholeFile, f.Rule}] || ds.silenced[silence{file, wholeFile, f.Rule}] ||
-		ds.silenced[silence{file, file.Position(f.Span.Start).Line, f.Rule}])
+	return len(ds.silenced) > 0 && (ds.silenced[silence{ds.main, wholeFile, f.Rule()}] || ds.silenced[silence{file, wholeFile, f.Rule()}] ||
+		ds.silenced[silence{file, file.Position(f.Span.Start).Line, f.Rule()}])
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
@@ -86,7 +87,7 @@ func Validate(s *schema.Schema, root *syntax.Node) []Finding {
 	var findings []Finding
 	for _, f := range wholeschema.Validate(s, root) {
 		found := at(f.Span, f.Path, f.Message(), f.Repair)
-		found.Rule, found.Severity = ruleFor(f.Kind).Name, Error
+		found.Topic, found.Severity = item.Topic(ruleFor(f.Kind).Name), Error
 		findings = append(findings, found)
 	}
 	return findings
@@ -98,13 +99,13 @@ func (p *pass) describeInBlock(f fault, claimed map[string]bool) Finding {
 	found.aboutRetries = true
 	switch {
 	case f.Kind == wholeschema.UnknownKey:
-		found.Help, found.Fix = p.repairBlockKey(f, claimed)
+		found.Repair, found.Fix = p.repairBlockKey(f, claimed)
 	case f.Kind == wholeschema.OutOfRange:
-		found.Help, found.Fix = repairRange(f)
+		found.Repair, found.Fix = repairRange(f)
 	case isBlock(f.Path):
-		found.Help, found.Fix = p.repairBlockType(f)
+		found.Repair, found.Fix = p.repairBlockType(f)
 	default:
-		found.Help, found.Fix = p.repairNumber(f)
+		found.Repair, found.Fix = p.repairNumber(f)
 	}
 	return found
 }
@@ -127,10 +128,10 @@ func (p *pass) describe(f fault) (*Rule, Finding) {
 	}
 	found := at(f.Span, f.Path, f.Message(), "")
 	found.Severity, found.mayStop = severityOf(f), f.Doubt != wholeschema.Tolerated
-	found.Help, found.Fix = p.advise(f)
+	found.Repair, found.Fix = p.advise(f)
 	p.relateToRetries(&found, f)
 	if caveat := p.caveat(f); caveat != "" {
-		found.Help = cmp.Or(found.Help, "correct or remove it") + " (" + caveat + ")"
+		found.Repair = cmp.Or(found.Repair, "correct or remove it") + " (" + caveat + ")"
 	}
 	return ruleFor(f.Kind), found
 }

@@ -19,14 +19,12 @@ const (
 	Note    = item.Note    // worth knowing
 )
 
-// Finding is one thing to tell the user. Its texts are safe to print.
+// Finding is an item about a place in a config. Its topic is the name of its rule.
 type Finding struct {
-	Rule          string
-	Severity      Severity
-	Message, Help string
-	Path          []string
-	Span          syntax.Span
-	Fix           *Fix
+	item.Item
+	Path []string
+	Span syntax.Span
+	Fix  *Fix
 	// Private says that not even a masked excerpt of the source may be shown.
 	Private bool
 
@@ -34,11 +32,15 @@ type Finding struct {
 	mayStop      bool // a warning that may keep the gateway from starting
 }
 
-// Item returns f with its place, and the command that fixes it. Its topic is its rule.
-func (f Finding) Item() item.Item {
-	it := item.Item{Kind: item.Start, Severity: f.Severity, Topic: item.Topic(f.Rule), Text: f.Message, Repair: f.Help}
+// Rule returns the name of the rule that f breaks.
+func (f Finding) Rule() string { return string(f.Topic) }
+
+// Placed returns f's item with its kind, its line, and the command that fixes it.
+func (f Finding) Placed() item.Item {
+	it := f.Item
+	it.Kind = item.Start
 	it.File, it.Line = safetext.Escape(f.Span.File.Name), f.Span.File.Position(f.Span.Start).Line
-	if f.Rule == ruleUpgradeRemovesBlock.Name {
+	if f.Rule() == ruleUpgradeRemovesBlock.Name {
 		it.Kind = item.Upgrade
 	}
 	if f.Fix != nil {
@@ -51,8 +53,8 @@ func (f Finding) Item() item.Item {
 }
 
 // at starts a finding about the text at span, which path leads to.
-func at(span syntax.Span, path []string, message, help string) Finding {
-	return Finding{Span: span, Path: path, Message: message, Help: help}
+func at(span syntax.Span, path []string, text, repair string) Finding {
+	return Finding{Item: item.Item{Text: text, Repair: repair}, Span: span, Path: path}
 }
 
 // Fix is a repair that can be applied.

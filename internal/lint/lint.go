@@ -133,16 +133,16 @@ func (p *pass) run(rules []*Rule) Result {
 		}
 	}
 	findings := slices.DeleteFunc(p.findings, func(f Finding) bool {
-		return slices.Contains(p.options.Disabled, f.Rule) || p.directives.silences(f)
+		return slices.Contains(p.options.Disabled, f.Rule()) || p.directives.silences(f)
 	})
 	withholdPartialFixes(p.Config, findings)
 	Sort(findings, p.Files)
 	// A file that is included twice would be reported twice.
-	findings = slices.CompactFunc(findings, func(a, b Finding) bool { return a.Span == b.Span && a.Rule == b.Rule && a.Message == b.Message })
+	findings = slices.CompactFunc(findings, func(a, b Finding) bool { return a.Span == b.Span && a.Rule() == b.Rule() && a.Text == b.Text })
 
 	r := Result{Table: p.table, config: p.Config, all: findings, faults: p.faults}
 	for _, f := range findings {
-		if !p.options.RetryOnly || f.aboutRetries || slices.ContainsFunc(retryRules(), func(r *Rule) bool { return r.Name == f.Rule }) {
+		if !p.options.RetryOnly || f.aboutRetries || slices.ContainsFunc(retryRules(), func(r *Rule) bool { return r.Name == f.Rule() }) {
 			r.Findings = append(r.Findings, f)
 		} else if f.Severity == Error {
 			r.OtherErrors++
@@ -167,7 +167,7 @@ func PolicyWarnings(chat channel.ID, p retry.Policy, target release.Target) []Fi
 	text := fmt.Sprintf("{ channels: { %s: { %s } } }", chat, config.FormatBlock(p))
 	c, _ := config.Loader{}.Load(&syntax.File{Text: text})
 	// Whether replies go around the block depends on the rest of the config.
-	isOfPolicy := func(f Finding) bool { return f.Severity == Warning && f.Rule != ruleRepliesSkipBlock.Name }
+	isOfPolicy := func(f Finding) bool { return f.Severity == Warning && f.Rule() != ruleRepliesSkipBlock.Name }
 	return slices.DeleteFunc(Check(c, target, Options{RetryOnly: true}), func(f Finding) bool { return !isOfPolicy(f) })
 }
 
@@ -182,7 +182,7 @@ func Errors(c *config.Config, target release.Target, o Options) []Finding {
 func Blockers(c *config.Config, target release.Target) []Finding {
 	findings := Errors(c, target, Options{RetryOnly: true})
 	blocks := func(f Finding) bool {
-		return f.Rule != ruleRetiredBlock.Name && f.Rule != ruleRetiredSetting.Name && (f.Rule != ruleUnknownKey.Name || isInBlock(f.Path))
+		return f.Rule() != ruleRetiredBlock.Name && f.Rule() != ruleRetiredSetting.Name && (f.Rule() != ruleUnknownKey.Name || isInBlock(f.Path))
 	}
 	if slices.ContainsFunc(findings, blocks) {
 		return findings

@@ -3,6 +3,7 @@ package lint
 import (
 	"cmp"
 
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
@@ -60,7 +61,7 @@ func newPass(c *config.Config, target release.Target, o Options) *pass {
 }
 
 func (p *pass) report(f Finding) {
-	f.Rule, f.Severity = p.rule.Name, cmp.Or(f.Severity, p.rule.Severity)
+	f.Topic, f.Severity = item.Topic(p.rule.Name), cmp.Or(f.Severity, p.rule.Severity)
 	p.findings = append(p.findings, f)
 }
 

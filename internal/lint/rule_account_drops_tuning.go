@@ -36,10 +36,9 @@ var ruleAccountDropsTuning = Rule{
 			if len(dropped) == 0 {
 				continue
 			}
-			f := Finding{
-				Span: b.KeySpan, Path: b.Path(), Help: "repeat the channel's keys here: the two blocks are not merged",
-				Message: "this block replaces the channel's whole, so for this account " + strings.Join(dropped, "; "),
-			}
+			f := at(b.KeySpan, b.Path(),
+				"this block replaces the channel's whole, so for this account "+strings.Join(dropped, "; "),
+				"repeat the channel's keys here: the two blocks are not merged")
 			f.Fix = fix("copies them in", true, edit.Insert(b.Value.Span, entries...)...)
 			p.report(f)
 		}

@@ -20,11 +20,9 @@ var ruleAgentDropsFallbacks = Rule{
 			if chain.Forgone == nil {
 				continue
 			}
-			p.report(Finding{
-				Span: chain.agent.Entry.Member("model").KeySpan, Path: slices.Concat(chain.agent.Path, []string{"model"}),
-				Message: "the agent " + safetext.Key(chain.agent.ID) + " has no fallbacks: naming its own model drops those of agents.defaults",
-				Help:    "write model: { primary, fallbacks }, with an empty list if it is meant to have none",
-			})
+			p.report(at(chain.agent.Entry.Member("model").KeySpan, slices.Concat(chain.agent.Path, []string{"model"}),
+				"the agent "+safetext.Key(chain.agent.ID)+" has no fallbacks: naming its own model drops those of agents.defaults",
+				"write model: { primary, fallbacks }, with an empty list if it is meant to have none"))
 		}
 	},
 }

@@ -17,15 +17,15 @@ func checkDirectives(p *pass) {
 	const form = "write, for example: // retrylint-disable-next-line slow-send -- a reason"
 	for _, d := range p.directives.all {
 		if _, known := directiveVerbs[d.verb]; !known {
-			p.report(Finding{Span: d.span, Message: "this is not retrylint-disable, -disable-line or -disable-next-line", Help: form})
+			p.report(at(d.span, nil, "this is not retrylint-disable, -disable-line or -disable-next-line", form))
 			continue
 		}
 		if len(d.rules) == 0 {
-			p.report(Finding{Span: d.span, Message: "this comment names no rule", Help: form})
+			p.report(at(d.span, nil, "this comment names no rule", form))
 		}
 		for _, name := range d.rules {
 			if err := CanDisable(name); err != nil {
-				p.report(Finding{Span: d.span, Message: err.Error(), Help: form})
+				p.report(at(d.span, nil, err.Error(), form))
 				break
 			}
 		}

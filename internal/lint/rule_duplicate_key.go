@@ -25,10 +25,9 @@ var ruleDuplicateKey = Rule{
 				continue
 			}
 			line := d.Kept.KeySpan.File.Position(d.Kept.KeySpan.Start).Line
-			f := Finding{
-				Span: d.Lost.KeySpan, Path: d.Path, Help: "keep one: OpenClaw does not merge them",
-				Message: fmt.Sprintf("duplicate key %s: this one is ignored, as the one on line %d replaces it", safetext.Key(d.Lost.Key), line),
-			}
+			f := at(d.Lost.KeySpan, d.Path,
+				fmt.Sprintf("duplicate key %s: this one is ignored, as the one on line %d replaces it", safetext.Key(d.Lost.Key), line),
+				"keep one: OpenClaw does not merge them")
 			// A whole section may hold much besides retry settings, so only a person should merge it.
 			if same := d.Lost.Value.Text() == d.Kept.Value.Text(); same || slices.Contains(d.Path, config.BlockKey) {
 				f.Fix = blockRemoval(&d.Lost, !same)

@@ -28,16 +28,14 @@ var ruleFallbackSharesKey = Rule{
 			if recovery == nil || !p.hasOneCoolingKey(chain.Models[0], recovery) {
 				continue
 			}
-			f := Finding{
-				Span: fallbacks[first].At, Path: chain.fallbacksPath,
-				Message: "this fallback shares the primary's only key, so it is skipped after one 401 or billing error",
-				Help:    "add a fallback from another provider, or a second auth profile",
-			}
+			f := at(fallbacks[first].At, chain.fallbacksPath,
+				"this fallback shares the primary's only key, so it is skipped after one 401 or billing error",
+				"add a fallback from another provider, or a second auth profile")
 			if recovery.Cooldown(release.Overloaded).AllModels {
-				f.Message += ", and on " + target.Name() + " after one overload"
+				f.Text += ", and on " + target.Name() + " after one overload"
 			}
 			if slices.ContainsFunc(fallbacks, func(m models.Model) bool { return !shares(m) }) {
-				f.Severity, f.Help = Note, "the fallback from another provider answers then; a second auth profile would keep this one in play"
+				f.Severity, f.Repair = Note, "the fallback from another provider answers then; a second auth profile would keep this one in play"
 			}
 			p.report(f)
 		}

@@ -25,10 +25,9 @@ var ruleFragment = Rule{
 		if inner < 0 || slices.ContainsFunc(members, isTopLevel) {
 			return
 		}
-		p.report(Finding{
-			Span: wholeschema.Opening(p.Root), Help: "check the config that includes it",
-			Message: "this looks like a fragment of a config: " + members[inner].Key + " does not belong at the top level",
-		})
+		p.report(at(wholeschema.Opening(p.Root), nil,
+			"this looks like a fragment of a config: "+members[inner].Key+" does not belong at the top level",
+			"check the config that includes it"))
 	},
 }
 

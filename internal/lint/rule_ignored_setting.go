@@ -39,8 +39,9 @@ var ruleIgnoredSetting = Rule{
 func (p *pass) checkSettings(path string) {
 	f, err := p.ReadSettings(path)
 	if notJSON, is := errors.AsType[*config.SettingsError](err); is {
-		p.report(Finding{Span: notJSON.At, Message: notJSON.Cause + ", so OpenClaw ignores this whole file",
-			Help: "save it as a plain JSON object in UTF-8"})
+		p.report(at(notJSON.At, nil,
+			notJSON.Cause+", so OpenClaw ignores this whole file",
+			"save it as a plain JSON object in UTF-8"))
 	}
 	if f == nil {
 		return
@@ -68,10 +69,10 @@ func (p *pass) checkSetting(m syntax.Member, path []string, recovery *release.Re
 	if reads[key] || key == "retry.provider" || key == "retry.provider."+timeoutKey {
 		return
 	}
-	f := Finding{Span: m.KeySpan, Path: path, Message: "this key has no effect on a turn in " + target.Name(), Help: "remove it"}
+	f := at(m.KeySpan, path, "this key has no effect on a turn in "+target.Name(), "remove it")
 	meant, _ := suggest.Closest("retry.provider."+m.Key, []string{settings.MaxRetries.Key, settings.MaxRetryDelay.Key})
 	if reads[meant] {
-		f.Help = "the key that is read is " + meant
+		f.Repair = "the key that is read is " + meant
 	}
 	p.report(f)
 }

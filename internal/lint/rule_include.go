@@ -10,7 +10,7 @@ var ruleInclude = Rule{
 	Repair:  "Correct the path, which is relative to the including file. `~`, globs and variables are not expanded.",
 	check: func(p *pass) {
 		for _, f := range p.IncludeFaults {
-			p.report(Finding{Span: f.Span, Path: f.Path, Message: f.Message, Help: f.Help})
+			p.report(at(f.Span, f.Path, f.Message, f.Help))
 		}
 	},
 }

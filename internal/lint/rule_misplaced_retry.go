@@ -34,12 +34,12 @@ func (p *pass) misplaced(f fault, severity Severity) Finding {
 	found := at(f.Span, f.Path, name+" does not exist, so OpenClaw refuses the whole config", p.whatExistsInstead(f.Path[0], f.Member))
 	found.Severity, found.mayStop, found.Fix = severity, true, removal(f.Member, true)
 	if severity != Error {
-		found.Message = name + " does not exist in the nearest release that was checked, so it is probably refused"
+		found.Text = name + " does not exist in the nearest release that was checked, so it is probably refused"
 	}
 	switch {
 	case isBesideBlock(f.Path) && !p.retired():
 		// One at a time, as the first move may make the block that the next goes into.
-		found.Help, found.Fix = p.moveIntoBlock(f)
+		found.Repair, found.Fix = p.moveIntoBlock(f)
 		if p.givenBlock[f.Parent] && found.Fix != nil {
 			found.Fix.Edits = nil
 		}
@@ -47,7 +47,7 @@ func (p *pass) misplaced(f fault, severity Severity) Finding {
 	case !isRetryLike(f.Key()) && !isBesideBlock(f.Path):
 		// A setting that exists elsewhere is to be moved or renamed, and not removed.
 		if help, repair := p.advise(f); help != "" {
-			found.Help, found.Fix = help, repair
+			found.Repair, found.Fix = help, repair
 		}
 	}
 	return found

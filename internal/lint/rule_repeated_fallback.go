@@ -11,14 +11,14 @@ var ruleRepeatedFallback = Rule{
 	check: func(p *pass) {
 		for _, chain := range p.modelChains() {
 			for _, repeat := range chain.Repeats {
-				f := Finding{Span: repeat.At, Path: chain.fallbacksPath, Help: "remove it, or name another model"}
+				f := at(repeat.At, chain.fallbacksPath, "", "remove it, or name another model")
 				switch {
 				case len(chain.Models) == 1:
-					f.Message = "this fallback is the primary, so there is none, yet OpenClaw gives up as early as if there were"
+					f.Text = "this fallback is the primary, so there is none, yet OpenClaw gives up as early as if there were"
 				case repeat.Name() == chain.Models[0].Name():
-					f.Message = "this fallback is the primary, which is not tried again"
+					f.Text = "this fallback is the primary, which is not tried again"
 				default:
-					f.Message = "this fallback is already in the list, and is not tried again"
+					f.Text = "this fallback is already in the list, and is not tried again"
 				}
 				p.report(f)
 			}

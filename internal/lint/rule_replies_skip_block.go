@@ -40,17 +40,19 @@ func checkRepliesSkipBlock(p *pass) {
 		if !unreported[b.Member] {
 			continue
 		}
-		f := Finding{Span: b.KeySpan, Path: b.Path(), Help: `streaming: { mode: "off" } sends them through it; ` + effective.StreamingOffCost}
+		f := at(b.KeySpan, b.Path(),
+			"",
+			`streaming: { mode: "off" } sends them through it; `+effective.StreamingOffCost)
 		switch {
 		case !p.target.Has(release.FinalRepliesUseBlock):
-			f.Message = "on " + p.target.Name() + " the bot's replies ignore this block"
-			f.Help = "no setting changes that: only a later release does"
+			f.Text = "on " + p.target.Name() + " the bot's replies ignore this block"
+			f.Repair = "no setting changes that: only a later release does"
 		case !account.Previews():
 			continue
 		case delivery.Blocks != nil:
-			f.Message = fmt.Sprintf("the bot's replies go out by block streaming (%s), which ignores this retry block", delivery.Blocks)
+			f.Text = fmt.Sprintf("the bot's replies go out by block streaming (%s), which ignores this retry block", delivery.Blocks)
 		default:
-			f.Message = fmt.Sprintf("the bot's replies go out as previews, which ignore this block: streaming is %s (%s)",
+			f.Text = fmt.Sprintf("the bot's replies go out as previews, which ignore this block: streaming is %s (%s)",
 				delivery.Streaming, delivery.StreamingFrom)
 		}
 		unreported[b.Member] = false

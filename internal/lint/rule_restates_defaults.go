@@ -21,14 +21,13 @@ var ruleRestatesDefaults = Rule{
 			if channelTuned[b.Channel] || b.written != b.Channel.DefaultPolicy() {
 				continue
 			}
-			f := Finding{
-				Span: b.KeySpan, Path: b.Path(), Message: "every value in this block is the default",
-				Help: "deleting it changes nothing, and removes an obstacle to upgrading",
-			}
+			f := at(b.KeySpan, b.Path(),
+				"every value in this block is the default",
+				"deleting it changes nothing, and removes an obstacle to upgrading")
 			if p.IsSole(b.Member) {
 				f.Fix = removal(b.Member, !p.losesNothing(b.Block))
 			} else {
-				f.Help = "it hides or merges with another block, which would apply if only this one went"
+				f.Repair = "it hides or merges with another block, which would apply if only this one went"
 			}
 			p.report(f)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
@@ -33,9 +34,11 @@ var ruleRetiredBlock = Rule{
 				lost = "its settings are lost"
 			}
 			p.report(Finding{
+				Item: item.Item{
+					Text:   fmt.Sprintf("the retry block was retired in %s, and %s refuses it; %s", release.FirstRetired, p.target.Name(), lost),
+					Repair: "remove it; the built-in timings apply instead: " + strings.Join(config.Describe(b.Channel.DefaultPolicy()), ", "),
+				},
 				Span: b.KeySpan, Path: b.Path(), Fix: blockRemoval(b.Member, !p.losesNothing(b)),
-				Message: fmt.Sprintf("the retry block was retired in %s, and %s refuses it; %s", release.FirstRetired, p.target.Name(), lost),
-				Help:    "remove it; the built-in timings apply instead: " + strings.Join(config.Describe(b.Channel.DefaultPolicy()), ", "),
 			})
 		}
 	},

@@ -27,13 +27,13 @@ func (p *pass) retiredSetting(f fault, version string) Finding {
 	}
 	found := at(f.Span, f.Path, fmt.Sprintf("%s %s %s, which is a setting of %s", p.target.Name(), verb, safetext.Path(f.Path), version), "")
 	found.Severity, found.mayStop = severity, true
-	switch found.Help, found.Fix = p.migration(f); {
-	case found.Help != "":
+	switch found.Repair, found.Fix = p.migration(f); {
+	case found.Repair != "":
 	case release.Compare(version, p.table.Release) > 0:
 		// The file has most likely been migrated, and its stamp has not.
-		found.Help = "if you run that release, say so with --openclaw " + version
+		found.Repair = "if you run that release, say so with --openclaw " + version
 	default:
-		found.Help, found.Fix = "remove it", removal(f.Member, true)
+		found.Repair, found.Fix = "remove it", removal(f.Member, true)
 	}
 	return found
 }

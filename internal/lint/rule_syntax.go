@@ -8,6 +8,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
@@ -35,18 +36,29 @@ var ruleSyntax = Rule{
 func SyntaxFinding(e *syntax.Error) Finding {
 	if logs.IsLog(e.File.Text) {
 		return Finding{
-			Rule: "syntax", Severity: Error, Span: e.Span, Private: true,
-			Message: "this is a log, not a config", Help: "`retrylint explain FILE` finds the incidents in it",
+			Item: item.Item{
+				Topic:    "syntax",
+				Severity: Error,
+				Text:     "this is a log, not a config",
+				Repair:   "`retrylint explain FILE` finds the incidents in it",
+			},
+			Span: e.Span, Private: true,
 		}
 	}
-	f := Finding{Rule: "syntax", Severity: Error, Span: e.Span,
-		Message: fmt.Sprintf("expected %s; found %s", e.Expected, foundCharacter(e.Text()))}
-	f.Help = wholeFileHint(e)
-	if f.Help == "" {
-		f.Help, f.Fix = numberHint(e)
+	f := Finding{
+		Item: item.Item{
+			Topic:    "syntax",
+			Severity: Error,
+			Text:     fmt.Sprintf("expected %s; found %s", e.Expected, foundCharacter(e.Text())),
+		},
+		Span: e.Span,
 	}
-	if f.Help == "" {
-		f.Help = characterHint(e)
+	f.Repair = wholeFileHint(e)
+	if f.Repair == "" {
+		f.Repair, f.Fix = numberHint(e)
+	}
+	if f.Repair == "" {
+		f.Repair = characterHint(e)
 	}
 	return f
 }

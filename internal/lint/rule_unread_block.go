@@ -32,7 +32,7 @@ var ruleUnreadBlock = Rule{
 			if safetext.Key(b.Account.Key) == safetext.Hidden {
 				message, help = "this block is never read: OpenClaw does not find an account under this key", "give the account a short lower-case name"
 			}
-			p.report(Finding{Span: b.KeySpan, Path: b.Path(), Message: message, Help: help})
+			p.report(at(b.KeySpan, b.Path(), message, help))
 		}
 		p.otherChannels(func(path []string, m *syntax.Member) {
 			if p.table.HasChannel(path[1]) && len(p.table.At(path...)) > 0 {

@@ -22,12 +22,12 @@ var ruleUnreadableCap = Rule{
 		if !misread || !CapHasEffect(p.target) {
 			return
 		}
-		f := Finding{Span: v.Span, Path: []string{stainless.CapVariable}, Help: "write seconds as plain digits, such as 120, or off"}
+		f := at(v.Span, []string{stainless.CapVariable}, "", "write seconds as plain digits, such as 120, or off")
 		where := ""
 		if v.Span.File == nil {
 			f.Span, where = wholeschema.Opening(p.Files[0].Root), " in this shell's environment"
 		}
-		f.Message = fmt.Sprintf("%s is \"%s\"%s, which OpenClaw does not understand: the cap is %s s",
+		f.Text = fmt.Sprintf("%s is \"%s\"%s, which OpenClaw does not understand: the cap is %s s",
 			stainless.CapVariable, safetext.Setting(v.Value), where, human.Number(float64(limit)))
 		p.report(f)
 	},

@@ -24,7 +24,7 @@ func (p *pass) unsupported(f fault) Finding {
 	found := at(f.Span, f.Path, message, "remove it: "+p.whereItBelongs())
 	found.Severity, found.mayStop, found.Fix = timingSeverity(f), true, blockRemoval(f.Member, true)
 	if found.Severity != Error {
-		found.Help += " (" + p.caveat(f) + ")"
+		found.Repair += " (" + p.caveat(f) + ")"
 	}
 	return found
 }

@@ -17,10 +17,9 @@ var ruleUnusedCap = Rule{
 	Repair:    "Remove it. `retrylint policy` names the settings that shape a model turn.",
 	check: func(p *pass) {
 		if v := p.SDKCap(); v.Span.File != nil && v.Value != "" && !CapHasEffect(p.target) {
-			p.report(Finding{
-				Span: v.Span, Path: []string{stainless.CapVariable}, Help: "remove it; `retrylint policy` names the settings that shape a model turn",
-				Message: fmt.Sprintf("%s does nothing on %s, whose model calls skip the SDK's retries", stainless.CapVariable, p.target.Name()),
-			})
+			p.report(at(v.Span, []string{stainless.CapVariable},
+				fmt.Sprintf("%s does nothing on %s, whose model calls skip the SDK's retries", stainless.CapVariable, p.target.Name()),
+				"remove it; `retrylint policy` names the settings that shape a model turn"))
 		}
 	},
 }

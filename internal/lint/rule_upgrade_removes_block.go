@@ -25,10 +25,9 @@ var ruleUpgradeRemovesBlock = Rule{
 		}
 		for _, i := range first {
 			b := p.blocks[i]
-			p.report(Finding{
-				Span: b.KeySpan, Path: b.Path(), Help: "`retrylint compare --to latest` shows what an upgrade changes",
-				Message: "OpenClaw " + release.FirstRetired + " and later refuse retry blocks: an upgrade will need them removed",
-			})
+			p.report(at(b.KeySpan, b.Path(),
+				"OpenClaw "+release.FirstRetired+" and later refuse retry blocks: an upgrade will need them removed",
+				"`retrylint compare --to latest` shows what an upgrade changes"))
 		}
 	},
 }

@@ -53,8 +53,8 @@ func TestModelRules(t *testing.T) {
 		for version := range strings.FieldsSeq(tc.on) {
 			var got []string
 			for _, f := range lint.Check(c, testkit.Target(t, version), lint.Options{}) {
-				if strings.Contains(f.Rule, "fallback") || f.Rule == "ignored-setting" || f.Rule == "needs-plugin" {
-					got = append(got, string(f.Severity)+" "+f.Rule)
+				if strings.Contains(f.Rule(), "fallback") || f.Rule() == "ignored-setting" || f.Rule() == "needs-plugin" {
+					got = append(got, string(f.Severity)+" "+f.Rule())
 				}
 			}
 			if strings.Join(got, ", ") != tc.want {

@@ -32,7 +32,7 @@ func TestEachRuleFindsItsExample(t *testing.T) {
 		}
 		on, _ := r.ExampleTarget(c)
 		findings := lint.Check(c, on, lint.Options{})
-		if !slices.ContainsFunc(findings, func(f lint.Finding) bool { return f.Rule == r.Name && f.Severity == r.Severity && f.Help != "" }) {
+		if !slices.ContainsFunc(findings, func(f lint.Finding) bool { return f.Rule() == r.Name && f.Severity == r.Severity && f.Repair != "" }) {
 			t.Errorf("%s: got %+v", r.Name, findings)
 		}
 	}
@@ -76,7 +76,7 @@ func TestWhichRulesFire(t *testing.T) {
 			var got []string
 			for _, f := range lint.Check(parse(t, "{ channels: { "+tc.channels+" } }"), testkit.Target(t, version),
 				lint.Options{RetryOnly: true, Disabled: []string{"upgrade-removes-block", "replies-skip-block"}}) {
-				got = append(got, string(f.Severity)+" "+f.Rule)
+				got = append(got, string(f.Severity)+" "+f.Rule())
 			}
 			if strings.Join(got, ", ") != tc.want {
 				t.Errorf("%s on %s: got %q, want %q", tc.channels, version, got, tc.want)
@@ -96,7 +96,7 @@ func TestSyntaxHints(t *testing.T) {
 		"{a: {b: 1}": "line 1, column 1 is never closed", "{a: 'x\n'}": "close the string", "{}}": "too many", "{\u200b}": "delete it",
 	} {
 		if findings := lint.Check(parse(t, text), testkit.Target(t, "documented"), lint.Options{}); len(findings) != 1 ||
-			!strings.Contains(findings[0].Help, want) {
+			!strings.Contains(findings[0].Repair, want) {
 			t.Errorf("%q: got %+v, want help with %q", text, findings, want)
 		}
 	}
@@ -119,7 +119,7 @@ func TestTheCapIsAdvisedOnlyWhereItActs(t *testing.T) {
 	for version, want := range map[string]string{"documented": "unreadable-cap", "2026.8.1": "unreadable-cap", "2026.7.1": "unreadable-cap",
 		"2026.9.6": "unused-cap"} {
 		found := lint.Check(c, testkit.Target(t, version), lint.Options{})
-		if len(found) != 2 || found[1].Rule != want || strings.Contains(found[0].Help, stainless.CapVariable) != (want == "unreadable-cap") {
+		if len(found) != 2 || found[1].Rule() != want || strings.Contains(found[0].Repair, stainless.CapVariable) != (want == "unreadable-cap") {
 			t.Errorf("%s: got %+v", version, found)
 		}
 		turn, err := sim.New(sim.Scenario{Release: version, Channel: sim.OpenAI, Script: "429:retry-after=30", SDKCap: "5"})
@@ -181,7 +181,7 @@ func TestABlockThatRepliesGoAround(t *testing.T) {
 	} {
 		var got []string
 		for _, f := range lint.Check(parse(t, "{ channels: { telegram: { "+tc.telegram+" } } }"), testkit.Target(t, tc.on), lint.Options{}) {
-			if f.Rule == "replies-skip-block" {
+			if f.Rule() == "replies-skip-block" {
 				got = append(got, strings.Join(f.Path, "."))
 			}
 		}

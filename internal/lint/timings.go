@@ -72,8 +72,8 @@ func (p *pass) relateToRetries(found *Finding, f fault) {
 			if f.Value.Member(below.Key) == below {
 				name = safetext.Path(append(slices.Clip(f.Path), below.Key))
 			}
-			found.Message += ", so " + name + " is no setting"
-			found.Help = cmp.Or(found.Help, p.whatExistsInstead(f.Path[0], below))
+			found.Text += ", so " + name + " is no setting"
+			found.Repair = cmp.Or(found.Repair, p.whatExistsInstead(f.Path[0], below))
 		}
 	default:
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -72,7 +73,7 @@ func (w *workspace) diagnostics() map[string][]diagnostic {
 // diagnostic has only the finding's own words, and never a part of the source.
 func (v view) diagnostic(r *review, f lint.Finding) diagnostic {
 	d := diagnostic{
-		Range: v.between(f.Span.Start, f.Span.End), Code: f.Rule, Source: serverName, Message: strings.TrimSpace(f.Message + "\n" + f.Help),
+		Range: v.between(f.Span.Start, f.Span.End), Code: f.Rule(), Source: serverName, Message: strings.TrimSpace(f.Text + "\n" + f.Repair),
 	}
 	if r.Config.Root != nil && r.Target.Source == release.FromDefault {
 		d.Message += "\n" + r.Target.Claim(release.Config).String()
@@ -106,8 +107,12 @@ func errorsBehindIncludes(r *review) []lint.Finding {
 		}
 		if f, found := first[site.file.Path]; found {
 			marks = append(marks, lint.Finding{
-				Rule: f.Rule, Severity: lint.Error, Span: site.outermost,
-				Message: fmt.Sprintf("%s:%d: %s", safetext.Escape(filepath.Base(site.file.Name)), site.file.Position(f.Span.Start).Line, f.Message),
+				Item: item.Item{
+					Topic:    f.Topic,
+					Severity: lint.Error,
+					Text:     fmt.Sprintf("%s:%d: %s", safetext.Escape(filepath.Base(site.file.Name)), site.file.Position(f.Span.Start).Line, f.Text),
+				},
+				Span: site.outermost,
 			})
 		}
 	}

@@ -83,7 +83,7 @@ func (s *server) execute(c command) (*struct{}, error) {
 }
 
 func (w *workspace) action(r *review, f lint.Finding) codeAction {
-	subject := f.Rule
+	subject := f.Rule()
 	if len(f.Path) > 0 {
 		subject = safetext.Key(f.Path[len(f.Path)-1])
 	}

@@ -82,7 +82,7 @@ func findings(checked check.Result, flags []string) (start, rest []item.Item) {
 		it = withFlags(it, flags)
 		switch {
 		case it.Kind == item.Upgrade: // compare says it better
-		case it.Severity == item.Error || slices.ContainsFunc(stops, func(s lint.Finding) bool { return s.Rule == f.Rule && s.Span == f.Span }):
+		case it.Severity == item.Error || slices.ContainsFunc(stops, func(s lint.Finding) bool { return s.Topic == f.Topic && s.Span == f.Span }):
 			start = append(start, it)
 		case it.Severity == item.Note:
 			it.Kind, it.Topic = item.Risk, Remark

@@ -40,7 +40,7 @@ func (t *Tuning) cautions(k *whatif.Case) (cautions item.List) {
 	}
 	if k.IsTunable() {
 		for _, f := range lint.PolicyWarnings(k.Channel(), tuned.Simulator.Policy(), k.Target()) {
-			add(true, f.Message+" ["+f.Rule+"]")
+			add(true, f.Text+" ["+f.Rule()+"]")
 		}
 		add(tuned.Previews() && k.Channel().StreamsByDefault() && tuned.Simulator.Policy() != k.Simulator.Policy(),
 			"while streaming is "+tuned.Value(settings.Streaming)+", a reply meets the retry block only after its preview has failed")

@@ -38,7 +38,7 @@ func Rule(w io.Writer, r *lint.Rule) error {
 	if err != nil {
 		return err
 	}
-	findings := slices.DeleteFunc(lint.Check(c, target, lint.Options{}), func(f lint.Finding) bool { return f.Rule != r.Name })
+	findings := slices.DeleteFunc(lint.Check(c, target, lint.Options{}), func(f lint.Finding) bool { return f.Rule() != r.Name })
 	var output bytes.Buffer
 	report.Findings(&output, report.Locate(findings, report.ConfigExcerpts), paint.Palette{})
 	indent := func(text string) string {

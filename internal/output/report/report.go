@@ -93,7 +93,7 @@ func Locate(findings []lint.Finding, excerpts Excerpts) []Finding {
 			end = syntax.Position{Line: start.Line, Column: start.Column + 1}
 		}
 		located[i] = Finding{
-			Rule: f.Rule, Severity: f.Severity, Message: f.Message, Help: f.Help, Path: safetext.Path(f.Path),
+			Rule: f.Rule(), Severity: f.Severity, Message: f.Text, Help: f.Repair, Path: safetext.Path(f.Path),
 			File: file.Name, Line: start.Line, Column: start.Column, EndLine: end.Line, EndColumn: end.Column,
 		}
 		if f.Fix != nil {
