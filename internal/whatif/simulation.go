@@ -51,6 +51,8 @@ type Simulation struct {
 	// tell how it ends. It has only the warnings that are its own. ThenUnknown says why it is missing.
 	Then        *Simulation `json:"then,omitempty"`
 	ThenUnknown string      `json:"then_unknown,omitempty"`
+	// IsPortable asks for files to be named so that a page does not change with the working directory, or when lines move.
+	IsPortable bool `json:"-"`
 }
 
 // Timeline runs the case once.

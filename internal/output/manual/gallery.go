@@ -27,12 +27,15 @@ type Gallery struct {
 
 // timeline writes a simulation's table, below its picture if pictures are wanted.
 func (g *Gallery) timeline(p page.Page, name string, s *whatif.Simulation) {
+	for part := s; part != nil; part = part.Then {
+		part.IsPortable = true
+	}
 	if g.Dir != "" {
 		var svg strings.Builder
-		render.TimelineSVG(&svg, name, portable(s))
+		render.TimelineSVG(&svg, name, s)
 		p.Raw(fmt.Sprintf("![%s](%s)", page.Plain.On(name).Markdown(), g.link(g.add(name, PictureMark+svg.String()))))
 	}
-	render.Requests(p, portable(s))
+	render.Requests(p, s)
 }
 
 func (g *Gallery) add(name, svg string) (path string) {

@@ -43,11 +43,14 @@ func policyLine(p retry.Policy) string { return strings.Join(config.Describe(p),
 
 func conditions(s *whatif.Simulation) string {
 	parts := []string{configName(s.Config), policyLine(s.Policy)}
+	if s.IsPortable && s.Config != "" {
+		parts[0] = configName(filepath.Base(s.Config))
+	}
 	switch {
 	case s.Chain != nil:
 		parts[1] = wholeSettings(s)
 	case s.SDKCap != nil:
-		parts[1] = capLine(s.SDKCap)
+		parts[1] = capLine(s)
 	case !s.Channel.HasBlock():
 		parts[1] = wholeSettings(s)
 	default:
@@ -62,7 +65,9 @@ func conditions(s *whatif.Simulation) string {
 	return strings.Join(parts, "; ")
 }
 
-func capLine(c *effective.Cap) string { return fmt.Sprintf("SDK cap %s (%s)", c.Value(), c.Origin) }
+func capLine(s *whatif.Simulation) string {
+	return fmt.Sprintf("SDK cap %s (%s)", s.SDKCap.Value(), place(s.SDKCap.Origin, s))
+}
 
 // wholeSettings names what shapes a reply or a turn beyond its first send or call, with where each was set.
 func wholeSettings(s *whatif.Simulation) string {
@@ -71,21 +76,29 @@ func wholeSettings(s *whatif.Simulation) string {
 		parts = append(parts, shapeWords(*s.Shape))
 	}
 	if d := s.Delivery; d != nil {
-		parts = append(parts, fmt.Sprintf("streaming %s (%s)", d.Streaming, nearby(d.StreamingFrom, s.Config)))
+		parts = append(parts, fmt.Sprintf("streaming %s (%s)", d.Streaming, place(d.StreamingFrom, s)))
 		if d.Blocks != nil {
-			parts = append(parts, fmt.Sprintf("block streaming (%s)", nearby(*d.Blocks, s.Config)))
+			parts = append(parts, fmt.Sprintf("block streaming (%s)", place(*d.Blocks, s)))
 		}
 		if d.Webhook != nil {
-			parts = append(parts, fmt.Sprintf("a webhook (%s)", nearby(*d.Webhook, s.Config)))
+			parts = append(parts, fmt.Sprintf("a webhook (%s)", place(*d.Webhook, s)))
 		}
 	}
 	if s.Chain != nil {
-		parts = chainSettings(s.Chain, s.Config)
+		parts = chainSettings(s)
 		if s.SDKCap.Source != effective.ByDefault {
-			parts = append(parts, capLine(s.SDKCap))
+			parts = append(parts, capLine(s))
 		}
 	}
 	return strings.Join(parts, "; ")
+}
+
+// place returns an origin as s shows it.
+func place(o effective.Origin, s *whatif.Simulation) effective.Origin {
+	if s.IsPortable {
+		return Portable(o, s.Config)
+	}
+	return nearby(o, s.Config)
 }
 
 // nearby names a file from the config's folder, which the line above has given.
@@ -97,10 +110,9 @@ func nearby(o effective.Origin, configName string) effective.Origin {
 	return o
 }
 
-func chainSettings(chain *effective.Chain, configName string) []string {
-	at := func(text string, o effective.Origin) string {
-		return fmt.Sprintf("%s (%s)", text, nearby(o, configName))
-	}
+func chainSettings(s *whatif.Simulation) []string {
+	chain := s.Chain
+	at := func(text string, o effective.Origin) string { return fmt.Sprintf("%s (%s)", text, place(o, s)) }
 	var models, settings []string
 	for _, m := range chain.Models {
 		models = append(models, at(m.Name, m.Origin))
