@@ -42,7 +42,8 @@ var presets = []preset{
 	{"Outage in mid-stream", sim.Telegram, channel.Reply, "ok@8s ENOTFOUND@30s", streamed.With(settings.StreamsFor, "10000")},
 	{"Streaming to a group", sim.Telegram, channel.Reply, "ok", streamed.With(settings.StreamsFor, "30000").With(settings.Group, "true")},
 	{"Anthropic down", sim.Anthropic, channel.Run, "529:on=anthropic@10m", none},
-	{"Out of credit, then topped up", sim.Anthropic, channel.Run, "400:body=billing:on=anthropic@2m", settings.Of(settings.TurnsAt, "0,5m,12m")},
+	{"Out of credit, then topped up", sim.Anthropic, channel.Run, "400:body=billing:on=anthropic@2m",
+		settings.Of(settings.TurnsAt, "0,5m,12m")},
 	{"Gemini's per-minute limit", "google", channel.Run, "429:body=rate:on=google@20s", none},
 }
 
@@ -54,7 +55,8 @@ func openingScript(s *scene) string {
 	case s.Scenario().Operation == channel.Reply:
 		return "ECONNREFUSED@3m"
 	}
-	return presets[slices.IndexFunc(presets, func(p preset) bool { return p.channel == s.Channel() || !p.channel.IsChat() && !isChat(s) })].script
+	return presets[slices.IndexFunc(presets,
+		func(p preset) bool { return p.channel == s.Channel() || !p.channel.IsChat() && !isChat(s) })].script
 }
 
 // presetShown returns the index of the preset that the inputs amount to, or -1.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -99,12 +100,18 @@ func (m *model) waterfall() []string {
 	if m.baseline != nil {
 		lines = append(lines, m.baselineRow(c))
 	}
+	spare := height - len(inView)
 	height += len(lines)
 	for offset, row := range inView {
 		if m.revealed > 0 && row.Request >= m.revealed {
 			break
 		}
-		lines = append(lines, m.row(c, row, offset == 0))
+		rowLines := strings.Split(m.row(c, row, offset == 0), "\n")
+		if extra := len(rowLines) - 1; extra <= spare { // a reason goes on below its row while there are lines to spare
+			lines, spare = append(lines, rowLines...), spare-extra
+		} else {
+			lines = append(lines, strings.TrimRight(rowLines[0], " ")+"…")
+		}
 	}
 	return append(fit(lines, height), m.legendLine(c, inView))
 }
@@ -151,7 +158,10 @@ func (m *model) line(c chart, label string, t track, flag, why string) string {
 	}
 	line := pad(label, c.labelWidth()) + " " + m.paintTrack(t) + m.ink.Caution.On(pad(flag, flagColumn))
 	if c.why > 0 {
-		line += " " + m.ink.Faint.On(pad(why, c.why))
+		margin := " "
+		for part := range strings.SplitSeq(page.Wrap(why, c.why-1), "\n") {
+			line, margin = line+margin+m.ink.Faint.On(part), "\n"+strings.Repeat(" ", m.width-c.why+1)
+		}
 	}
 	return line
 }
@@ -248,7 +258,8 @@ func (m *model) skipFolded(from int) {
 func (m *model) keepSelectionInView() {
 	rows, height := m.shown.rows, m.listHeight()
 	m.selected = max(0, min(m.selected, m.visibleRequests()-1))
-	first, _ := slices.BinarySearchFunc(rows, m.selected, func(r render.Row, request int) int { return r.Request + max(0, r.Count-1) - request })
+	first, _ := slices.BinarySearchFunc(rows, m.selected,
+		func(r render.Row, request int) int { return r.Request + max(0, r.Count-1) - request })
 	at := first + slices.IndexFunc(rows[first:], func(r render.Row) bool { return r.Kind == render.RequestRow })
 	last := at
 	for last+1 < len(rows) && rows[last+1].Kind != render.RequestRow {

@@ -241,10 +241,13 @@ func adviceByHand(k *whatif.Case, q whatif.Search) string {
 		switch {
 		case remedy.Value(settings.ProviderTimeout) != k.Value(settings.ProviderTimeout):
 			advice += ", but would also cut off any answer that takes longer to begin"
+			if k.Runtime().IfInstalled {
+				advice += ", and moves the model from " + k.Runtime().Name + " to the built-in runtime"
+			}
 		case len(remedy.Fallbacks()) > len(k.Fallbacks()):
 			advice += " (try it with --fallback)"
 		}
-		return advice
+		return strings.Join(append([]string{advice}, fallbackLost(k, remedy.Case)...), "; ")
 	}
 	if scripted, err := k.WithScript(q.Scripts[0]); err == nil && scripted.IsCutByDeadline() {
 		return "if Telegram is only slow, as with a large upload, a longer channels.telegram.timeoutSeconds, such as " +

@@ -190,6 +190,9 @@ func (k *Case) Effect(f fault.Step, probes []Remedy) (Effect, error) {
 		e.MayDuplicate, e.EarlyRetry, e.Failover = low.MayDuplicate, low.EarlyRetry, low.Failover
 	}
 	if low.Outcome != sim.Delivered && probes != nil {
+		if f.Kind != fault.Timeout && f.Kind != fault.ConnectTimeout {
+			probes = slices.DeleteFunc(slices.Clone(probes), func(p Remedy) bool { return p.isDeadline })
+		}
 		endless.addSettings(&e, low, probes)
 	}
 	return e, nil
@@ -240,9 +243,12 @@ func (k *Case) addArrival(e *Effect, f fault.Step, b sim.Bounds) {
 func (k *Case) addSettings(e *Effect, before sim.Result, probes []Remedy) {
 	waitsLonger := false
 	for _, p := range probes {
-		s, err := p.Simulator.WithScript(k.Scenario().Script)
 		// Several changes together are named only if none does it alone.
-		if err != nil || slices.Contains(e.Settings, p.Name) || p.isCombined && len(e.Settings) > 0 {
+		if slices.Contains(e.Settings, p.Name) || p.isCombined && len(e.Settings) > 0 {
+			continue
+		}
+		s, err := p.Simulator.WithScript(k.Scenario().Script)
+		if err != nil {
 			continue
 		}
 		after := quickest(s)

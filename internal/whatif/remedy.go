@@ -21,6 +21,8 @@ type Remedy struct {
 	Name       string
 	from       *Case
 	isCombined bool
+	// isDeadline says that it bears only on a request that takes time.
+	isDeadline bool
 }
 
 // Change is one setting's change. From is null if it was not set.
@@ -133,7 +135,7 @@ func (k *Case) Probes() []Remedy {
 	probes := []Remedy{}
 	add := func(name string, values settings.Values, isCombined bool) {
 		if other, err := prepared(k.Setup.WithScript("").With(values)); err == nil {
-			probes = append(probes, Remedy{other, name, k, isCombined})
+			probes = append(probes, Remedy{other, name, k, isCombined, slices.ContainsFunc(values.Chosen(), isDeadline)})
 		}
 	}
 	var patient settings.Values
@@ -156,6 +158,10 @@ func (k *Case) Probes() []Remedy {
 		}
 	}
 	return probes
+}
+
+func isDeadline(s *settings.Setting) bool {
+	return s == settings.TelegramTimeout || s == settings.ProviderTimeout
 }
 
 // byMagnitude orders values by their numbers. A word, such as off, comes last.

@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/effective"
@@ -12,6 +13,7 @@ import (
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/retry"
+	"github.com/retrylint/retrylint/sim"
 )
 
 // Survey is the settings in force on each channel, account and agent, and what the common faults do there.
@@ -87,6 +89,12 @@ func TakeSurvey(c *config.Config, in effective.Inputs, all bool) (*Survey, error
 	turns, missing := Turns(c, in)
 	if !all {
 		senders = InUse(senders, turns, in)
+		if missing != nil && !errors.Is(missing, sim.ErrNoStory) { // single calls would say nothing of a chain that is at fault
+			senders = slices.DeleteFunc(senders, func(g Group) bool { return !g.Channel().IsChat() })
+		}
+	}
+	if len(senders)+len(turns) == 0 {
+		return nil, missing
 	}
 	s := SurveyOf(senders, turns, all)
 	s.SDKCap, s.Fixed, s.CapUnused = first.Cap(), first.Target().Has(release.RefusesBlock), !settings.SDKCap.IsReadBy(first.Target())
@@ -204,18 +212,20 @@ type Summary struct {
 
 // Summarise says what a config puts in force on a release, by default its own.
 func Summarise(c *config.Config, onRelease string) (Summary, error) {
-	groups, err := Senders(c, effective.Inputs{Release: onRelease})
+	in := effective.Inputs{Release: onRelease, IsSurvey: true}
+	groups, err := ConfiguredChats(c, in)
 	if err != nil {
 		return Summary{}, err
 	}
 	var summary Summary
 	for _, g := range groups {
-		if g.Channel().HasBlock() && g.IsConfigured() {
+		if g.Channel().HasBlock() {
 			summary.Senders = append(summary.Senders, g.sender())
 		}
 	}
-	if limit := groups[0].Cap(); limit.Source != effective.ByDefault {
-		summary.SDKCap, summary.CapUnused = &limit, !settings.SDKCap.IsReadBy(groups[0].Target())
+	setup, err := effective.Resolve(c, in)
+	if err == nil && setup.Cap().Source != effective.ByDefault {
+		summary.SDKCap, summary.CapUnused = new(setup.Cap()), !settings.SDKCap.IsReadBy(setup.Target())
 	}
-	return summary, nil
+	return summary, err
 }

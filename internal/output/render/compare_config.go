@@ -156,7 +156,8 @@ func (v ComparisonView) refusedKeys(p page.Page, c *compare.Comparison) {
 			if key.File == c.Config {
 				place = "line " + strconv.Itoa(key.Line)
 			}
-			p.Bullet(page.Code.On(key.Path), page.Faint.On(" ("+place+")"), page.Join("; ", page.Plain.On(": "+key.Detail), page.Plain.On(key.Instead)))
+			p.Bullet(page.Code.On(key.Path), page.Faint.On(" ("+place+")"),
+				page.Join("; ", page.Plain.On(": "+key.Detail), page.Plain.On(key.Instead)))
 		}
 		more(p, len(group.keys)-shown)
 	}

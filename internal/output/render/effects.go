@@ -97,7 +97,7 @@ func survival(e whatif.Effect) string {
 	text := human.BriefAtMost(e.SurvivesMs)
 	switch {
 	case e.SurvivesMs == 0:
-		text = "no outage"
+		text = "0 s"
 	case e.AtLeast || e.SurvivesMore:
 		text += " or more"
 	}
@@ -232,7 +232,9 @@ func turnVerdict(t *whatif.Table) (string, page.Style) {
 	if e.SurvivesMs == 0 {
 		failure = "a turn fails in any overload"
 	}
-	switch {
+	switch runtime := t.Case.Runtime(); {
+	case runtime.Name != "" && !runtime.IfInstalled:
+		return "its model runs in " + runtime.Name + ", which retries by itself, so the times below may be far out.", page.Caution
 	case len(t.Chain.Models) == 1:
 		return "there is no fallback, so " + failure + " at " + provider + ".", page.Caution
 	case !slices.ContainsFunc(t.Chain.Models, func(m effective.Model) bool { return m.Provider != provider }):

@@ -55,6 +55,9 @@ func (v SurveyView) Verdicts() (verdicts []page.Text) {
 		text, style := turnVerdict(t)
 		add(v.turnName(t), text, style)
 	}
+	if v.TurnsUnknown != "" {
+		add("A turn cannot be simulated", v.TurnsUnknown, page.Bad)
+	}
 	for _, s := range v.Channels {
 		id := s.Case.Channel()
 		noun, effects := "send", ofOperation(s.Faults, id.DefaultOperation())
@@ -181,11 +184,8 @@ func (v SurveyView) Closing() {
 		}
 		v.Line(page.Strong.On("SDK wait cap:"), page.Plain.On(" "+limit.Value()+" ("), v.place(limit.Origin).And(about))
 	}
-	if v.TurnsUnknown != "" {
-		v.Say(page.Caution, "A table of whole turns is missing: "+v.TurnsUnknown+".")
-	}
 	v.Say(page.Faint, SurvivesLegend)
-	if slices.ContainsFunc(v.Channels, func(s whatif.Sender) bool { return s.Reply == nil }) && len(v.Turns) == 0 {
+	if slices.ContainsFunc(v.Channels, func(s whatif.Sender) bool { return s.Reply == nil }) && len(v.Turns) == 0 && v.TurnsUnknown == "" {
 		v.Say(page.Faint, NotSimulated+" Name your release with --openclaw to see the rest.")
 	}
 	if v.Fixed && slices.ContainsFunc(v.Channels, func(s whatif.Sender) bool { return s.Case.Channel().HasBlock() }) {

@@ -80,9 +80,10 @@ func tuningEvidence(p page.Page, t *tune.Tuning, warnings, caveats item.List) {
 
 func tuningVerdict(p page.Page, t *tune.Tuning) {
 	met := len(slices.DeleteFunc(slices.Clone(t.Goals), func(g tune.GoalResult) bool { return g.After == nil }))
+	isUnlikeFirst := func(g tune.GoalResult) bool { return g.Reason != t.Goals[0].Reason || g.Advice != t.Goals[0].Advice }
 	share := fmt.Sprintf(" for only %d of the %d outages", met, len(t.Goals))
 	switch {
-	case t.Proposal == nil && len(t.Goals) == 1:
+	case t.Proposal == nil && !slices.ContainsFunc(t.Goals, isUnlikeFirst):
 		p.Line((page.Strong | page.Bad).On("No setting will do:").And(" " + t.Reason + "."))
 		return
 	case t.Proposal == nil:
