@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/output/page"
@@ -40,6 +41,6 @@ func (c *card) subject(s whatif.Subject) {
 	for _, notice := range s.Warnings {
 		c.say("Note: " + notice.Text + ".")
 	}
-	s.OpenClaw.Remark = c.remark
+	s.OpenClaw.Remark = cmp.Or(s.OpenClaw.Remark, c.remark)
 	c.say(s.OpenClaw.String() + ".")
 }

@@ -161,7 +161,9 @@ func (v SurveyView) Turn(t *whatif.Table) {
 
 // TurnNotes returns the sentences that go below a turn's table.
 func TurnNotes(t *whatif.Table) (notes []string) {
-	notes = append(notes, t.Chain.Notes...)
+	if t.Chain != nil {
+		notes = append(notes, t.Chain.Notes...)
+	}
 	if t.WindowMs > 0 {
 		notes = append(notes, joinPhrases("However high maxRetries is, a model is retried for at most "+human.Spoken(t.WindowMs),
 			phrase{t.WindowSparesRateLimits, "unless it is rate-limited"})+".")
