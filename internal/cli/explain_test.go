@@ -56,7 +56,8 @@ func TestReplaysDoWhatTheGatewayDid(t *testing.T) {
 				}
 			}
 			for _, got := range found {
-				if isAmended := strings.Contains(got.Command, "--fallback") || strings.Contains(got.Command, "--max-retries"); isAmended && flags[0] == "--config" {
+				isAmended := strings.Contains(got.Command, "--fallback") || strings.Contains(got.Command, "--max-retries")
+				if isAmended && flags[0] == "--config" {
 					t.Errorf("%s: the gateway's own config needs no flags: %s", c.ID, got.Command)
 				}
 			}
@@ -105,7 +106,8 @@ func BenchmarkExplain(b *testing.B) {
 			b.SetBytes(int64(len(log)))
 			b.ReportAllocs()
 			for b.Loop() {
-				if status := Main([]string{"explain", "--no-config", "--format", format, "-"}, bytes.NewReader(log), io.Discard, io.Discard); status != 0 {
+				args := []string{"explain", "--no-config", "--format", format, "-"}
+				if status := Main(args, bytes.NewReader(log), io.Discard, io.Discard); status != 0 {
 					b.Fatal("exit status", status)
 				}
 			}

@@ -48,7 +48,8 @@ const searchBudget = whatif.FullBudget / 20
 func needsAdvice(seen *logs.Incident, a *answer) bool {
 	if turn := seen.Turn; turn != nil {
 		// With /model in force, the config's chain was not the turn's.
-		return a.reproduces && !seen.Pinned && turn.Outcome != logs.Unknown && turn.Calls[0].Outcome == logs.Failed
+		return a.reproduces && !seen.Pinned && seen.Ending != logs.KeyDisabled && turn.Outcome != logs.Unknown &&
+			turn.Calls[0].Outcome == logs.Failed
 	}
 	return a.reproduces && (seen.Outcome == logs.Failed || seen.Outcome == logs.Parked)
 }
@@ -138,7 +139,8 @@ func adviseFallback(k *whatif.Case) []Advice {
 	if err != nil || play(longer).Outcome != sim.Delivered || !play(longer).FellBack {
 		return nil
 	}
-	return advice(Yes, remedy.String()+" would have answered "+afterAbout(play(longer).LastRequestMs)+", if it was up", longer.Command(), Fallback)
+	text := remedy.String() + " would have answered " + afterAbout(play(longer).LastRequestMs) + ", if it was up"
+	return advice(Yes, text, longer.Command(), Fallback)
 }
 
 // adviseSoonerFallback speaks only of a wait that a person in a chat would notice.

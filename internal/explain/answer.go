@@ -29,8 +29,10 @@ const (
 // A 429 for a spent allowance, for one, is not the simulator's 429.
 func isPlayable(seen *logs.Incident) bool {
 	switch seen.Cause {
-	case logs.RateLimit, logs.Overloaded, logs.ServerError, logs.Network, logs.Timeout, logs.Refused, logs.TokenRevoked:
+	case logs.RateLimit, logs.Overloaded, logs.ServerError, logs.Network, logs.Timeout, logs.Refused, logs.TokenRevoked, logs.StreamCut:
 		return true
+	case logs.UsageLimit:
+		return lastFault(seen).Status == 429
 	case logs.KeyRefused, logs.Billing, logs.BadRequest, logs.UnknownModel:
 		last := lastFault(seen)
 		return logs.ModelCause(last.Status) == seen.Cause && last.Status != 0 || last.Body != ""
@@ -55,7 +57,7 @@ type answer struct {
 	next     []Advice
 }
 
-func (x *Explainer) answer(seen *logs.Incident, s setting) *answer {
+func (x *Explainer) answer(seen *logs.Incident, s gateway) *answer {
 	key := answerKey(seen, s)
 	if a, known := x.answers[key]; known {
 		return a
@@ -104,14 +106,14 @@ func (a *answer) describe() {
 }
 
 // answerKey has all that an answer depends on.
-func answerKey(seen *logs.Incident, s setting) string {
+func answerKey(seen *logs.Incident, s gateway) string {
 	words, calls := []string{s.release.Version}, []*logs.Incident{seen}
 	if turn := seen.Turn; turn != nil {
 		words, calls = append(words, turn.Agent, string(turn.Outcome), turn.AnsweredBy), turn.Calls
 	}
 	for _, c := range calls {
 		words = append(words, string(c.Kind), string(c.Channel), c.Model, c.Account, c.FailoverTo, string(c.Outcome), string(c.Cause),
-			strconv.FormatBool(c.Pinned), strconv.FormatBool(c.Partial),
+			c.LockedBy.String(), strconv.FormatBool(c.Pinned), strconv.FormatBool(c.Partial),
 			strconv.Itoa(int(c.Ending)), strconv.Itoa(c.MaxRetries), strconv.Itoa(c.Rotations), strconv.FormatBool(c.Restarted))
 		for _, f := range c.Faults {
 			words = append(words, f.String(), strconv.FormatBool(f.Guessed))
@@ -120,11 +122,11 @@ func answerKey(seen *logs.Incident, s setting) string {
 	return strings.Join(words, " ")
 }
 
-func (s setting) inputs() effective.Inputs {
+func (s gateway) inputs() effective.Inputs {
 	return effective.Inputs{Release: s.release.Version, Seed: effective.DefaultSeed}
 }
 
-func replayFirstOnly(seen *logs.Incident, _ setting, why error) *answer {
+func withoutReplay(seen *logs.Incident, why error) *answer {
 	return &answer{script: fault.Script(callSteps(seen)...), problem: "there is no replay: " + why.Error()}
 }
 

@@ -113,10 +113,11 @@ func Place(s logs.Span, namesFile bool) string {
 }
 
 // addFacts puts in what the log says of this failure beside its cause.
-func (c *Cause) addFacts(end logs.Time, g setting) {
+func (c *Cause) addFacts(end logs.Time, g gateway) {
 	if c.Answer != "" && c.Answer != string(c.Cause) && c.Variant == "" {
 		c.Text += " (" + c.Answer + ")"
 	}
+	locked, _ := c.Until.Since(end)
 	switch {
 	case c.Shape != "":
 		c.Text = strings.TrimPrefix("["+c.Subsystem+"] ", "[] ") + c.Shape
@@ -126,8 +127,8 @@ func (c *Cause) addFacts(end logs.Time, g setting) {
 		c.Text += " at " + human.Rough(c.Limit.Milliseconds())
 	case c.Partial:
 		c.Text += ", and only its first part arrived"
-	case c.Until.Clock(end) != "" && c.Ongoing:
-		c.Text += ", and its key is held back until " + c.Until.Clock(end)
+	case locked > 0 && c.Ongoing:
+		c.Text += ", and its key is locked until " + c.Until.Clock(end)
 	case c.IsChat && c.Outcome == logs.Parked && c.Variant == "":
 		c.Text, c.Repair = c.Text+", and waits in the queue", "OpenClaw sends it again once it can connect; look at the network"
 	case c.IsChat && c.Outcome == logs.Failed && wordingOf(c.Finding).passes && c.Variant == "":

@@ -20,7 +20,11 @@ func causeLog(t *testing.T, id string) string {
 func TestTheWordsForEachCase(t *testing.T) {
 	var out strings.Builder
 	for _, c := range testkit.CauseCases(t) {
-		r := explainText(t, "", "", c.Text)
+		x := New(load(t, ""), Options{})
+		if err := x.Read("log", strings.NewReader(c.Text)); err != nil {
+			t.Fatal(err)
+		}
+		r := x.Report()
 		fmt.Fprintln(&out, c.ID)
 		for _, cause := range r.Causes {
 			fmt.Fprintf(&out, "  %s %s: %s (%s)\n", cause.Severity, cause.Cause, cause.Text, cause.When)
@@ -48,14 +52,15 @@ func TestEveryClassHasItsWords(t *testing.T) {
 }
 
 func TestNoReplayOrAdviceForWhatCannotBePlayed(t *testing.T) {
-	for _, id := range []string{"context-overflow-9.6", "empty-answer-9.6", "unknown-model-9.6", "no-api-key", "feishu-reply-failed"} {
+	for _, id := range []string{"context-overflow-9.6", "empty-answer-9.6", "no-api-key", "feishu-reply-failed", "plan-limit-9.6"} {
 		if got := explainText(t, "", "", causeLog(t, id)).Recent[0]; got.Command != "" || got.Next != nil {
 			t.Errorf("%s: %+v", id, got)
 		}
 	}
 	pinned := strings.ReplaceAll(causeLog(t, "override-disables-fallbacks"), "github-copilot", "openai")
 	_, free, _ := strings.Cut(pinned, "\n")
-	if with, without := explainText(t, "", "", pinned).Recent[0], explainText(t, "", "", free).Recent[0]; with.Next != nil || without.Next == nil {
+	with, without := explainText(t, "", "", pinned).Recent[0], explainText(t, "", "", free).Recent[0]
+	if with.Next != nil || without.Next == nil {
 		t.Errorf("under /model: %+v; without it: %+v", with.Next, without.Next)
 	}
 }
@@ -64,6 +69,22 @@ func TestAPartlyLostReplyIsReplayedAsOne(t *testing.T) {
 	got := explainText(t, "", "", causeLog(t, "long-reply-part-lost-9.6")).Recent[0]
 	if !got.Reproduces || !strings.HasSuffix(got.Command, "--chunks 2 ok 502") {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestALockedKeyIsReplayedAfterTheTurnThatLockedIt(t *testing.T) {
+	config := testkit.Read(t, testkit.Path("testdata", "logs", "gateway-9.6", "openclaw.json"))
+	got := explainText(t, config, "2026.9.6", recorded(t, "9.6-model-401-and-model-401-again-console")).Recent[1]
+	if !got.Reproduces || !strings.Contains(got.Command, "--turns-at") || !strings.HasSuffix(got.Command, " 401") {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestACutStreamIsReplayedAsOne(t *testing.T) {
+	for _, id := range []string{"stream-cut-7.1", "stream-cut-9.6"} {
+		if got := explainText(t, "", "", causeLog(t, id)).Recent[0]; !got.Reproduces || !strings.Contains(got.Command, ":after=text") {
+			t.Errorf("%s: %+v", id, got)
+		}
 	}
 }
 

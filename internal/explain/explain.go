@@ -76,7 +76,7 @@ type Explainer struct {
 	total   int
 	tallies map[Tally]int
 
-	gateways map[logs.Release]setting
+	gateways map[logs.Release]gateway
 	answers  map[string]*answer
 	// advised counts the answers that have next steps, and limited says that some incident went without either.
 	advised int
@@ -85,7 +85,7 @@ type Explainer struct {
 
 // New returns an explainer. The names of the logs that it reads must be fit to print.
 func New(c *config.Config, o Options) *Explainer {
-	x := &Explainer{config: c, options: o, tallies: map[Tally]int{}, gateways: map[logs.Release]setting{}, answers: map[string]*answer{}}
+	x := &Explainer{config: c, options: o, tallies: map[Tally]int{}, gateways: map[logs.Release]gateway{}, answers: map[string]*answer{}}
 	x.Reader = logs.NewReader(o.Since, func(found *logs.Incident) {
 		x.count(found)
 		x.recent = append(x.recent, found)
@@ -143,7 +143,7 @@ func (x *Explainer) Report() *Report {
 }
 
 // notes returns what is wrong with the logs or the config, and makes the report less than whole.
-func (x *Explainer) notes(summary logs.Summary, g setting) (notes []string) {
+func (x *Explainer) notes(summary logs.Summary, g gateway) (notes []string) {
 	note := func(applies bool, format string, values ...any) {
 		if applies {
 			notes = append(notes, fmt.Sprintf(format, values...))
@@ -152,7 +152,8 @@ func (x *Explainer) notes(summary logs.Summary, g setting) (notes []string) {
 	understood, background := 0, 0
 	for _, f := range summary.Files {
 		understood, background = understood+f.Understood, background+f.Background
-		note(f.CutAt > 0, "the lines of %s are cut at %d columns, so causes may be missing or vague; save it whole, as with `> FILE`", f.Name, f.CutAt)
+		note(f.CutAt > 0, "the lines of %s are cut at %d columns, so causes may be missing or vague; save it whole, as with `> FILE`",
+			f.Name, f.CutAt)
 	}
 	note(understood == 0 && len(summary.Findings) == 0, "no line is one that OpenClaw prints about a message; is this the gateway's log?")
 	note(understood > 0 && summary.LacksWarnings,

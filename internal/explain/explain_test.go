@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -92,7 +91,7 @@ func TestNextSteps(t *testing.T) {
 
 func TestAReplayThatDiffersSaysSo(t *testing.T) {
 	got := explainText(t, "", "2026.7.1", recorded(t, "9.6-model-529-twice-file")).Recent[0]
-	if got.Reproduces || !slices.ContainsFunc(got.Notes, func(note string) bool { return strings.Contains(note, "does not go as the log did") }) {
+	if got.Reproduces || !strings.Contains(strings.Join(got.Notes, " "), "does not go as the log did") {
 		t.Errorf("%+v", got)
 	}
 }

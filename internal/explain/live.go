@@ -77,7 +77,8 @@ func ParseSince(text string, now time.Time) (time.Time, error) {
 	if ms, err := human.ParseMs(text); err == nil && text[len(text)-1] > '9' {
 		return now.Add(-time.Duration(ms) * time.Millisecond), nil
 	}
-	for _, layout := range [...]string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
+	layouts := []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04", time.DateOnly}
+	for _, layout := range layouts {
 		if at, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
 			return at, nil
 		}

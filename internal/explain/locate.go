@@ -18,7 +18,8 @@ import (
 
 // DefaultDirs are where OpenClaw logs unless the config says: its own directory or, if it cannot have that, the user's.
 func DefaultDirs() []string {
-	return []string{"/tmp/openclaw", filepath.Join(os.TempDir(), "openclaw-"+strconv.Itoa(os.Getuid())), filepath.Join(os.TempDir(), "openclaw")}
+	fallback := filepath.Join(os.TempDir(), "openclaw")
+	return []string{"/tmp/openclaw", fallback + "-" + strconv.Itoa(os.Getuid()), fallback}
 }
 
 // Locate returns the logs that OpenClaw has written from since on, oldest first. If since is zero,

@@ -36,20 +36,20 @@ func (r Release) Origin() string {
 	return "by default, as neither the log nor a config says; --openclaw names yours"
 }
 
-// setting is the release and the config that replays are run against.
-type setting struct {
+// gateway is the release and the config that replays are run against.
+type gateway struct {
 	release Release
 	target  release.Target
 	config  *config.Config
 }
 
-func (x *Explainer) gateway(clues logs.Release) setting {
+func (x *Explainer) gateway(clues logs.Release) gateway {
 	s, known := x.gateways[clues]
 	if known {
 		return s
 	}
 	target, guessed := x.target(clues)
-	s = setting{Release{target.Claim(release.Config), guessed}, target, x.config}
+	s = gateway{Release{target.Claim(release.Config), guessed}, target, x.config}
 	if x.options.Release != "" && clues.Eras != 0 && clues.Eras&logs.ErasOf(target.Version) == 0 {
 		s.release.Remark = "the log reads like another release's"
 	}
@@ -108,7 +108,8 @@ func neverLogged(r Release) []string {
 	hidden := []string{"a failed send that a retry cured, or how many attempts a send took"}
 	era := logs.ErasOf(r.Version)
 	if era != logs.From9 || r.Source == release.FromDefault {
-		hidden = append(hidden, `a streamed reply that is lost to a 502 or a reset, on 2026.7.1 and its like; streaming.mode "off" or logging.level "debug" shows it`)
+		hidden = append(hidden, `a streamed reply that is lost to a 502 or a reset, on 2026.7.1 and its like; `+
+			`streaming.mode "off" or logging.level "debug" shows it`)
 	}
 	if era == logs.Before8 {
 		hidden = append(hidden, `on 2026.6.9 and before, a model's failure that the SDK's own retry cured, unless logging.level is "debug"`)

@@ -15,7 +15,7 @@ import (
 // endless outlasts the attempts of any sensible policy.
 const endless = 100
 
-func replayReply(seen *logs.Incident, s setting) *answer {
+func replayReply(seen *logs.Incident, s gateway) *answer {
 	steps := callSteps(seen)
 	if len(seen.Faults) == 0 || steps == nil {
 		return &answer{problem: noAnswer}
@@ -37,7 +37,7 @@ func replayReply(seen *logs.Incident, s setting) *answer {
 	}
 	k, err := whatif.Resolve(s.config, in)
 	if err != nil {
-		return replayFirstOnly(seen, s, err)
+		return withoutReplay(seen, err)
 	}
 	// The lines show whether the reply was streamed, whatever the config says today.
 	if seen.Channel == channel.Telegram && k.Previews() != (seen.Kind == logs.Preview) {
@@ -50,11 +50,12 @@ func replayReply(seen *logs.Incident, s setting) *answer {
 	a := &answer{script: fault.Script(steps...)}
 	a.replay, err = k.WithScript(a.script)
 	if err != nil {
-		return replayFirstOnly(seen, s, err)
+		return withoutReplay(seen, err)
 	}
 	result, err := a.replay.Simulator.Result(a.replay.Draws())
 	isOver := seen.Outcome == logs.Delivered || seen.Outcome == logs.Failed
-	a.reproduces = err == nil && (!isOver || string(result.Outcome) == string(seen.Outcome)) && seen.Partial == (result.Seen == sim.SeenPartial)
+	a.reproduces = err == nil && (!isOver || string(result.Outcome) == string(seen.Outcome)) &&
+		seen.Partial == (result.Seen == sim.SeenPartial)
 	if !a.reproduces {
 		a.problem = differs(a.replay)
 	}

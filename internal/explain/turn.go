@@ -13,7 +13,7 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/models"
-	"github.com/retrylint/retrylint/internal/openclaw/release"
+
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
@@ -21,17 +21,20 @@ import (
 
 // replayTurn looks for the inputs under which the simulator makes the very requests that the log shows.
 // It tries the config as it is, and only then what the log says of the chain and its settings.
-func replayTurn(turn *logs.Turn, s setting) *answer {
+func replayTurn(turn *logs.Turn, s gateway) *answer {
 	in := s.inputs()
 	in.Operation = channel.Run
 	var steps []fault.Step
 	for _, call := range turn.Calls {
 		own := callSteps(call)
 		if own == nil {
-			return &answer{problem: "the log does not show what the fault was, so there is no replay"}
+			return &answer{problem: noAnswer}
 		}
 		if call.Ending == logs.KeyDisabled && len(turn.Calls) == 1 {
-			return replayDisabledKey(turn, s)
+			return replayLockedKey(turn, s)
+		}
+		if call.Cause == logs.UsageLimit {
+			own[len(own)-1] = own[len(own)-1].WithBody("usage")
 		}
 		steps = append(steps, own...)
 	}
@@ -54,23 +57,33 @@ func replayTurn(turn *logs.Turn, s setting) *answer {
 		}
 		first = cmp.Or(first, k)
 	}
-	if first == nil {
-		return replayFirstOnly(turn.Calls[0], s, firstErr)
+	switch {
+	case slices.ContainsFunc(turn.Calls, func(call *logs.Incident) bool { return call.Cause == logs.UsageLimit }):
+		return &answer{problem: cannotPlay} // the simulator has no such wording for this provider
+	case first == nil:
+		return withoutReplay(turn.Calls[0], firstErr)
 	}
 	return &answer{replay: first, problem: differs(first)}
 }
 
-// replayDisabledKey stands the earlier failure in for the turn, as every simulated turn starts with its keys fresh.
-func replayDisabledKey(turn *logs.Turn, s setting) *answer {
+// replayLockedKey replays a turn that made no request as the second of two, after the one whose failure locked the key.
+func replayLockedKey(turn *logs.Turn, s gateway) *answer {
 	call, earlier := *turn.Calls[0], *turn
-	call.Faults, call.Ending = []logs.Fault{{Step: fault.HTTP(401)}}, logs.Unexplained
+	call.Faults, call.Ending = []logs.Fault{call.LockedBy}, logs.Unexplained
 	earlier.Calls = []*logs.Incident{&call}
 	a := replayTurn(&earlier, s)
-	a.problem = cmp.Or(a.problem, "this turn made no request, so the replay is of the earlier failure, guessed to be a 401")
-	return a
+	if !a.reproduces {
+		return a
+	}
+	if both := resolved(s.config, a.replay.Inputs().With(settings.TurnsAt, "0,10s")); both != nil {
+		if timeline, err := both.Simulator.Run(both.Draws()); err == nil && len(timeline.Turns) == 2 && timeline.Turns[1].RequestCount == 0 {
+			return &answer{replay: both, reproduces: true}
+		}
+	}
+	return &answer{problem: "a replay needs the config that has the locked key: name it with --config"}
 }
 
-func candidates(turn *logs.Turn, s setting, in effective.Inputs, steps []fault.Step) []effective.Inputs {
+func candidates(turn *logs.Turn, s gateway, in effective.Inputs, steps []fault.Step) []effective.Inputs {
 	var all []effective.Inputs
 	c, first := s.config, turn.Calls[0]
 	for _, agent := range likelyAgents(turn, s) {
@@ -109,13 +122,10 @@ func candidates(turn *logs.Turn, s setting, in effective.Inputs, steps []fault.S
 
 func sameInputs(a, b effective.Inputs) bool { return reflect.DeepEqual(a, b) }
 
-func (s setting) models() models.Resolver {
-	target, _ := release.Parse(s.release.Version, release.FromFlag)
-	return models.For(s.config, target)
-}
+func (s gateway) models() models.Resolver { return models.For(s.config, s.target) }
 
 // likelyAgents are those whose chain starts with the model that failed first. The default one is "".
-func likelyAgents(turn *logs.Turn, s setting) []string {
+func likelyAgents(turn *logs.Turn, s gateway) []string {
 	const most = 4
 	var ids []string
 	first := turn.Calls[0]

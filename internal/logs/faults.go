@@ -90,7 +90,8 @@ func isFailing(status int) bool { return status >= 400 && status <= 599 }
 
 // amend adds what a later line says of the same request.
 func (f *Fault) amend(later *event) {
-	isBetter := later.fault.isExact && !f.isExact && !later.isEcho && later.fault.Cause != InternalError
+	isBetter := later.fault.isExact && !f.isExact && !later.isEcho && later.fault.Cause != InternalError ||
+		f.Cause == KeyRefused && later.fault.Cause == LoginExpired
 	if isBetter || !f.isKnown() && later.fault.isKnown() {
 		f.Class, f.isExact = later.fault.Class, later.fault.isExact
 	}
@@ -160,6 +161,9 @@ func (e *event) readModelError(text, reason string) {
 		e.fault = named(kind)
 	case words.class.Cause == Network:
 		e.fault = anyNetwork
+	case e.fault.Cause == StreamCut:
+		e.fault.Step, e.fault.Guessed = fault.Named(fault.SocketClosed), true
+		e.fault.After = fault.AfterText
 	}
 	// OpenClaw locks the key after what it takes for a billing error, whatever else the words say.
 	if e.fault.isExact = words.role == modelWords || reason == "billing"; words.role == modelWords {

@@ -70,6 +70,8 @@ type Incident struct {
 	Faults  []Fault
 	Outcome Outcome
 	Ending  Ending
+	// LockedBy is the earlier answer that had disabled the key, if the log has it.
+	LockedBy Fault
 	// FailoverTo is the provider/model that was tried next.
 	FailoverTo string
 	// MaxRetries is the budget of retries, if the log shows one.

@@ -105,7 +105,8 @@ func scan(log io.Reader, file *File, emit func([]parsedLine)) (end Time, err err
 	}
 	switch err := blocks.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return end, fmt.Errorf("line %d is longer than the limit of 1 MiB; `cut -b -100000 FILE | retrylint explain -` reads past it", file.Lines+1)
+		const advice = "`cut -b -100000 FILE | retrylint explain -` reads past it"
+		return end, fmt.Errorf("line %d is longer than the limit of 1 MiB; %s", file.Lines+1, advice)
 	case err == nil && isBlank:
 		return end, errors.New("it is empty")
 	default:

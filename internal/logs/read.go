@@ -58,9 +58,10 @@ type Reader struct {
 
 	requests []event // failed model requests that no turn has claimed yet
 	turns    []*turn
-	asked    []event  // chats that are waiting for an answer
-	pinned   []string // runs whose fallbacks are switched off
-	answered Time     // the last success of a model
+	asked    []event   // chats that are waiting for an answer
+	locking  *Incident // the last call that failed on its key or its credit
+	pinned   []string  // runs whose fallbacks are switched off
+	answered Time      // the last success of a model
 
 	replies []*reply          // those that are not yet tied to an entry of the queue
 	queue   map[string]*reply // the others, by the entry's id

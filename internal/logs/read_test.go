@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	failed529 = "[model-fetch] response provider=anthropic api=anthropic-messages model=m status=529 elapsedMs=9 dispatcher=new contentType=application/json\n"
-	netError  = "Network request for 'sendMessage' failed!\n"
+	failed529 = "[model-fetch] response provider=anthropic api=anthropic-messages model=m status=529 elapsedMs=9 " +
+		"dispatcher=new contentType=application/json\n"
+	netError = "Network request for 'sendMessage' failed!\n"
 )
 
 func agentEnd(run string) string {
@@ -64,7 +65,8 @@ func TestPastes(t *testing.T) {
 			"anthropic/m [] failed; openai/g [500] failed",
 		},
 		"another profile answers": {
-			agentEnd("a") + "embedded run failover decision: runId=a stage=assistant decision=rotate_profile reason=overloaded from=anthropic/m profile=sha256:1\noutbound send ok accountId=a chatId=5",
+			agentEnd("a") + "embedded run failover decision: runId=a stage=assistant decision=rotate_profile reason=overloaded " +
+				"from=anthropic/m profile=sha256:1\noutbound send ok accountId=a chatId=5",
 			"anthropic/m [529] delivered",
 		},
 		"only the retry lines": {
@@ -82,6 +84,11 @@ func TestPastes(t *testing.T) {
 		"a host out of reach": {
 			"[model-fetch] error provider=a model=m causeCode=EHOSTUNREACH\n" + "embedded run agent end: provider=a model=m",
 			"a/m [EHOSTUNREACH] unknown",
+		},
+		"an error that OpenClaw rewords": {
+			"[telegram] sendMessage failed: Call to 'sendMessage' failed! (400: Bad Request: chat not found)\n" +
+				"[telegram] final reply failed: OutboundDeliveryError: Telegram send failed: chat not found (chat_id=5).",
+			"telegram [400] failed",
 		},
 		"a lone send":                 {"[telegram] sendMessage failed: " + netError, "telegram [ECONNRESET] unknown"},
 		"typing":                      {"[telegram] sendChatAction failed: " + netError, ""},
@@ -105,7 +112,8 @@ func TestPastes(t *testing.T) {
 			"discord [502] failed",
 		},
 		"the queue's budget": {
-			"telegram final reply failed: " + netError + "sendMessage failed: " + netError + "x: retry failed for entry e1: " + netError + "x: entry e1 exceeded max retries (5/5)",
+			"telegram final reply failed: " + netError + "sendMessage failed: " + netError +
+				"x: retry failed for entry e1: " + netError + "x: entry e1 exceeded max retries (5/5)",
 			"telegram [ECONNREFUSED ECONNREFUSED] failed",
 		},
 		"a status that is replayed all the same": {
@@ -132,7 +140,8 @@ func TestEachIncidentHasTheReleaseOfItsTime(t *testing.T) {
 }
 
 func TestRefusalInARecordNamesEveryKeyAndNoChat(t *testing.T) {
-	_, summary := readAll(t, `{"time":"2026-01-01T00:00:00Z","message":"Gateway failed to start: Invalid config at f:\nf:3 — channels.telegram.groups.-1001234567: Unrecognized keys: \"a\", \"b\"\ngateway.port: Invalid input\nRun it"}`)
+	_, summary := readAll(t, `{"time":"2026-01-01T00:00:00Z","message":"Gateway failed to start: Invalid config at f:\n`+
+		`f:3 — channels.telegram.groups.-1001234567: Unrecognized keys: \"a\", \"b\"\ngateway.port: Invalid input\nRun it"}`)
 	want := []Problem{{"channels.telegram.groups.…567", "a"}, {"channels.telegram.groups.…567", "b"}, {"gateway.port", ""}}
 	if !slices.Equal(summary.Refusal.Problems, want) {
 		t.Errorf("got %v, want %v", summary.Refusal.Problems, want)

@@ -278,7 +278,9 @@ func startsLikeLogLine(text string) bool {
 func startsWithTime(text string) bool {
 	const mostWords = 5
 	words := strings.Fields(plain(text[:min(len(text), headerBytes)]))
-	return slices.ContainsFunc(words[:min(len(words), mostWords)], func(word string) bool { return parseTime(strings.Trim(word, "[]:")).known })
+	return slices.ContainsFunc(words[:min(len(words), mostWords)], func(word string) bool {
+		return parseTime(strings.Trim(word, "[]:")).known
+	})
 }
 
 // firstWord also ends at a quote, as a JSON record that was cut short is read as plain text.

@@ -108,7 +108,9 @@ func (r *Reader) sendFailed(e *event) {
 func (r *Reader) repeatedSend(e *event) *reply {
 	return r.recentReply(e, echoWithin, func(p *reply) bool {
 		same := p.lastFault().is(e.fault) || p.lastFault().is(stalled) && e.fault.is(anyNetwork)
-		return p.Kind == Send && p.Outcome == Unknown && same
+		// OpenClaw rewords some errors, and leaves their status out.
+		isReworded := e.fault.IsZero() && mayBe(e.fault.Cause, p.lastFault().Cause)
+		return p.Kind == Send && p.Outcome == Unknown && (same || isReworded)
 	})
 }
 
@@ -127,7 +129,7 @@ func (r *Reader) replyFailed(e *event) {
 		return
 	}
 	p.Kind = Reply
-	if e.fault.Status != 0 {
+	if p.lastFault().Status != 0 {
 		p.Outcome = Failed
 	}
 }

@@ -16,7 +16,9 @@ func (r *Reader) claim(e *event, within time.Duration) []event {
 		if differ(request.target, e.target) || differ(request.trace, e.trace) {
 			continue
 		}
-		if len(claimed) == 0 && !e.at.follows(request.at, within) || len(claimed) > 0 && !r.sdkRetried(&request, &claimed[0]) {
+		// On a busy host the line that claims it comes late, and only a trace can tell.
+		isInTime := e.at.follows(request.at, within) || match(request.trace, e.trace) && e.at.follows(request.at, lateness)
+		if len(claimed) == 0 && !isInTime || len(claimed) > 0 && !r.sdkRetried(&request, &claimed[0]) {
 			continue
 		}
 		claimed = slices.Insert(claimed, 0, request)
@@ -29,7 +31,8 @@ func (r *Reader) sdkRetried(failed, next *event) bool {
 	start := next.at.add(-next.took)
 	gap, _ := start.Since(failed.at)
 	tooSoon := start.isDate && failed.at.isDate && gap < shortestSDKWait && !match(failed.trace, next.trace)
-	return failed.sdkMayRetry && r.release.Eras != From9 && failed.target == next.target && start.follows(failed.at, longestSDKWait) && !tooSoon
+	return failed.sdkMayRetry && r.release.Eras != From9 && failed.target == next.target &&
+		start.follows(failed.at, longestSDKWait) && !tooSoon
 }
 
 // logsOnlyTurns reports whether the release logs no background calls, so that every failed request is a turn's.
@@ -97,7 +100,8 @@ func (r *Reader) dropOldestRequest() {
 
 // isSmall reports whether a model is of the sort that OpenClaw calls in the background.
 func isSmall(target string) bool {
-	return slices.ContainsFunc([]string{"-haiku", "-luna", "-mini", "-nano", "-lite"}, func(s string) bool { return strings.Contains(target, s) })
+	sizes := []string{"-haiku", "-luna", "-mini", "-nano", "-lite"}
+	return slices.ContainsFunc(sizes, func(s string) bool { return strings.Contains(target, s) })
 }
 
 func (r *Reader) endTurns() {

@@ -370,6 +370,11 @@ func (r *Reader) closeTurn(t *turn) []*Incident {
 	for i, call := range t.Calls {
 		call.Chat, call.HasFallback = shortChat(t.chat), len(t.Calls) > 1 || call.FailoverTo != "" || t.AnsweredBy != ""
 		call.settleClass(Class{UnknownCause, turnVariant})
+		if (call.Cause == KeyRefused || call.Cause == Billing) && len(call.Faults) > 0 {
+			r.locking = call
+		} else if call.Ending == KeyDisabled && r.locking != nil && r.locking.Channel == call.Channel {
+			call.LockedBy = r.locking.Faults[len(r.locking.Faults)-1]
+		}
 		r.countIncident(call, t.chat, slices.ContainsFunc(t.Calls[:i], func(earlier *Incident) bool {
 			return earlier.Cause == call.Cause && (earlier.Channel == call.Channel || call.Cause == InternalError)
 		}))

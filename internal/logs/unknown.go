@@ -47,7 +47,7 @@ func readUnknown(r *record, e *event) bool {
 	h := r.header()
 	e.isEcho = true // it must not hide a line that is known
 	if e.fault.Cause, e.shape = UnknownCause, shapeOf(h.message); !strings.ContainsAny(h.subsystem, "0123456789") {
-		e.subsystem = name(h.subsystem)
+		e.subsystem = name(strings.TrimPrefix(h.subsystem, "gateway/")) // as the console shows it
 	}
 	return h.level != "debug" && h.level != "trace"
 }

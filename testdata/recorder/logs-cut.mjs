@@ -95,7 +95,7 @@ if (form === "causes") {
   for (const { name: id, cause, bytes } of truth.scenarios) {
     const lines = [kept(printed.subarray(0, bytes[0])).length + 1, kept(printed.subarray(0, bytes[1])).length];
     // 2026.8.2 fails in its own code when it runs a turn again, and the queue may speak late of the scenario before.
-    const beside = Object.entries({ "internal-error": "outside the current turn", "interrupted": "blind replay" });
+    const beside = Object.entries({ "internal-error": "outside the current turn", "interrupted": "blind replay", "unknown": "not ready for" });
     const also = beside.filter(([other, words]) => other !== cause && printed.subarray(...bytes).includes(words)).map(([other]) => other);
     const want = { causes: [cause], also };
     console.log(JSON.stringify({ id: `${name}-${id}`, file: `causes/${name}-console.log`, lines, openclaw: truth.release, basis: "recorded", want }));

@@ -24,7 +24,7 @@ import (
 
 // allAreas is in the order of their needs: the migration is tried on the keys that a release has lost.
 const allAreas = "config,telegram,discord,models,delivery,delivery-shapes,delivery-slack,delivery-whatsapp," +
-	"catalog,chains,wordings,recovery,starts,key-table,keys,migration-table,upgrade-files"
+	"catalog,chains,wordings,recovery,starts,key-table,keys,migration-table,upgrade-files,log-statements"
 
 // tableRecorder returns the command for an area that is a table and has no cases, or else nil.
 // Such a command stores its results and reports the changes by itself.
@@ -32,6 +32,8 @@ func tableRecorder(area, release string) *exec.Cmd {
 	switch area {
 	case "key-table":
 		return exec.Command("go", "run", "-tags", "dev", "./internal/dev/recordkeys", release)
+	case "log-statements":
+		return exec.Command("node", "testdata/recorder/logs-statements.mjs", release)
 	case "migration-table":
 		return exec.Command("testdata/recorder/upgrade", release)
 	}

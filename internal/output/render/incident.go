@@ -141,7 +141,8 @@ func incident(p page.Page, i explain.Incident, r *explain.Report, told map[strin
 	default:
 		row(page.Faint, "answers", i.Script)
 	}
-	row(cmp.Or(map[logs.Outcome]page.Style{logs.Delivered: page.Good, logs.Failed: page.Bad}[i.Outcome], page.Caution), string(i.Outcome), i.Ending)
+	styles := map[logs.Outcome]page.Style{logs.Delivered: page.Good, logs.Failed: page.Bad}
+	row(cmp.Or(styles[i.Outcome], page.Caution), string(i.Outcome), i.Ending)
 	if i.OpenClaw.Version != r.OpenClaw.Version {
 		row(page.Faint, "note", "this was on "+releaseLine(i.OpenClaw))
 	}
