@@ -69,6 +69,9 @@ func (r *Reader) callFailed(e *event) {
 	}
 	if len(requests) == 0 && e.fault.Cause == InternalError {
 		r.countLine(e) // no request was made, so it is no fault of the model's
+		if t := r.runOf(e); t != nil {
+			t.call().Outcome, t.retrying = Failed, false
+		}
 		return
 	}
 	if len(requests) == 0 {
