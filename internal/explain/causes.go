@@ -134,7 +134,7 @@ func (c *Cause) addFacts(end logs.Time, g gateway) {
 	case c.IsChat && c.Outcome == logs.Failed && wordingOf(c.Finding).passes && c.Variant == "":
 		c.Text += ", and is lost unless it arrived"
 	case c.Wakes.Clock(end) != "":
-		c.Text += "; a turn is asleep until " + c.Wakes.Clock(end)
+		c.Text += "; a turn was put to sleep until " + c.Wakes.Clock(end)
 		c.Repair = "send /stop to free the chat"
 	}
 	switch recovery := g.target.Recovery(); {

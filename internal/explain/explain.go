@@ -149,6 +149,8 @@ func (x *Explainer) notes(summary logs.Summary, g gateway) (notes []string) {
 			notes = append(notes, fmt.Sprintf(format, values...))
 		}
 	}
+	note(summary.Stopped.File != "", "the gateway was told to stop at %s, and the log shows no start after that",
+		cmp.Or(summary.Stopped.Start.Clock(summary.End), Place(summary.Stopped, len(summary.Files) > 1)))
 	understood, background := 0, 0
 	for _, f := range summary.Files {
 		understood, background = understood+f.Understood, background+f.Background

@@ -40,7 +40,9 @@ func Locate(c *config.Config, profile string, dirs []string, since time.Time) (p
 	} else {
 		paths = withRotations(named)
 	}
-	if len(paths) == 0 {
+	if _, err := os.Stat(named); err == nil && len(paths) == 0 {
+		return nil, since, fmt.Errorf("the log %s is empty", named)
+	} else if len(paths) == 0 {
 		return nil, since, fmt.Errorf("there is no log at %s", named)
 	}
 	newest := paths[len(paths)-1]

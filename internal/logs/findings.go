@@ -61,6 +61,7 @@ const (
 	aProvider, aModel, aChat, aChannel = "provider", "model", "chat", "channel"
 	sending, receiving                 = "send", "inbound"
 	theGateway, theConfig              = "gateway", "config"
+	stopping                           = "stop"
 )
 
 // position is where a line is. Its number runs on from file to file.
@@ -206,7 +207,7 @@ func (r *Reader) isOngoing(f *Finding, end Time) bool {
 	answered := seen(aProvider, name) && !f.IsChat || f.chat != "" && seen(aChat, f.chat)
 	asleep, _ := f.Wakes.Since(end)
 	cooling, _ := f.Until.Since(end)
-	if asleep > 0 && !seen(theGateway, "") || cooling > 0 && !answered {
+	if asleep > 0 && !seen(theGateway, "") && !seen(stopping, "") || cooling > 0 && !answered {
 		return true
 	}
 	switch f.Cause {

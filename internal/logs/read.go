@@ -37,6 +37,8 @@ type Summary struct {
 	Repeats, Skipped int
 	// JumpsBack is the first line that is older than the one before it, if any is.
 	JumpsBack Span
+	// Stopped is the line at which the gateway was told to stop, if it has not started since.
+	Stopped Span
 	// LacksWarnings says that the log has none, as is so of standard output alone.
 	LacksWarnings bool
 }
@@ -274,6 +276,9 @@ func (r *Reader) Close(now time.Time) Summary {
 	r.endTurns()
 	for len(r.held) > 0 {
 		r.reportOldest()
+	}
+	if stop := r.working[part{kind: stopping}]; stop.isAfter(r.working[part{kind: theGateway}]) {
+		r.summary.Stopped = r.span(stop, stop)
 	}
 	end := r.summary.End
 	if end.isDate && now.After(end.at) {
