@@ -81,7 +81,7 @@ func (c *card) consequences(r *review, path []string) error {
 	case len(lint.Blockers(r.Config, r.Target)) > 0:
 		c.say("Mend the config's errors to see what this leads to.")
 	case isInBlock:
-		in.Channel = sim.Channel(chat)
+		in.Channel = chat
 		return c.block(r.Config, path[:depth], in)
 	default:
 		return c.chain(r.Config, owner, in)

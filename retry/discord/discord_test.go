@@ -30,7 +30,7 @@ func TestHintSources(t *testing.T) {
 		{`{}`, "Inf", retry.Hint{}},
 		{`{}`, "", retry.Hint{}},
 	} {
-		resp := rateLimited(tc.header, tc.body)
+		resp := rateLimited(tc.header, tc.body) //nolint:bodyclose // CheckResponse closes it
 		if got := discord.Classify(discord.CheckResponse(resp, now)); got.Hint != tc.want || !got.Retry {
 			t.Errorf("%s with header %q: got %+v, want %+v", tc.body, tc.header, got, tc.want)
 		}
@@ -47,7 +47,7 @@ func TestOnlyAGlobalLimitHoldsOtherSenders(t *testing.T) {
 			r, start := discord.Recommended(), time.Now()
 			r.Attempts = 1
 			_ = r.Do(t.Context(), func(context.Context) error {
-				resp := rateLimited("3600", body)
+				resp := rateLimited("3600", body) //nolint:bodyclose // CheckResponse closes it
 				return discord.CheckResponse(resp, start)
 			})
 			if err := r.Do(t.Context(), func(context.Context) error { return nil }); err != nil || time.Since(start) != held {
