@@ -97,7 +97,7 @@ func (s *Setup) Turn() sim.Turn {
 		}
 		t.Providers[s.links[i].Name()] = p
 	}
-	if runtime := s.Runtime(); !runtime.IfInstalled {
+	if runtime := s.Runtime(); runtime.IsCertain() {
 		t.Runtime = runtime.Name
 	}
 	for _, setting := range s.chain.Settings {

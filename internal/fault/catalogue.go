@@ -52,7 +52,8 @@ var catalogue = []Common{
 	{Named(Timeout), "timeout", chat | model&^OfCall},
 	{Named(ConnectTimeout), "network", chat},
 	{HTTP(401), "key-refused", OfTurn},
-	{HTTP(402), "billing", Lockout},
+	{HTTP(402), "billing", OfTurn | Lockout},
+	{Step{Answer: Answer{Status: http.StatusPaymentRequired, After: AfterTool}}, "billing", OfTurn},
 }
 
 // Catalogue returns the common faults that have a tag.

@@ -25,7 +25,7 @@ func ofTurns(s subject) []Point {
 	const turns = "every turn" + ofAgents
 	overload := script(fault.Overload)
 	b, err := boundsOf(s.Case, overload)
-	if err != nil {
+	if err != nil || s.Runtime().IsCertain() {
 		return nil
 	}
 	var failing, late, stuck []fault.Common

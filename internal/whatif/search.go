@@ -68,6 +68,9 @@ type Search struct {
 // Search returns the writable settings nearest to those in force that are proved to meet a goal, or says why there are none.
 // The remedy has no changes if the goal is met already.
 func (k *Case) Search(q Search) (found *Remedy, whyNot string) {
+	if runtime := k.Runtime(); runtime.IsCertain() {
+		return nil, "the model runs in " + runtime.Name + ", which retries by itself"
+	}
 	levers := slices.DeleteFunc(q.leversOf(k), func(l lever) bool { return !l.IsWritable() })
 	// Most searches end sooner without the levers that do nothing alone. Some of those do act once another has moved.
 	acting := slices.DeleteFunc(slices.Clone(levers), func(l lever) bool { return !q.isMovedBy(k, l) })
@@ -103,6 +106,9 @@ func (k *Case) Search(q Search) (found *Remedy, whyNot string) {
 // SearchByHand is [Case.Search] among the changes that only the user can make, such as another fallback.
 // If none does it alone, it tries each with another number of retries. It returns nil if it finds none.
 func (k *Case) SearchByHand(q Search) *Remedy {
+	if k.Runtime().IsCertain() {
+		return nil
+	}
 	levers := q.leversOf(k)
 	for _, retries := range []bool{false, true} {
 		along := slices.DeleteFunc(slices.Clone(levers), func(l lever) bool { return !retries || l.Setting != settings.MaxRetries })

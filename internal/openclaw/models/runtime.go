@@ -23,6 +23,9 @@ type Runtime struct {
 	IfInstalled bool
 }
 
+// IsCertain reports whether another program is known to make the calls, so that no simulation speaks for them.
+func (r Runtime) IsCertain() bool { return r.Name != "" && !r.IfInstalled }
+
 // Runtime returns the runtime of an agent's model, as OpenClaw's resolveAgentHarnessPolicy picks it.
 func (r Resolver) Runtime(agent config.Agent, m Model) Runtime {
 	switch chosen := r.chosenRuntime(agent, m); {
