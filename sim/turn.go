@@ -158,7 +158,7 @@ func (t Turn) on(target release.Target, sdkCap string) outer.Turn {
 		}
 		m.SDK, m.StallConfigured = layers.ModelCall(target.Traits, m.Protocol.Client, wire.Turn, limit), p.TimeoutSeconds > 0
 		if m.Protocol.API == provider.ChatGPT && recovery.ChatGPTRetries > 0 {
-			m.SDK = layers.SDK{OwnRetries: recovery.ChatGPTRetries}
+			m.SDK = layers.SDK{OwnRetries: valueOr(t.MaxRetries, recovery.ChatGPTRetries), NoRetries: "not retried"}
 		}
 		m.Hangs = !m.StallConfigured && p.Host == provider.Local && m.Protocol.NoFirstEventLimit
 		m.StallMs = wire.WholeMs(1000 * float64(t.stallSeconds(p, m.Hangs)))

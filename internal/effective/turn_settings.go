@@ -3,8 +3,10 @@ package effective
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
+	"github.com/retrylint/retrylint/internal/openclaw/provider"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/sim"
@@ -33,7 +35,7 @@ func (s *Setup) resolveTurnSettings() (err error) {
 		n, chosen := s.written[row], s.inputs.Settings
 		setting := TurnSetting{Key: row, Origin: Origin{Source: ByDefault}}
 		switch {
-		case !row.IsReadBy(s.target):
+		case !row.IsReadBy(s.target) && (row != settings.MaxRetries || !s.hasChatGPTRetries()):
 			if n.IsSet() {
 				s.note(UnreadSetting, fmt.Sprintf("%s does not read %s (%s)", s.target.Name(), row.Key, OriginAt(n.At)))
 			}
@@ -52,6 +54,13 @@ func (s *Setup) resolveTurnSettings() (err error) {
 		s.chain.Settings = append(s.chain.Settings, setting)
 	}
 	return nil
+}
+
+// hasChatGPTRetries reports whether the chain has a client that reads maxRetries, though its release's recovery does not.
+func (s *Setup) hasChatGPTRetries() bool {
+	r := s.target.Recovery()
+	isChatGPT := func(m Model) bool { return m.Protocol == provider.ChatGPT }
+	return r != nil && r.ChatGPTRetries > 0 && slices.ContainsFunc(s.chain.Models, isChatGPT)
 }
 
 // turnValue is [Setup.Value] for what the chain holds.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -27,7 +28,10 @@ type recordedTurn struct {
 	TurnsAtMs                   []int64 `json:"turns_at_ms"`
 	Want                        struct {
 		observedTurn
-		Turns []observedTurn
+		Turns []struct {
+			observedTurn
+			CoolingUntilMs map[string]int64 `json:"cooling_until_ms"`
+		}
 	}
 }
 
@@ -81,7 +85,15 @@ func TestRecordedWholeTurns(t *testing.T) {
 		}
 		got, want := []observedTurn{observeTurn(timeline.Outcome, timeline.Requests)}, []observedTurn{r.Want.observedTurn}
 		for i, turn := range timeline.Turns {
-			got, want = append(got, observeTurn(turn.Outcome, turn.Requests)), append(want, r.Want.Turns[i])
+			got, want = append(got, observeTurn(turn.Outcome, turn.Requests)), append(want, r.Want.Turns[i].observedTurn)
+			for profile, untilMs := range r.Want.Turns[i].CoolingUntilMs {
+				isIt := func(e sim.Event) bool {
+					return e.Kind == sim.EventCooldown && e.Profile == profile && e.EndMs == untilMs
+				}
+				if !strings.HasPrefix(profile, "inline") && !slices.ContainsFunc(timeline.Joined().Events, isIt) {
+					t.Errorf("%s on %s: after turn %d, %s does not cool until %d", r.ID, r.OpenClaw, i+1, profile, untilMs)
+				}
+			}
 		}
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s on %s: %s, draw %v\n got %+v\nwant %+v", r.ID, r.OpenClaw, r.Script, r.Draw, got, want)

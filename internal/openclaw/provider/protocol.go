@@ -26,18 +26,22 @@ type Protocol struct {
 	AsksAllowance bool
 	// NoFirstEventLimit says that only the idle watchdog ends a silence, and a model on the user's own network has none.
 	NoFirstEventLimit bool
+	// LeadsWithStatus says that an error's text begins with its status, which isTransientHttpError looks for.
+	LeadsWithStatus bool
+	// NeedsNoKey says that OpenClaw falls back on a made-up key, which never cools down.
+	NeedsNoKey bool
 
 	// wordings names the provider whose recorded errors speak for one that has no recordings of its own.
 	wordings string
 }
 
 var protocols = []Protocol{
-	{API: OpenAICompletions, Client: channel.OpenAI, wordings: "custom"},
-	{API: OpenAIResponses, Client: channel.OpenAI, wordings: "openai"},
-	{API: ChatGPT, Client: channel.OpenAI, wordings: "chatgpt", AsksAllowance: true},
+	{API: OpenAICompletions, Client: channel.OpenAI, wordings: "custom", LeadsWithStatus: true},
+	{API: OpenAIResponses, Client: channel.OpenAI, wordings: "openai", LeadsWithStatus: true},
+	{API: ChatGPT, Client: channel.OpenAI, wordings: "chatgpt", LeadsWithStatus: true, AsksAllowance: true},
 	{API: AnthropicMessages, Client: channel.Anthropic, wordings: "proxy"},
 	{API: Google, Client: channel.Anthropic, wordings: "google"},
-	{API: Ollama, Client: channel.Anthropic, wordings: "ollama", NoFirstEventLimit: true},
+	{API: Ollama, Client: channel.Anthropic, wordings: "ollama", LeadsWithStatus: true, NoFirstEventLimit: true, NeedsNoKey: true},
 }
 
 // nearestAPI gives, for an API that was never recorded, the one whose code it shares.

@@ -34,6 +34,8 @@ type Recovery struct {
 
 	// BlindRetries is how often an unclassified failure is repeated at once.
 	BlindRetries int
+	// RepeatsServerErrors says that a server error gets those too (replaySafeSilentErrorFailure).
+	RepeatsServerErrors bool
 	// BlindFailureEndsTurn says that no fallback follows those.
 	BlindFailureEndsTurn bool
 	// RetriesSilence says that a lone model is asked once more after a silence.

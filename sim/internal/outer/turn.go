@@ -1,6 +1,7 @@
 package outer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -47,7 +48,7 @@ type Model struct {
 	Hangs bool
 
 	loop    wire.Loop
-	targets []wire.Target // one for each of the provider's keys
+	targets []wire.Target // one for each of the provider's keys, and one for no key
 }
 
 // Provider is what the models of one provider share.
@@ -65,6 +66,7 @@ type Provider struct {
 
 	index      int
 	keys       []*key
+	keyless    *key        // tried last, if the provider takes requests without a key
 	sinceProbe clock.Watch // only if a chain can be gone through more than twice
 }
 
@@ -96,6 +98,10 @@ func (t Turn) Story(watches *clock.Watches) wire.Story {
 		for _, k := range m.Provider.keys {
 			m.targets = append(m.targets, wire.Target{Model: m.Name, Profile: k.ID, Reader: reader, IsFallback: i > 0})
 		}
+		if p := m.Provider; m.Protocol.NeedsNoKey && len(p.Profiles) > 0 && !t.KeepsCoolingProfiles {
+			p.keyless, t.keys = &key{place: len(p.keys), index: t.keys}, t.keys+1
+		}
+		m.targets = append(m.targets, wire.Target{Model: m.Name, Reader: reader, IsFallback: i > 0})
 	}
 	converse := func(stage wire.Stage) wire.Conversation { return newTurnRun(&t, stage) }
 	return wire.Story{Converse: converse, Policy: t.policy(), Checks: checks}
@@ -149,8 +155,8 @@ type modelState struct {
 	wasRateLimited        bool
 	windowOpen            bool
 	askedAfterSilence     bool
-	// wrote says that the latest call ran a tool that changes something.
-	wrote bool
+	// calledTool says that the latest call ran a tool, and wrote that it was one that changes something.
+	wrote, calledTool bool
 
 	// What the loop is to do about the last failure.
 	next    repeat
@@ -205,6 +211,9 @@ func (t *turnRun) tryModel(ctx context.Context, m *Model) error {
 		if !t.KeepsCoolingProfiles {
 			order = order[:at+1]
 		}
+	}
+	if k := m.Provider.keyless; k != nil {
+		order = append(order[:len(order):len(order)], k)
 	}
 	t.noteTrial()
 	if m != t.chain[0] && t.stage.Logs() {
@@ -280,10 +289,10 @@ func (t *turnRun) rotate(order []*key, at int) (next int, goesOn bool) {
 	switch {
 	case hasNext:
 		if t.stage.Logs() {
-			t.stage.Then(wire.NextProfile, "on to "+order[next].ID.String())
+			t.stage.Then(wire.NextProfile, "on to "+cmp.Or(order[next].ID.String(), "a request with no key"))
 		}
 		return next, true
-	case t.RetriesSilence && t.last.silent && !t.hasFallbacks() && !t.askedAfterSilence && !t.wrote:
+	case t.RetriesSilence && t.last.silent && !t.hasFallbacks() && !t.askedAfterSilence && !t.calledTool:
 		t.askedAfterSilence = true
 		t.stage.Handoff(wire.Recovery, "asked once more after a silence")
 		return at, true

@@ -60,10 +60,10 @@ func (t *turnRun) call(ctx context.Context) error {
 		return errCallLimit
 	}
 	t.calls++
-	t.wrote = false
+	t.wrote, t.calledTool = false, false
 	err := t.ask(ctx)
 	if err == nil && t.last.Kind == fault.ToolCall {
-		t.wrote, t.silences = t.last.After == fault.AfterTool, 0
+		t.wrote, t.calledTool, t.silences = t.last.After == fault.AfterTool, true, 0
 		t.windowOpen = t.windowOpen && !t.Backoff.SuccessRestartsWindow
 		if t.stage.Handoff(wire.Flow, "the model calls a tool that only reads"); t.wrote {
 			t.stage.Handoff(wire.Flow, "the model calls a tool that writes")

@@ -142,7 +142,7 @@ func isLock(class release.Class) bool {
 func (t *turnRun) mark(k *key) {
 	class, mark := t.last.Class, &t.cooldowns[k.index]
 	rule := t.Cooldown(class)
-	if rule.Ms == 0 || !t.takesMark(class) {
+	if rule.Ms == 0 || !t.takesMark(class) || k == t.model.Provider.keyless {
 		return
 	}
 	if class == release.RateLimit {
@@ -172,7 +172,8 @@ func (t *turnRun) mark(k *key) {
 
 func (t *turnRun) takesMark(class release.Class) bool {
 	p := t.model.Provider
-	return !p.NeverCools && (len(p.Profiles) > 0 || p.InlineKey && t.MarksInlineKey && (class == release.Auth || isLock(class)))
+	marksInline := p.InlineKey && t.MarksInlineKey && !t.model.Protocol.NeedsNoKey
+	return !p.NeverCools && (len(p.Profiles) > 0 || marksInline && (class == release.Auth || isLock(class)))
 }
 
 // cool starts a cooldown for a failure of m.

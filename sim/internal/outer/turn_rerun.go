@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
@@ -42,7 +41,7 @@ func (t *turnRun) pause(ms int64, arithmetic string) {
 func (t *turnRun) earnsRerun() bool {
 	switch t.Rerun {
 	case release.AfterOpenAIError:
-		if len(t.chain) > 1 || t.last.Reply == nil || t.model.Protocol.Client != channel.OpenAI || t.last.HTML || t.last.After.InStream() {
+		if len(t.chain) > 1 || t.last.Reply == nil || !t.model.Protocol.LeadsWithStatus || t.last.HTML || t.last.After.InStream() {
 			return false
 		}
 		return t.last.Status == http.StatusInternalServerError || t.last.Status == http.StatusBadGateway

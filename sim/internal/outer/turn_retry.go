@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/provider"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
@@ -96,6 +97,9 @@ func (t *turnRun) decide(err error) retry.Verdict {
 	case t.silences == silencesThatEndTurn:
 		return t.refuse(tooManySilences)
 	case t.last.Class == release.Unclassified:
+		return t.classifyBlind()
+	case t.last.Class == release.ServerError && t.RepeatsServerErrors && t.blindRetries < t.BlindRetries &&
+		!t.wrote && t.last.After != fault.AfterText:
 		return t.classifyBlind()
 	case t.isLongRateLimit():
 		return t.refuse(longRateLimit)
@@ -231,8 +235,8 @@ func (t *turnRun) describe(e retry.Event) string {
 func (t *turnRun) explain(_ int, _ retry.Hint, draw float64) []string {
 	next := t.next
 	switch {
-	case t.last.Class == release.Unclassified:
-		return []string{"recovery: a failure of no known class is repeated at once"}
+	case next.baseMs == 0 && next.floorMs == 0:
+		return []string{"recovery: a failure that left no output is repeated at once"}
 	case t.Backoff == nil && t.model.Wordings.Hints == provider.NoHints:
 		return []string{"recovery: a fixed " + wire.Ms(next.floorMs) + ", whatever the hint"}
 	case t.Backoff == nil:
