@@ -86,7 +86,7 @@ func newGate(c *config.Config, o Options) (gate, error) {
 		return gate{}, err
 	}
 	// OpenClaw looks at every key, whatever the user chose not to see.
-	g := gate{target, lint.Options{Table: o.Table}, c.Root != nil, map[string]int{}}
+	g := gate{target, lint.Options{Table: o.Table, IgnoreDirectives: true}, c.Root != nil, map[string]int{}}
 	for _, f := range lint.Errors(c, target, g.options) {
 		g.before[errorKey(f)]++
 	}

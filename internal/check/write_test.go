@@ -200,3 +200,22 @@ func BenchmarkFixing1500Keys(b *testing.B) {
 		}
 	}
 }
+
+func TestACommentDoesNotOpenTheGate(t *testing.T) {
+	const head = "// retrylint-disable retired-block\n"
+	c := loadFiles(t, map[string]string{"openclaw.json": head + "{}"})
+	change := edit.Change{File: c.Files[0], Text: head + "{ channels: { telegram: { retry: { attempts: 5 } } } }"}
+	if _, err := check.Approve(c, []edit.Change{change}, check.Options{Release: "2026.9.6"}); err == nil {
+		t.Error("a retry block was approved")
+	}
+}
+
+func TestAnEditorsFixPassesTheGate(t *testing.T) {
+	c := loadFiles(t, map[string]string{"openclaw.json": `{ loging: { level: "info", loud: true }, gatewya: { port: 1 } }`})
+	r, _ := check.Config(c, check.Options{Release: "2026.9.6"})
+	for old, meant := range map[string]string{"loging": "logging", "gatewya": "gateway"} {
+		if allowed := r.Allows([]edit.Edit{edit.Rename(c.Root.Member(old), meant)}); allowed != (meant == "gateway") {
+			t.Errorf("renaming %s is allowed: %t", old, allowed)
+		}
+	}
+}

@@ -94,6 +94,8 @@ func CanDisable(name string) error {
 type Options struct {
 	// Disabled names rules to switch off.
 	Disabled []string
+	// IgnoreDirectives keeps the findings that a comment switches off.
+	IgnoreDirectives bool
 	// RetryOnly leaves out the findings that do not bear on retries, timeouts or fallbacks.
 	RetryOnly bool
 	// Table, if set, stands in for the target's own.
@@ -133,7 +135,7 @@ func (p *pass) run(rules []*Rule) Result {
 		}
 	}
 	findings := slices.DeleteFunc(p.findings, func(f Finding) bool {
-		return slices.Contains(p.options.Disabled, f.Rule()) || p.directives.silences(f)
+		return slices.Contains(p.options.Disabled, f.Rule()) || !p.options.IgnoreDirectives && p.directives.silences(f)
 	})
 	withholdPartialFixes(p.Config, findings)
 	Sort(findings, p.Files)
