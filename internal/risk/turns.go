@@ -71,7 +71,12 @@ func (s subject) soonerFallback(p Point) Point {
 		return p
 	}
 	within := human.Exact(goal.FallbackWithinMs)
-	p.Repair = "with " + remedy.String() + " it is asked within " + within + ", but short outages then switch models too"
+	p.Repair = "with " + remedy.String() + " it is asked within " + within
+	before, _ := s.Effect(fault.Overload, nil)
+	if after, _ := remedy.Effect(fault.Overload, nil); after.SurvivesMs < before.SurvivesMs {
+		p.Repair += ", but a turn then survives " + human.BriefAtMost(after.SurvivesMs) + " with every model down, not " +
+			human.BriefAtMost(before.SurvivesMs)
+	}
 	p.Command = s.command("tune", "--survive", script, "--fallback-within", human.Number(float64(goal.FallbackWithinMs/1000))+"s", "--write")
 	return p
 }

@@ -233,7 +233,7 @@ func turnVerdict(t *whatif.Table) (string, page.Style) {
 		failure = "a turn fails in any overload"
 	}
 	switch runtime := t.Case.Runtime(); {
-	case runtime.Name != "" && !runtime.IfInstalled:
+	case runtime.IsCertain():
 		return "its model runs in " + runtime.Name + ", which retries by itself, so the times below may be far out.", page.Caution
 	case len(t.Chain.Models) == 1:
 		return "there is no fallback, so " + failure + " at " + provider + ".", page.Caution
