@@ -103,23 +103,23 @@ linters:
           deny:
             - { pkg: github.com/retrylint/retrylint/internal/output, desc: *upward }
         check:
-          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output}/**"]
+          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/status}/**"]
           deny:
             - { pkg: github.com/retrylint/retrylint/internal/check, desc: *upward }
         expect-and-explain:
-          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/check}/**"]
+          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/status,internal/check}/**"]
           deny:
             - { pkg: github.com/retrylint/retrylint/internal/expect, desc: *upward }
             - { pkg: github.com/retrylint/retrylint/internal/explain, desc: *upward }
         whatif:
-          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/check,internal/expect,internal/explain,internal/tune,internal/compare,internal/risk}/**"]
+          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/status,internal/check,internal/expect,internal/explain,internal/tune,internal/compare,internal/risk}/**"]
           deny:
             - { pkg: github.com/retrylint/retrylint/internal/whatif, desc: *upward }
             - { pkg: github.com/retrylint/retrylint/internal/tune, desc: *upward }
             - { pkg: github.com/retrylint/retrylint/internal/compare, desc: *upward }
             - { pkg: github.com/retrylint/retrylint/internal/risk, desc: *upward }
         lint:
-          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/check,internal/expect,internal/explain,internal/tune,internal/compare,internal/risk,internal/whatif}/**"]
+          files: ["$all", "!$test", "!${config-path}/{cmd,internal/cli,tui,internal/lsp,internal/output,internal/status,internal/check,internal/expect,internal/explain,internal/tune,internal/compare,internal/risk,internal/whatif}/**"]
           deny:
             - { pkg: github.com/retrylint/retrylint/internal/lint, desc: *upward }
         development:

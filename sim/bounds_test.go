@@ -19,7 +19,8 @@ func TestExtremeDrawsAreNotTheExtremeResults(t *testing.T) {
 	}
 	// The latest run makes its sixth request 1 ms before the outage ends, then waits 16 s + 10%.
 	simulator := prepare(t, scenario)
-	want := sim.Bounds{CanDeliver: true, EarliestMs: 15000, LatestMs: 14999 + 17600, MinRequests: 6, MaxRequests: 7, CanDuplicate: true, EarliestLastRequestMs: 15000}
+	want := sim.Bounds{CanDeliver: true, EarliestMs: 15000, LatestMs: 14999 + 17600, MinRequests: 6, MaxRequests: 7, CanDuplicate: true,
+		EarliestLastRequestMs: 15000}
 	if got, err := simulator.Bounds(); got != want || err != nil {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -54,7 +55,8 @@ func randomScenario(r *rand.Rand) sim.Scenario {
 	}
 	steps := make([]string, 1+r.IntN(3))
 	for i := range steps {
-		steps[i] = pick(r, "429", "429", "429:retry_after=1.5", "503", "ECONNREFUSED", "socket-closed", "ETIMEDOUT", "connect-timeout", "timeout", "429:retry-after=date+3") +
+		steps[i] = pick(r, "429", "429", "429:retry_after=1.5", "503", "ECONNREFUSED", "socket-closed", "ETIMEDOUT", "connect-timeout", "timeout",
+			"429:retry-after=date+3") +
 			pick(r, "", "x3", "x20", fmt.Sprintf("@%dms", 1+r.IntN(3000)), fmt.Sprintf("@%ds", 1+r.IntN(70)))
 	}
 	s.Script = strings.Join(steps, " ")
@@ -107,7 +109,8 @@ func addsUp(t *testing.T, about string, timeline *sim.Timeline) {
 	t.Helper()
 	now := timeline.Requests[0].AtMs
 	for _, request := range timeline.Requests {
-		if request.AtMs != now || request.WaitMs < request.WaitMinMs || request.WaitMs > request.WaitMaxMs || request.Reason == "" || request.Layer == "" {
+		if request.AtMs != now || request.WaitMs < request.WaitMinMs || request.WaitMs > request.WaitMaxMs || request.Reason == "" ||
+			request.Layer == "" {
 			t.Fatalf("%s: at %d ms comes %+v", about, now, request)
 		}
 		now += request.StallMs + request.WaitMs

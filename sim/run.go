@@ -12,7 +12,8 @@ import (
 const MaxRequests = 100_000
 
 // ErrTooManyRequests is the error of a run that would pass [MaxRequests].
-var ErrTooManyRequests = errors.New("the run needs more than the limit of 100,000 simulated requests: shorten the script, or allow fewer attempts")
+var ErrTooManyRequests = errors.New("the run needs more than the limit of 100,000 simulated requests: shorten the script, or allow " +
+	"fewer attempts")
 
 // highestDraw is the last number in [0, 1).
 var highestDraw = math.Nextafter(1, 0)

@@ -134,7 +134,8 @@ func (s *Simulator) splitNumber(i int) string {
 	if !step.HasHint() || !js.IsDigits(value) || text[step.End:next.Start] != "," || !js.IsDigits(text[next.Start:next.End]) {
 		return ""
 	}
-	return fmt.Sprintf("a comma separates steps, so %s,%s is a hint of %[1]s and then the status %[2]s: write a space between steps, or a number without a comma",
+	return fmt.Sprintf("a comma separates steps, so %s,%s is a hint of %[1]s and then the status %[2]s: write a space between steps, or "+
+		"a number without a comma",
 		value, next.Label)
 }
 

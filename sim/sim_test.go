@@ -62,8 +62,9 @@ func TestTimelines(t *testing.T) {
 		"0 500, 437 429:retry-after=date+2, 2000 ok":               {Script: "500 429:retry-after=date+2", Channel: sim.OpenAI},
 		"0 timeout, 60400 ok":                                      {Script: "timeout"},
 		"0 timeout, 15500 ok":                                      {Script: "timeout@10s", Channel: sim.Discord},
-		"0 503, 500 503, 1500 503":                                 {Script: "503x9", Channel: sim.Discord, Release: "latest", Policy: attempts(sim.Discord, 9)},
-		"0 503":                                                    {Script: "503", Channel: sim.Discord, Release: "2026.4.29"},
+		"0 503, 500 503, 1500 503": {Script: "503x9", Channel: sim.Discord, Release: "latest",
+			Policy: attempts(sim.Discord, 9)},
+		"0 503": {Script: "503", Channel: sim.Discord, Release: "2026.4.29"},
 	} {
 		var got []string
 		for _, r := range play(t, s, sim.Pin(0.5)).Requests {

@@ -49,7 +49,7 @@ func (w *world) goOn() {
 // outlastedMs returns for how long a script that has been moved could have lasted, and still have let all of the reply through.
 func (w *world) outlastedMs(lastRequestMs int64) int64 {
 	switch {
-	case w.result.Outcome == Delivered && !(w.gaveUp && w.endsInDelete): // or a shorter one would let the delete through
+	case w.result.Outcome == Delivered && (!w.gaveUp || !w.endsInDelete): // or a shorter one would let the delete through
 		return math.MaxInt64
 	case w.skipped:
 		return w.skippedMs - w.startMs

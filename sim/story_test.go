@@ -192,7 +192,8 @@ func randomStory(t *testing.T, r *rand.Rand) (*sim.Simulator, string) {
 		Primary: "anthropic/sonnet", Fallbacks: []string{"anthropic/haiku", "openai/gpt"}[r.IntN(3):], FromCLI: r.IntN(2) == 0,
 		Providers: map[string]sim.Provider{"anthropic": {Profiles: profiles}, "openai": {Profiles: profiles}},
 	}
-	script := randomScript(r, "529", "529:on=anthropic", "500", "429:retry-after=20", "429:body=plain:retry-after=1", "401", "404", "timeout", "connect-timeout")
+	script := randomScript(r, "529", "529:on=anthropic", "500", "429:retry-after=20", "429:body=plain:retry-after=1", "401", "404", "timeout",
+		"connect-timeout")
 	return prepareRun(t, release, script, turn), fmt.Sprintf("%s %s %+v", release, script, turn)
 }
 
@@ -213,7 +214,8 @@ func TestNoStoryFallsOutsideItsBounds(t *testing.T) {
 		}
 		proved++
 		s, _ := simulator.Sample(t.Context(), seed, 50)
-		if s.ElapsedMs.Min < b.EarliestMs || s.ElapsedMs.Max > b.LatestMs || s.Requests.Min < int64(b.MinRequests) || s.Requests.Max > int64(b.MaxRequests) ||
+		if s.ElapsedMs.Min < b.EarliestMs || s.ElapsedMs.Max > b.LatestMs || s.Requests.Min < int64(b.MinRequests) ||
+			s.Requests.Max > int64(b.MaxRequests) ||
 			s.Delivered > 0 && !b.CanDeliver || s.Parked > 0 && !b.CanPark || s.Delivered+s.Parked < s.Runs && !b.CanFail ||
 			s.MayDuplicate > 0 && !b.CanDuplicate || s.FellBack > 0 && !b.CanFallBack || s.FellBack < s.Runs && b.AlwaysFallsBack ||
 			timeline.FellBack && (timeline.FallbackMs < b.EarliestFallbackMs || timeline.FallbackMs > b.LatestFallbackMs) {

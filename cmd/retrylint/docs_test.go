@@ -33,7 +33,8 @@ func TestGeneratedPagesAreFresh(t *testing.T) {
 			t.Error(output)
 		}
 	}
-	svg, _ := run(t, t.TempDir(), strings.Fields("simulate --format svg --openclaw 2026.7.1 --operation reaction --attempts 8 429 timeout 429:retry_after=45 503@8s")...)
+	svg, _ := run(t, t.TempDir(),
+		strings.Fields("simulate --format svg --openclaw 2026.7.1 --operation reaction --attempts 8 429 timeout 429:retry_after=45 503@8s")...)
 	testkit.Golden(t, testkit.Path("docs", "img", "timeline.svg"), svg)
 }
 

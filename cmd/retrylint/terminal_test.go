@@ -74,7 +74,8 @@ func colourObeysNoColor(t *testing.T, binary string) {
 	t.Helper()
 	args := []string{"check", "--whole", "--openclaw", "latest", "typos.json"}
 	coloured := onSilentTerminal(t, binary, nil, "", "", args...)
-	if plain := onSilentTerminal(t, binary, []string{"NO_COLOR=1"}, "", "", args...); strings.Contains(plain, "\x1b") || !strings.Contains(coloured, "\x1b[31m") {
+	if plain := onSilentTerminal(t, binary, []string{"NO_COLOR=1"}, "", "", args...); strings.Contains(plain, "\x1b") ||
+		!strings.Contains(coloured, "\x1b[31m") {
 		t.Errorf("plain: %q\ncoloured: %q", plain, coloured)
 	}
 	testkit.Golden(t, testkit.Path("docs", "img", "finding.svg"), testkit.Screenshot("$ retrylint "+strings.Join(args, " ")+"\n"+coloured))

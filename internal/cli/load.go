@@ -111,7 +111,8 @@ func withAdvice(err error) error {
 	if step, inScript := errors.AsType[*sim.ScriptError](err); inScript {
 		word := step.Script[step.Start:step.End]
 		if info, missing := os.Stat(word); missing == nil && info.Mode().IsRegular() {
-			return fmt.Errorf("%s is a file, and not a step of a script: name a config with --config, or give a log to `retrylint explain`", safetext.Quoted(word))
+			return fmt.Errorf("%s is a file, and not a step of a script: name a config with --config, or give a log to `retrylint explain`",
+				safetext.Quoted(word))
 		}
 	}
 	return err

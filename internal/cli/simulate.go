@@ -95,7 +95,8 @@ func (a *app) sample(ctx context.Context, k *whatif.Case, runs, requestsEach int
 		expected = time.Since(start) * time.Duration(runs/pilotRuns)
 	}
 	defer a.whileWorking(func(elapsed time.Duration) string {
-		return fmt.Sprintf("Sampling %s runs: %.0f s of about %.0f s", human.Thousands(uint64(runs)), elapsed.Seconds(), max(expected, elapsed).Seconds())
+		return fmt.Sprintf("Sampling %s runs: %.0f s of about %.0f s", human.Thousands(uint64(runs)), elapsed.Seconds(),
+			max(expected, elapsed).Seconds())
 	})()
 	return k.Simulator.Sample(ctx, k.Inputs().Seed, runs)
 }

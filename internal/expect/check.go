@@ -86,7 +86,8 @@ func (t Test) Check() (Verdict, error) {
 // worstCases has, for each outcome that is possible, the worst of all else.
 func worstCases(b sim.Bounds) (cases []sim.Result) {
 	for _, outcome := range outcomes(b) {
-		r := sim.Result{Outcome: outcome, ElapsedMs: b.LatestMs, RequestCount: b.MaxRequests, MayDuplicate: b.CanDuplicate, EarlyRetry: b.CanRetryEarly}
+		r := sim.Result{Outcome: outcome, ElapsedMs: b.LatestMs, RequestCount: b.MaxRequests, MayDuplicate: b.CanDuplicate,
+			EarlyRetry: b.CanRetryEarly}
 		switch {
 		case outcome == sim.Delivered:
 			r.AnsweredBy, r.Seen = b.AnsweredBy, sim.SeenWhole

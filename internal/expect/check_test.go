@@ -43,8 +43,10 @@ func TestEachExpectationHoldsAtItsLimitAndBreaksPastIt(t *testing.T) {
 		`script: "429 429", expect: { maxRequests: 3, noDuplicates: true, noEarlyRetry: true, within: 1320 }`: nil,
 		`script: "429 429", expect: { within: 1319 }`:                                                         {"an end within 1.319 s"},
 		`script: "400", expect: { within: 0, outcome: "failed" }`:                                             nil,
-		`script: "429", expect: { within: 0, outcome: "failed" }`:                                             {"outcome failed", "an end within 0 ms"},
-		`script: "503@1200ms", expect: { outcome: "delivered" }`:                                              {"outcome delivered"},
+		`script: "429", expect: { within: 0, outcome: "failed" }`: {
+			"outcome failed", "an end within 0 ms",
+		},
+		`script: "503@1200ms", expect: { outcome: "delivered" }`: {"outcome delivered"},
 
 		parked + `expect: { outcome: "parked" }`:    nil,
 		parked + `expect: { outcome: "delivered" }`: {"outcome delivered"},

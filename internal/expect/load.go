@@ -55,9 +55,11 @@ func Load(source config.Source, f *syntax.File, onRelease string) ([]Test, []lin
 		return nil, []lint.Finding{lint.SyntaxFinding(fault)}, nil
 	}
 	if version, _ := f.Root.Get("version").AsNumber(); version > formatVersion {
-		return nil, nil, fmt.Errorf("%s is in format %s, and this retrylint reads only format %d: upgrade it", f.Name, human.Number(version), formatVersion)
+		return nil, nil,
+			fmt.Errorf("%s is in format %s, and this retrylint reads only format %d: upgrade it", f.Name, human.Number(version), formatVersion)
 	}
-	l := loader{file: f, files: config.Loader{Source: source}, onRelease: onRelease, configs: map[string]*config.Config{"": config.Loader{}.Defaults()}}
+	l := loader{file: f, files: config.Loader{Source: source}, onRelease: onRelease,
+		configs: map[string]*config.Config{"": config.Loader{}.Defaults()}}
 	l.findDuplicates(f.Root)
 	l.findings = append(l.findings, lint.Validate(schema.Expectations(), f.Root)...)
 	var tests []Test

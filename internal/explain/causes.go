@@ -139,7 +139,7 @@ func (c *Cause) addFacts(end logs.Time, g gateway) {
 	}
 	switch recovery := g.target.Recovery(); {
 	case c.Cause == logs.Billing && recovery != nil:
-		c.Repair += ", then wait out OpenClaw's lock on the key, of up to " + human.Rough(int64(recovery.Cooldown(release.Billing).Ms))
+		c.Repair += ", then wait out OpenClaw's lock on the key, of up to " + human.Rough(recovery.Cooldown(release.Billing).Ms)
 	case c.Cause == logs.StreamCut && logs.ErasOf(g.target.Version) == logs.Before8:
 		c.Repair = "this release does not retry that: upgrade"
 	case c.Cause == logs.LoginExpired && c.Channel == "claude-cli":

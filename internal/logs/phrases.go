@@ -54,7 +54,7 @@ func (s *phraseSet) add(p *phrase) {
 		s.lists = append(s.lists, nil)
 		*slot = uint16(len(s.lists))
 	}
-	list := append(s.lists[*slot-1], p)
+	list := slices.Concat(s.lists[*slot-1], []*phrase{p})
 	slices.SortStableFunc(list, func(a, b *phrase) int { return len(b.words) - len(a.words) })
 	s.lists[*slot-1] = list
 }

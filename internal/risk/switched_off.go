@@ -21,7 +21,7 @@ func SwitchedOff(c *config.Config) (warnings []item.Item) {
 		warnings = append(warnings, item.Item{
 			Kind: item.Risk, Severity: item.Warning, Text: safetext.Key(m.Key) + " is switched off, so the bot is silent there",
 			Repair: "set its enabled to true",
-			File:   safetext.Escape(enabled.Span.File.Name), Line: enabled.Span.File.Position(enabled.Span.Start).Line,
+			File:   safetext.Escape(enabled.File.Name), Line: enabled.File.Position(enabled.Start).Line,
 		})
 	}
 	return warnings

@@ -58,7 +58,9 @@ func (r *rewrite) keepsIncludes(member *syntax.Member, path []string) bool {
 }
 
 // isAllIn reports whether all of a value is written in f.
-func isAllIn(n *syntax.Node, f *syntax.File) bool { return slices.Equal(withFilesOf(n, nil), []*syntax.File{f}) }
+func isAllIn(n *syntax.Node, f *syntax.File) bool {
+	return slices.Equal(withFilesOf(n, nil), []*syntax.File{f})
+}
 
 // withFilesOf adds to files those in which a value is written.
 func withFilesOf(n *syntax.Node, files []*syntax.File) []*syntax.File {

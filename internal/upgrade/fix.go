@@ -38,7 +38,7 @@ func (m Migration) Fix(f wholeschema.Finding) (Fix, bool) {
 	}
 	r := rewrite{Migration: m, fault: fault}
 	fix := Fix{Help: Describe(fault), Does: "migrates it", Edits: r.migrate()}
-	isStored := slices.ContainsFunc(fault.Settings, func(s Setting) bool { return s.Stored && !s.Idle }) // but not by us
+	isStored := slices.ContainsFunc(fault.Settings, func(s Setting) bool { return s.Stored && !s.Idle })               // but not by us
 	losesItems := len(f.Value.Items()) > 0 && fault.Fate == fates.Dropped && len(fault.Settings[0].Path) > len(f.Path) // even empty ones count
 	beside := fault.neighbour()
 	fix.Unsafe = r.isUnsafe || fault.Loses() || losesItems || isStored || beside.then == fates.Wins || beside.then == fates.Other

@@ -82,7 +82,9 @@ func migrate(t *testing.T, c *config.Config, target release.Target, unsafe bool)
 	return repair.After
 }
 
-func (r recording) isOfNewest() bool { return r.OpenClaw == string(fates.Recorded()[len(fates.Recorded())-1]) }
+func (r recording) isOfNewest() bool {
+	return r.OpenClaw == string(fates.Recorded()[len(fates.Recorded())-1])
+}
 
 func eachRecording(t *testing.T, test func(*testing.T, recording, *config.Config, release.Target)) {
 	t.Helper()

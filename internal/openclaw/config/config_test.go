@@ -68,7 +68,8 @@ func TestDiscovery(t *testing.T) {
 		{".config/openclaw/gateway.env:OPENCLAW_CONFIG_PATH=~/c.json .openclaw/.env:A=1", "", nil, "c.json", false},
 		{".openclaw-w/.env:OPENCLAW_CONFIG_PATH=~/c.json", "w", nil, ".openclaw-w/openclaw.json", false},
 		{"", "w", texts{"OPENCLAW_STATE_DIR": "~/.openclaw"}, ".openclaw-w/openclaw.json", false},
-		{"", "w", texts{"OPENCLAW_STATE_DIR": "~/.openclaw", "OPENCLAW_CONFIG_PATH": "~/.openclaw/openclaw.json"}, ".openclaw-w/openclaw.json", false},
+		{"", "w", texts{"OPENCLAW_STATE_DIR": "~/.openclaw", "OPENCLAW_CONFIG_PATH": "~/.openclaw/openclaw.json"}, ".openclaw-w/openclaw.json",
+			false},
 		{"", "w", texts{"OPENCLAW_PROFILE": "x", "OPENCLAW_CONFIG_PATH": "~/.openclaw-x/openclaw.json"}, ".openclaw-w/openclaw.json", false},
 	} {
 		files := texts{}
@@ -102,8 +103,9 @@ func TestSourcesOfTheCap(t *testing.T) {
 		return texts{"openclaw.json": "{ env: { vars: { " + name + ": " + value + " } } }"}
 	}
 	for want, tc := range map[string]struct{ files, vars texts }{
-		"1":        {texts{".openclaw/.env": name + "=2"}, texts{name: "1"}},
-		"2":        {texts{".openclaw/.env": "\ufeffexport " + name + `="2" # why` + "\r\nnot a line\r\n", ".config/openclaw/gateway.env": name + "=3"}, nil},
+		"1": {texts{".openclaw/.env": name + "=2"}, texts{name: "1"}},
+		"2": {texts{".openclaw/.env": "\ufeffexport " + name + `="2" # why` + "\r\nnot a line\r\n", ".config/openclaw/gateway.env": name +
+			"=3"}, nil},
 		"3":        {texts{".config/openclaw/gateway.env": name + "=9\n" + name + " = 3\n#" + name + "=8\nOLD_" + name + "=7"}, nil},
 		"4":        {texts{".openclaw/.env": name + "=2"}, texts{name: ""}},
 		"5":        {texts{".env": name + "=9", "openclaw.json": "{ env: { vars: { " + name + `: "5" } } }`}, nil},

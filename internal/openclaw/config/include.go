@@ -86,7 +86,8 @@ func (x *expander) includeOne(path *syntax.Node) *syntax.Node {
 		return nil
 	}
 	if path.Kind() != syntax.String {
-		x.fault(path.Span, "$include takes a path or an array of paths, not "+path.Kind().String(), `write the path in quotes, as in "./retry.json5"`)
+		x.fault(path.Span, "$include takes a path or an array of paths, not "+path.Kind().String(),
+			`write the path in quotes, as in "./retry.json5"`)
 		return nil
 	}
 	f := x.open(path)
@@ -98,7 +99,8 @@ func (x *expander) includeOne(path *syntax.Node) *syntax.Node {
 		return nil
 	}
 	if len(x.chain) > maxIncludeDepth {
-		x.fault(path.Span, fmt.Sprintf("includes nest more than %d levels deep", maxIncludeDepth), "include this file from one nearer the main config")
+		x.fault(path.Span, fmt.Sprintf("includes nest more than %d levels deep", maxIncludeDepth),
+			"include this file from one nearer the main config")
 		return nil
 	}
 

@@ -21,14 +21,6 @@ type Number struct {
 // IsSet reports whether a file gives the number.
 func (n Number) IsSet() bool { return n.At.File != nil }
 
-func numberAt(n *syntax.Node) Number {
-	if n.Kind() != syntax.Number {
-		return Number{}
-	}
-	value, _ := n.AsNumber()
-	return Number{Value: value, At: n.Span}
-}
-
 // SettingsPaths returns where OpenClaw looks for an agent's settings.json: its own, and then
 // the workspace's, which wins. A config that is not a file has none.
 func (c *Config) SettingsPaths(agent Agent) []string {

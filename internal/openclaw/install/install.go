@@ -50,7 +50,8 @@ func (m Machine) onPath() []string {
 // inUsualPrefixes serves a process with a bare PATH, such as a cron job or an editor.
 func (m Machine) inUsualPrefixes() (found []string) {
 	// npm, pnpm and OpenClaw's installer each take their place from a variable, if that is set.
-	dirs := []string{"/usr/local/bin", "/usr/bin", "/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin", filepath.Join(m.Getenv("APPDATA"), "npm")}
+	dirs := []string{"/usr/local/bin", "/usr/bin", "/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin",
+		filepath.Join(m.Getenv("APPDATA"), "npm")}
 	if prefix := cmp.Or(m.Getenv("NPM_CONFIG_PREFIX"), m.Getenv("npm_config_prefix")); prefix != "" {
 		dirs = []string{filepath.Join(prefix, "bin"), prefix}
 	}

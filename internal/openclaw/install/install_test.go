@@ -56,7 +56,8 @@ func TestVersion(t *testing.T) {
 		"a profile's unit": {profile: "work", want: "2026.9.6", files: files{
 			unit + ".service": "ExecStart=HOME!/old/openclaw.mjs\n", unit + "-work.service": runsNew,
 		}},
-		"a unit that leaves it to PATH": {files: files{"bin/openclaw": oldLink, unit + ".service": "ExecStart=openclaw gateway\n"}, want: "2026.7.1"},
+		"a unit that leaves it to PATH": {files: files{"bin/openclaw": oldLink, unit + ".service": "ExecStart=openclaw gateway\n"},
+			want: "2026.7.1"},
 		"launchd": {want: "2026.9.6", files: files{
 			"bin/openclaw": oldLink,
 			"Library/LaunchAgents/ai.openclaw.gateway.plist": "<key>ProgramArguments</key>\n<array><string>/bin/sh</string>\n" +
@@ -71,10 +72,11 @@ func TestVersion(t *testing.T) {
 		"a wrapper of a wrapper": {want: "2026.7.1", files: files{
 			"bin/openclaw": "#!/bin/sh\nexec ~/start \"$@\"\n", "start": "#!/bin/sh\nAPP=\"$HOME/old\"\nexec node ${APP}/dist/index.js\n",
 		}},
-		"a wrapper of itself":   {files: files{"bin/openclaw": "#!/bin/sh\nexec HOME!/bin/openclaw\n"}},
-		"npm's shim on Windows": {files: files{"bin/openclaw.cmd": "@ECHO off\r\n\"%_prog%\" \"%dp0%\\..\\old\\openclaw.mjs\" %*\r\n"}, want: "2026.7.1"},
-		"nvm, off PATH":         {files: files{".nvm/versions/node/v24.1.0/bin/openclaw": newLink}, want: "2026.9.6"},
-		"two that differ":       {files: files{".nvm/versions/node/v24.1.0/bin/openclaw": newLink, ".npm-global/bin/openclaw": oldLink}},
+		"a wrapper of itself": {files: files{"bin/openclaw": "#!/bin/sh\nexec HOME!/bin/openclaw\n"}},
+		"npm's shim on Windows": {files: files{"bin/openclaw.cmd": "@ECHO off\r\n\"%_prog%\" \"%dp0%\\..\\old\\openclaw.mjs\" %*\r\n"},
+			want: "2026.7.1"},
+		"nvm, off PATH":   {files: files{".nvm/versions/node/v24.1.0/bin/openclaw": newLink}, want: "2026.9.6"},
+		"two that differ": {files: files{".nvm/versions/node/v24.1.0/bin/openclaw": newLink, ".npm-global/bin/openclaw": oldLink}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			home := t.TempDir()

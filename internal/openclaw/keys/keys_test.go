@@ -153,7 +153,7 @@ func BenchmarkOpen(b *testing.B) {
 
 func TestWhichValuesAreShown(t *testing.T) {
 	for setting, want := range map[string]bool{
-		`bindings.0.agentId="wokr"`: true, `gateway.port="18789"`: true, `gateway.bind="LAN"`: true, `gateway.auth.mode="token"`: true,
+		`bindings.0.agentId="wrk"`: true, `gateway.port="18789"`: true, `gateway.bind="LAN"`: true, `gateway.auth.mode="token"`: true,
 		`agents.defaults.model="anthropic/claude-sonnet-4-5-20250929"`: true, `agents.defaults.model.fallbacks.1="opnai/gpt-5.4"`: true,
 		`agents.defaults.workspace="~/bot"`: true, `agents.defaults.timeoutSeconds=8640000`: true, `channels.telegram.streaming="partial"`: true,
 		`agents.defaults.memorySearch.provider="openai"`: true, `gateway.auth.token="${GATEWAY_TOKEN}"`: true,

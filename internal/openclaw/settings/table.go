@@ -161,7 +161,10 @@ var (
 	}
 
 	// These only guard against a runaway turn. An agent's own runRetries replaces the default one whole.
-	CallsBase, CallsPerProfile, CallsMin, CallsMax = callLimit("base"), callLimit("perProfile"), callLimit("min"), callLimit("max")
+	CallsBase       = callLimit("base")
+	CallsPerProfile = callLimit("perProfile")
+	CallsMin        = callLimit("min")
+	CallsMax        = callLimit("max")
 
 	TurnTimeout = &Setting{Key: "agents.defaults.timeoutSeconds", Place: InConfig, On: isModel, Whole: true}
 )

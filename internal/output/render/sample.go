@@ -52,7 +52,8 @@ func Sample(p page.Page, s *sim.Sample) {
 	table := page.NewTable("time", "", "runs")
 	for _, bin := range s.ElapsedMs.Histogram {
 		cells := int(math.Ceil(width * float64(bin.Runs) / float64(tallest)))
-		table.Add(page.Plain.On(human.Range(bin.From, bin.To)), page.Accent.On(strings.Repeat("█", cells)), page.Plain.On(share(bin.Runs, s.Runs)))
+		table.Add(page.Plain.On(human.Range(bin.From, bin.To)), page.Accent.On(strings.Repeat("█", cells)),
+			page.Plain.On(share(bin.Runs, s.Runs)))
 	}
 	p.Indented(2).Table(table)
 }

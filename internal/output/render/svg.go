@@ -43,7 +43,8 @@ func (c *canvas) text(x, y float64, colour, text string) {
 
 func (c *canvas) box(left, right, top, height float64, colour string, opacity float64) {
 	if right > left {
-		fmt.Fprintf(c, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="%s" fill-opacity="%g"/>`+"\n", left, top, right-left, height, colour, opacity)
+		fmt.Fprintf(c, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="%s" fill-opacity="%g"/>`+"\n", left, top, right-left, height,
+			colour, opacity)
 	}
 }
 
@@ -62,7 +63,9 @@ func TimelineSVG(w io.Writer, name string, s *whatif.Simulation) {
 	c, last := &canvas{y: 10}, cmp.Or(s.Then, s)
 	heading := cmp.Or(name, s.Script)
 	c.paragraph(page.Strong.On(heading))
-	c.paragraph(page.Faint.On(title(s) + " on " + s.OpenClaw.String()))
+	claim := s.OpenClaw
+	claim.Remark = ""
+	c.paragraph(page.Faint.On(title(s) + " on " + claim.String()))
 	c.waterfall(s.Joined())
 	if s.Then != nil {
 		c.paragraph(page.Plain.On(firstPartEnd(s)))
@@ -86,7 +89,8 @@ func TimelineSVG(w io.Writer, name string, s *whatif.Simulation) {
 	fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" role="img" width="%g" height="%.0f" viewBox="0 0 %[1]g %.0[2]f" `+
 		`font-family="ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace" font-size="12">`+"\n", svgWidth, height)
 	fmt.Fprintf(w, "<title>%s</title>\n", html.EscapeString(safetext.Escape(heading)+": "+Verdict(last.Timeline)))
-	fmt.Fprintf(w, `<rect x="0.5" y="0.5" width="%g" height="%.0f" rx="8" fill="%s" stroke="%s"/>`+"\n", svgWidth-1, height-1, svgPaper, svgEdge)
+	fmt.Fprintf(w, `<rect x="0.5" y="0.5" width="%g" height="%.0f" rx="8" fill="%s" stroke="%s"/>`+"\n", svgWidth-1, height-1, svgPaper,
+		svgEdge)
 	fmt.Fprint(w, c.String(), "</svg>\n")
 }
 
@@ -94,7 +98,7 @@ func (c *canvas) notes(s *whatif.Simulation, settings string) {
 	if s.Sample != nil {
 		c.paragraph(page.Plain.On(strings.Join(SampleSummary(s.Sample), "; ")))
 	}
-	c.paragraph(page.Faint.On(settings))
+	c.paragraph(page.Join("; ", page.Faint.On(settings), page.Faint.On(s.OpenClaw.Remark)))
 	for _, note := range footnotes(s) {
 		c.paragraph(note)
 	}

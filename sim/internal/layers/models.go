@@ -120,7 +120,8 @@ func (s SDK) Client() wire.Client {
 	})
 	first, last := stainless.Delay(1, retry.Hint{}, 0), stainless.Delay(math.MaxInt, retry.Hint{}, 0)
 	jitter := 1 - stainless.Delay(1, retry.Hint{}, 1)/first
-	return wire.Client{Check: s.Check, Start: start, Policy: retry.Policy{Attempts: loop.Attempts, MinDelayMs: first, MaxDelayMs: last, Jitter: jitter}}
+	return wire.Client{Check: s.Check, Start: start,
+		Policy: retry.Policy{Attempts: loop.Attempts, MinDelayMs: first, MaxDelayMs: last, Jitter: jitter}}
 }
 
 // Check is a [wire.Check].

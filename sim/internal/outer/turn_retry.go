@@ -56,7 +56,8 @@ func newTurnRun(turn *Turn, stage wire.Stage) *turnRun {
 
 func (t *Turn) policy() retry.Policy {
 	if b := t.Backoff; b != nil {
-		return retry.Policy{Attempts: 1 + t.budget(release.Overloaded, false), MinDelayMs: b.FirstMs, MaxDelayMs: b.LongestMs, Jitter: backoffJitter}
+		return retry.Policy{Attempts: 1 + t.budget(release.Overloaded, false), MinDelayMs: b.FirstMs, MaxDelayMs: b.LongestMs,
+			Jitter: backoffJitter}
 	}
 	ladder := t.RateLimitLadderMs
 	return retry.Policy{Attempts: 1 + len(ladder), MinDelayMs: float64(ladder[0]), MaxDelayMs: float64(ladder[len(ladder)-1])}
