@@ -68,7 +68,8 @@ func TestAReplyOutlastsWhatItsHardestStartDoes(t *testing.T) {
 		all, _ := simulator.Bounds()
 		hardest, _ := simulator.Hardest().Bounds()
 		if hardest.EarliestLastRequestMs != all.EarliestLastRequestMs {
-			t.Fatalf("%+v: the hardest start outlasts %d ms, but some start only %d", scenario, hardest.EarliestLastRequestMs, all.EarliestLastRequestMs)
+			t.Fatalf("%+v: the hardest start outlasts %d ms, but some start only %d",
+				scenario, hardest.EarliestLastRequestMs, all.EarliestLastRequestMs)
 		}
 		survivesMs := min(all.EarliestLastRequestMs, 24*3_600_000)
 		scenario.FromAnyRequest = false
@@ -98,8 +99,8 @@ func TestWhatTheChatHoldsAtTheEnd(t *testing.T) {
 			chat:     []sim.Message{{To: 20, Preview: true}}, loss: sim.LostUnqueued,
 		},
 		"the oldest queue, which sends it all again": {
-			Scenario: sim.Scenario{Release: "2026.5.2", Channel: sim.Discord, Script: "ok 502 restart", Shape: sim.Shape{Chunks: 2}},
-			chat:     []sim.Message{{To: 67}, {To: 67}, {From: 67, To: whole}}, freeze: &sim.Freeze{EndMs: 60_000},
+			Scenario: sim.Scenario{Release: "2026.5.2", Channel: sim.Discord, Script: "ok 502x3 restart", Shape: sim.Shape{Chunks: 2}},
+			chat:     []sim.Message{{To: 67}, {To: 67}, {From: 67, To: whole}}, freeze: &sim.Freeze{EndMs: 61_500},
 		},
 		"a dropped file": {
 			Scenario: sim.Scenario{Script: "413", Channel: sim.Discord, Shape: sim.Shape{Media: true}},

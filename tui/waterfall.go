@@ -259,7 +259,9 @@ func (m *model) keepSelectionInView() {
 	rows, height := m.shown.rows, m.listHeight()
 	m.selected = max(0, min(m.selected, m.visibleRequests()-1))
 	first, _ := slices.BinarySearchFunc(rows, m.selected,
-		func(r render.Row, request int) int { return r.Request + max(0, r.Count-1) - request })
+		func(r render.Row, request int) int {
+			return r.Request + max(0, r.Count-1) - request
+		})
 	at := first + slices.IndexFunc(rows[first:], func(r render.Row) bool { return r.Kind == render.RequestRow })
 	last := at
 	for last+1 < len(rows) && rows[last+1].Kind != render.RequestRow {

@@ -15,7 +15,8 @@ import (
 )
 
 // StreamingOffCost is the other side of any advice to turn streaming off.
-const StreamingOffCost = "but a reply then shows only once it is written, and one 502 or reset loses it where a preview would have got through"
+const StreamingOffCost = "but a reply then shows only once it is written, " +
+	"and one 502 or reset loses it where a preview would have got through"
 
 // Delivery is how a reply is streamed, and what else shapes it besides the block.
 type Delivery struct {

@@ -128,7 +128,8 @@ func longSurvival(e whatif.Effect) string {
 	return survival(*e.Long)
 }
 
-var longLegend = "A long reply has " + shapeWords(whatif.LongReply) + ". An outage can begin in the middle of it, and leave the reader a part."
+var longLegend = "A long reply has " + shapeWords(whatif.LongReply) +
+	". An outage can begin in the middle of it, and leave the reader a part."
 
 const bothSidesOfStreaming = "Streaming off saves some replies, " + effective.StreamingOffCost + "."
 
@@ -217,7 +218,8 @@ func deliveryVerdict(noun string, effects []whatif.Effect) (string, page.Style) 
 		text, style = "a "+noun+" can be lost to even a brief "+human.Either(fatal)+".", page.Caution
 	}
 	if down, found := effectOf(effects, fault.Named(fault.Refused)); found && down.SurvivesMs > worst.SurvivesMs {
-		text += " With the network down it survives " + joinPhrases(survival(down), phrase{down.LongDiffers(), "a long one " + longSurvival(down)}) + "."
+		long := phrase{down.LongDiffers(), "a long one " + longSurvival(down)}
+		text += " With the network down it survives " + joinPhrases(survival(down), long) + "."
 	} else if worst.LongDiffers() {
 		text += " A long one survives " + longSurvival(worst) + "."
 	}

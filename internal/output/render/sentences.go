@@ -80,7 +80,8 @@ func Outlook(operation string, b sim.Bounds) string {
 			phrase{b.CanDuplicate, "and may arrive twice"})
 	case operation == channel.Reply:
 		ends := outcomes(b, "arrives", "waits for a restart", losses(b, "lost for good"))
-		return joinPhrases(fmt.Sprintf("%s: %s, %s, %s", lead, ends, requests, times), phrase{b.CanDeliver && b.CanDuplicate, "and may arrive twice"})
+		return joinPhrases(fmt.Sprintf("%s: %s, %s, %s", lead, ends, requests, times),
+			phrase{b.CanDeliver && b.CanDuplicate, "and may arrive twice"})
 	case operation == channel.Run:
 		answered := "answered"
 		if b.AnsweredBy != "" {

@@ -54,7 +54,8 @@ func (d discordAdapter) Caveats(r Run) []string {
 		r.meets(func(step fault.Step) bool { return step.Status == 0 && step.Kind != fault.Restart })
 	n.add(gainsAttempts && r.isReply() && (!r.Delivered || r.Sends > 1), socketDown+" in each send.")
 	n.add(gainsAttempts && !r.isReply() && !r.Delivered, socketDown+".")
-	n.add(!d.Target.IsDocumented() && len(r.Operations) > 1 && slices.Contains(r.Operations, wire.Media) && d.Has(release.MediaTooLargeFallback) &&
+	n.add(!d.Target.IsDocumented() && len(r.Operations) > 1 && slices.Contains(r.Operations, wire.Media) &&
+		d.Has(release.MediaTooLargeFallback) &&
 		r.meets(func(step fault.Step) bool { return step.Status == http.StatusRequestEntityTooLarge }),
 		"Not simulated: after a 413 the text is cut afresh with a notice added, which can take one more request.")
 	return n

@@ -23,7 +23,9 @@ var discordMethods = map[wire.Operation]string{
 
 func (d discordAdapter) Reply(watches *clock.Watches) (*outer.Reply, error) {
 	queue, text := d.Target.Queue(), outer.NewText(d.Shape, discordLimit)
-	reply := &outer.Reply{Text: text, Steps: text.Steps(), Queue: queue, Rule: discordRule{queue}, Client: d.Sender(watches), Methods: discordMethods}
+	reply := &outer.Reply{
+		Text: text, Steps: text.Steps(), Queue: queue, Rule: discordRule{queue}, Client: d.Sender(watches), Methods: discordMethods,
+	}
 	fresh := d.newScheduler()
 	reply.Start = func(w wire.World) outer.Bot {
 		posts := fresh.in(w)
