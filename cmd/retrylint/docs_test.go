@@ -72,11 +72,7 @@ func TestExamplesInTheDocs(t *testing.T) {
 				command, _, _ := strings.Cut(body, "\n")
 				home := examplesHome(t)
 				variables, arguments, _ := strings.Cut(strings.Replace(command[len("$ "):], "go run ./cmd/", "", 1), "retrylint")
-				if variables != "" {
-					variables += " COLUMNS=80"
-				}
-				output, _ := run(t, home, strings.Fields(variables+arguments)...)
-				output = strings.ReplaceAll(output, home, "~")
+				output, _ := run(t, home, strings.Fields("COLUMNS=80 OPENCLAW_HOME=. "+variables+arguments)...)
 				return "```console\n" + command + "\n" + output + "```"
 			case "sh":
 				runCommands(t, body)

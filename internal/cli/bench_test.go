@@ -12,8 +12,8 @@ import (
 
 func BenchmarkCommands(b *testing.B) {
 	config := testkit.Path("testdata", "bench", "openclaw.json")
-	for _,
-		command := range []string{"check", "simulate 429 503 ok", "policy", "compare", "tune --channel discord --survive 503@20s --within 21s"} {
+	commands := []string{"check", "simulate 429 503 ok", "policy", "compare", "tune --channel discord --survive 503@20s --within 21s"}
+	for _, command := range commands {
 		b.Run(strings.Fields(command)[0], func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/text/human"
@@ -32,6 +33,8 @@ type Report struct {
 	NeverLogged []string `json:"never_logged"`
 	// Recent are the last incidents, oldest first.
 	Recent []Incident `json:"-"`
+
+	stop *item.Item // set if the logs end with the gateway stopped
 }
 
 // Tally counts the incidents that began and ended alike.
@@ -138,7 +141,16 @@ func (x *Explainer) Report() *Report {
 	for i, seen := range slices.Backward(x.recent) {
 		r.Recent[i] = x.explain(seen)
 	}
-	r.Notes = x.notes(summary, g)
+	if at := summary.Stopped; at.File != "" {
+		r.stop = &item.Item{
+			Kind: item.Incident, Severity: item.Error, Topic: "stopped", File: at.File, Line: at.Lines[0],
+			Text: "the gateway was told to stop at " + cmp.Or(at.Start.Clock(summary.End), Place(at, len(summary.Files) > 1)) +
+				", and the log shows no start after that",
+			Repair: "start it, unless it is meant to be off", Command: "openclaw gateway restart",
+		}
+		r.Notes = []string{r.stop.Text}
+	}
+	r.Notes = append(r.Notes, x.notes(summary, g)...)
 	return r
 }
 
@@ -149,8 +161,6 @@ func (x *Explainer) notes(summary logs.Summary, g gateway) (notes []string) {
 			notes = append(notes, fmt.Sprintf(format, values...))
 		}
 	}
-	note(summary.Stopped.File != "", "the gateway was told to stop at %s, and the log shows no start after that",
-		cmp.Or(summary.Stopped.Start.Clock(summary.End), Place(summary.Stopped, len(summary.Files) > 1)))
 	understood, background := 0, 0
 	for _, f := range summary.Files {
 		understood, background = understood+f.Understood, background+f.Background

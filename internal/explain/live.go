@@ -44,7 +44,11 @@ func Live(c *config.Config, profile string, o Options) ([]Seen, error) {
 		}
 	}
 	causes, unknown := []Seen{}, 0
-	for _, cause := range x.Report().Causes {
+	report := x.Report()
+	if report.stop != nil {
+		causes = append(causes, Seen{Item: *report.stop})
+	}
+	for _, cause := range report.Causes {
 		if cause.Shape == "" {
 			causes = append(causes, Seen{cause.Item(), string(cause.Channel)})
 		} else {

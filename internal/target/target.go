@@ -21,7 +21,10 @@ func For(c *config.Config, asked string, source release.Source) (release.Target,
 // Of returns the release to judge c by when the user names none. The first of these applies:
 // the installed one, for the config that it loads; the one that last wrote the config;
 // the documented policy, for a config with a retry block; the latest.
-func Of(c *config.Config) release.Target { return c.Release(choose) }
+func Of(c *config.Config) release.Target {
+	type key struct{}
+	return config.Once(c, key{}, func() release.Target { return choose(c) })
+}
 
 func choose(c *config.Config) release.Target {
 	stamp, isStamped := c.Stamp()

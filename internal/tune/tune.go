@@ -245,7 +245,7 @@ func adviceByHand(k *whatif.Case, q whatif.Search) string {
 				advice += ", and moves the model from " + k.Runtime().Name + " to the built-in runtime"
 			}
 		case len(remedy.Fallbacks()) > len(k.Fallbacks()):
-			advice += " (try it with --fallback)"
+			advice += " (`retrylint simulate --fallback` tries one)"
 		}
 		return strings.Join(append([]string{advice}, fallbackLost(k, remedy.Case)...), "; ")
 	}

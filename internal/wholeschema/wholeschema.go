@@ -89,6 +89,10 @@ func Check(c *config.Config, t *keys.Table) []Finding {
 	if c.Root == nil {
 		return nil
 	}
+	return slices.Clone(config.Once(c, t, func() []Finding { return check(c, t) }))
+}
+
+func check(c *config.Config, t *keys.Table) []Finding {
 	k := &checker{config: c, table: t}
 	k.value(nil, c.Root, t.Root)
 	k.channels()

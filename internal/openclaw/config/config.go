@@ -5,6 +5,7 @@ package config
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -29,7 +30,7 @@ type Config struct {
 	layers    map[*syntax.Node][]syntax.Member // by merged value
 	variables map[string]Variable
 	uses      map[*syntax.File]int
-	release   chosenRelease
+	memos     sync.Map // for [Once]
 }
 
 // Duplicate is a key that an object has twice.
@@ -159,4 +160,10 @@ func (c *Config) HidesValues(object *syntax.Node) bool {
 // Place writes where a span starts, as file:line.
 func Place(s syntax.Span) string {
 	return fmt.Sprintf("%s:%d", safetext.Escape(s.File.Name), s.File.Position(s.Start).Line)
+}
+
+// Once returns what work makes of c, and runs it only once for each key. A config never changes, so neither does that.
+func Once[T any](c *Config, key any, work func() T) T {
+	once, _ := c.memos.LoadOrStore(key, sync.OnceValue(work))
+	return once.(func() T)()
 }

@@ -164,7 +164,8 @@ func TestFilesAfterALargeOneAreReadToo(t *testing.T) {
 }
 
 func TestAnAccountIsHiddenIfItsKeyIs(t *testing.T) {
-	c, err := config.Loader{}.Load(&syntax.File{Text: `{channels: {telegram: {accounts: {AbCdEf123456GhIjKl: {}, "1000:fake-bot": {}, Work: {}}}}}`})
+	const text = `{channels: {telegram: {accounts: {AbCdEf123456GhIjKl: {}, "1000:fake-bot": {}, Work: {}}}}}`
+	c, err := config.Loader{}.Load(&syntax.File{Text: text})
 	if err != nil {
 		t.Fatal(err)
 	}

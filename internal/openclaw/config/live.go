@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/retrylint/retrylint/internal/openclaw/install"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
@@ -69,16 +68,4 @@ func (c *Config) Stamp() (release.Target, bool) {
 func realRelease(version string, source release.Source) (release.Target, bool) {
 	target, err := release.Parse(version, source)
 	return target, err == nil && !target.IsDocumented()
-}
-
-// chosenRelease holds what [Config.Release] was first told.
-type chosenRelease struct {
-	once   sync.Once
-	target release.Target
-}
-
-// Release returns what choose makes of c, and asks it only once. The rule itself is in the package target.
-func (c *Config) Release(choose func(*Config) release.Target) release.Target {
-	c.release.once.Do(func() { c.release.target = choose(c) })
-	return c.release.target
 }

@@ -54,12 +54,13 @@ func (d discordAdapter) stream(ctx context.Context, delivery *outer.Delivery) er
 	p.OnEnd = func() { p.Stopped = true }
 	p.Show = func(words int, _ bool) bool {
 		step.To = words
-		if words > p.Limit {
+		switch {
+		case words > p.Limit:
 			p.Stopped = true
-		} else if p.Request(step, false) != nil {
+		case p.Request(step, false) != nil:
 			p.Stopped = true
 			p.Stage.Handoff(wire.Preview, "the preview stops")
-		} else {
+		default:
 			step.Operation = wire.Edit
 		}
 		return !p.Stopped

@@ -45,8 +45,8 @@ func (c *Cursor) Answer(e *Endpoint, target *wire.Target) (reply *wire.Reply, ou
 	}
 	if step.After.FollowsTool() && !c.CalledTool {
 		c.CalledTool, c.Reached = true, c.at+1
-		return &wire.Reply{Answer: fault.Answer{Label: string(fault.ToolCall), Kind: fault.ToolCall, Status: http.StatusOK, After: step.After}},
-			nil
+		call := fault.Answer{Label: string(fault.ToolCall), Kind: fault.ToolCall, Status: http.StatusOK, After: step.After}
+		return &wire.Reply{Answer: call}, nil
 	}
 	if step.OutageMs > 0 && c.served == 0 {
 		c.Clock.Reset(clock.Outage)
