@@ -100,10 +100,13 @@ func TestLive(t *testing.T) {
 	})
 	night := time.Date(2026, 12, 29, 22, 0, 0, 0, time.UTC)
 	for want, o := range map[string]Options{
-		"error billing, error rate-limit, warning server-error, note unknown":                        {Now: night},
-		"error billing, warning rate-limit, warning server-error, note unknown":                      {Now: night.Add(5 * time.Hour)},
-		"error billing, note unknown":                                                                {Since: night.Add(-450 * time.Second)},
-		"error billing, error rate-limit, warning login-expired, warning server-error, note unknown": {Since: night.AddDate(-1, 0, 0)},
+		"error stopped, error billing, error rate-limit, warning server-error, note unknown": {Now: night},
+		"error stopped, error billing, warning rate-limit, warning server-error, note " +
+			"unknown": {Now: night.Add(5 * time.Hour)},
+		"error stopped, error billing, note " +
+			"unknown": {Since: night.Add(-450 * time.Second)},
+		"error stopped, error billing, error rate-limit, warning login-expired, warning server-error, note unknown": {Since: night.AddDate(-1, 0,
+			0)},
 	} {
 		items, err := Live(c, "", o)
 		var got []string
