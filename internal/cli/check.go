@@ -119,6 +119,7 @@ func (a *app) check(o *checkOptions, paths []string) error {
 	if err := o.validate(paths); err != nil {
 		return err
 	}
+	go lint.Prepare()
 	loader, paths, err := a.filesToCheck(o, paths)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 	"github.com/retrylint/retrylint/retry"
+	"github.com/retrylint/retrylint/schema"
 )
 
 // Rule is a check and its documentation. The texts are Markdown.
@@ -190,4 +191,11 @@ func Blockers(c *config.Config, target release.Target) []Finding {
 		return findings
 	}
 	return nil
+}
+
+// Prepare does the set-up that the first check would. On another core, it is done while the config is read.
+func Prepare() {
+	schema.Config().Validate(nil)
+	release.Newest().Queue()
+	release.Newest().Recovery()
 }

@@ -50,20 +50,33 @@ func choose(c *config.Config) release.Target {
 // unlessOutgrown returns the stamped release, unless it refuses c and a later one accepts all of it.
 // Such a file was migrated after it was stamped, most likely for the newest release that takes it.
 func unlessOutgrown(c *config.Config, stamp release.Target) release.Target {
-	if !stamp.IsBefore(release.Newest()) || !refuses(keys.For(stamp), c) {
+	if !stamp.IsBefore(release.Newest()) {
+		return stamp
+	}
+	refusal, isRefused := firstRefusal(c, keys.For(stamp))
+	if !isRefused {
 		return stamp
 	}
 	for _, table := range slices.Backward(keys.Recorded()) {
 		later, _ := release.Parse(table.Release, release.FromConfig)
-		if stamp.IsBefore(later) && table.Exact && !refuses(table, c) {
+		// A table that lacks the refused key need not be tried on the rest.
+		if !stamp.IsBefore(later) || !table.Exact || refusal.Kind == wholeschema.UnknownKey && len(table.At(refusal.Path...)) == 0 {
+			continue
+		}
+		if _, isRefused := firstRefusal(c, table); !isRefused {
 			return later.Remarked("the stamp says " + stamp.Version + ", which refuses this file")
 		}
 	}
 	return stamp
 }
 
-func refuses(table *keys.Table, c *config.Config) bool {
-	return slices.ContainsFunc(wholeschema.Check(c, table), wholeschema.Finding.Refused)
+func firstRefusal(c *config.Config, table *keys.Table) (wholeschema.Finding, bool) {
+	for _, f := range wholeschema.Check(c, table) {
+		if f.Refused() {
+			return f, true
+		}
+	}
+	return wholeschema.Finding{}, false
 }
 
 // Answering returns t if it knows what is asked about, and otherwise the nearest release that does, as a stand-in.
