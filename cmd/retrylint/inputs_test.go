@@ -88,6 +88,10 @@ func TestInputsAreToldWhatStopsThem(t *testing.T) {
 	}{
 		{"check 42-no-gateway-mode.json", 0, []string{"may not start", "gateway has no mode", "--allow-unconfigured"}},
 		{"check 43-secret-ref-unset.json", 0, []string{"may not start", "comes from GATEWAY_TOKEN_NOT_SET"}},
+		{"simulate --operation run 529 --config 44-runtime-codex.json", 0, []string{"inferred", "nothing is proved of codex"}},
+		{"simulate --operation run 529 --config 45-runtime-claude-cli.json", 0, []string{"inferred", "nothing is proved of claude-cli"}},
+		{"simulate --operation run 529 --config 46-model-from-variable.json", 0, []string{"inferred", "BOT_MODEL", "is not set here"}},
+		{"simulate --operation run 529 --config 47-no-model.json", 0, []string{"openai run"}},
 		{"check 48-mcp-timeouts.json", 1, []string{"one.timeout is refused", "requestTimeoutMs", "one.connectTimeout", "connectionTimeoutMs"}},
 		{"check 49-mcp-url-unset.json", 0, []string{"may not start", "URL, but comes from MCP_URL_NOT_SET"}},
 		{"check 50-agent-singular.json", 1, []string{"it belongs at agents.defaults"}},

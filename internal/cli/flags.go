@@ -105,6 +105,9 @@ func (o *options) addConfig(cmd *cobra.Command, discovery bool) {
 		cmd.Flags().StringVar(&o.configPath, "config", "", "the config `file` (default: none, so the built-in defaults)")
 	}
 	o.addTarget(cmd)
+	if !discovery {
+		cmd.Flags().Lookup("openclaw").Usage = "the release, latest, or documented (default: the config's, else the latest)"
+	}
 }
 
 // addSubject adds the flags that pick whose settings to use, and the what-if overrides.

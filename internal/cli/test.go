@@ -29,7 +29,7 @@ func (a *app) testCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test FILE...",
 		Short: "Check your stated expectations against your config",
-		Long: `Check a JSON5 file of expectations. Each must hold whatever the jitter. The environment and .env
+		Long: `Check a JSON5 file of expectations. Each must hold however the timing falls. The environment and .env
 files are ignored, so that everyone gets the same result. A test that tests nothing gets a warning.
 
   {

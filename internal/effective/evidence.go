@@ -42,7 +42,7 @@ func (s *Setup) Doubt() string {
 	case s.chain == nil:
 		return ""
 	}
-	for _, doubtOf := range []func(link) string{s.runtimeDoubt, s.modelDoubt, s.wordingDoubt} {
+	for _, doubtOf := range []func(link) string{unsetDoubt, s.runtimeDoubt, s.modelDoubt, s.wordingDoubt} {
 		for _, l := range s.links {
 			if reason := doubtOf(l); reason != "" {
 				return reason
@@ -50,6 +50,13 @@ func (s *Setup) Doubt() string {
 		}
 	}
 	return ""
+}
+
+func unsetDoubt(l link) string {
+	if l.Unset() == "" {
+		return ""
+	}
+	return safetext.Setting(l.Unset()) + " is not set here, so the model is not known"
 }
 
 func (s *Setup) runtimeDoubt(l link) string {
@@ -66,8 +73,6 @@ func (s *Setup) runtimeDoubt(l link) string {
 
 func (s *Setup) modelDoubt(l link) string {
 	switch name := safetext.Model(l.Name()); {
-	case l.Unset() != "":
-		return safetext.Setting(l.Unset()) + " is not set here, so the model is not known"
 	case l.provider.IsLegacy:
 		return name + " is on a route that `openclaw doctor --fix` rewrites"
 	case l.PinsProfile:

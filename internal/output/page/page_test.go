@@ -71,3 +71,7 @@ func TestVerbatimCannotCloseItsFence(t *testing.T) {
 	_, markdown := written(0, func(p page.Page) { p.Verbatim("text", "```\n<b>") })
 	expect(t, markdown, "````text\n```\n<b>\n````\n")
 }
+
+func TestAUnitStaysWithItsNumber(t *testing.T) {
+	expect(t, page.Wrap("fails after 90 s.", 15), "fails after\n90 s.")
+}

@@ -110,11 +110,23 @@ func Sentence(phrase string) string {
 func Wrap(text string, width int) string {
 	var lines []string
 	line := ""
-	for word := range strings.SplitAfterSeq(text, " ") {
+	for _, word := range wordsOf(text) {
 		if strings.TrimSpace(line) != "" && ansi.StringWidth(strings.TrimRight(line+word, " ")) > width {
 			lines, line = append(lines, strings.TrimRight(line, " ")), ""
 		}
 		line += word
 	}
 	return strings.Join(append(lines, line), "\n")
+}
+
+// wordsOf splits text after each space, but keeps a unit of time with its number.
+func wordsOf(text string) (words []string) {
+	for word := range strings.SplitAfterSeq(text, " ") {
+		if unit := strings.TrimRight(word, " .,;:)"); len(words) > 0 && (unit == "ms" || unit == "s" || unit == "min" || unit == "h") {
+			words[len(words)-1] += word
+		} else {
+			words = append(words, word)
+		}
+	}
+	return words
 }
