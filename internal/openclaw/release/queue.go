@@ -13,7 +13,7 @@ type Queue struct {
 	PollMs int64
 	// BudgetFirst says that the last send is given up as over budget, whatever its error.
 	BudgetFirst bool
-	// UnsentWhileResting says that Telegram's 421 and resting routes count as never sent.
+	// UnsentWhileResting says that Telegram's 421 and resting routes count as never sent, if they end a send.
 	UnsentWhileResting bool
 	// DiscordTimeoutFrom is the first send whose closing timeout Discord replays. Before 2026.9.3, deliverOutboundPayloads
 	// takes the timeout for a send that was called off (isDeliveryAbortError), and deletes the entry; a replay does not.

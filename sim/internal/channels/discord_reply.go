@@ -94,3 +94,5 @@ func (r discordRule) Overlooks(f wire.Failure, send int) bool {
 }
 
 func (discordRule) IsPermanent(wire.Failure) bool { return false }
+
+func (discordRule) IsMarkedLast(error) bool { return false }

@@ -118,10 +118,13 @@ type telegramRule struct{ *release.Queue }
 
 func (r telegramRule) IsUnsent(err error) bool {
 	f, answered := errors.AsType[wire.Failure](err)
-	if !answered {
-		return r.UnsentWhileResting && errors.Is(err, wire.ErrResting)
-	}
-	return f.Kind.NeverConnects() || r.UnsentWhileResting && f.Status == http.StatusMisdirectedRequest
+	return answered && f.Kind.NeverConnects() || r.IsMarkedLast(err)
+}
+
+// IsMarkedLast reports whether err is a TelegramRequestNotStartedError, which rethrowTelegramSendError marks outside the attempt loop.
+func (r telegramRule) IsMarkedLast(err error) bool {
+	f, answered := errors.AsType[wire.Failure](err)
+	return r.UnsentWhileResting && (errors.Is(err, wire.ErrResting) || answered && f.Status == http.StatusMisdirectedRequest)
 }
 
 func (r telegramRule) Overlooks(f wire.Failure, _ int) bool {

@@ -91,6 +91,8 @@ func (a whatsAppAdapter) Reply(watches *clock.Watches) (*outer.Reply, error) {
 
 func (whatsAppAdapter) IsUnsent(err error) bool { return errors.Is(err, errNoListener) }
 
+func (whatsAppAdapter) IsMarkedLast(error) bool { return false }
+
 func (whatsAppAdapter) Overlooks(wire.Failure, int) bool { return false }
 
 func (whatsAppAdapter) IsPermanent(wire.Failure) bool { return false }
