@@ -138,6 +138,9 @@ func (s *Setup) replyArea() release.Area {
 	case hasBlocks && (!c.Shape.IsShort() || !c.Channel.StreamsByDefault() || !s.Previews()):
 		return release.Unrecorded
 	case c.Channel.HasBlock() && (hasBlocks || !c.Shape.IsShort() || !c.Channel.StreamsByDefault() && s.Previews()):
+		if c.Channel == channel.Discord {
+			return release.DiscordShapes
+		}
 		return release.ReplyShapes
 	}
 	return 0

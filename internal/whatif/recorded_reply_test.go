@@ -7,6 +7,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/effective"
+	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -65,12 +66,33 @@ func observeReply(t *sim.Timeline, isShaped bool) observedReply {
 	return o
 }
 
+var replyAreas = []string{"delivery", "delivery-shapes", "delivery-discord-shapes", "delivery-slack", "delivery-whatsapp"}
+
+func TestALongReplyIsCalledRecordedOnlyWhereItsChannelHasOne(t *testing.T) {
+	for _, id := range []sim.Channel{sim.Telegram, sim.Discord} {
+		isHeld := map[string]bool{}
+		for _, area := range replyAreas {
+			for _, r := range testkit.Recorded[inputs](t, area) {
+				if r.Channel == id && r.Reply != nil && !r.Reply.IsShort() {
+					isHeld[r.OpenClaw] = true
+				}
+			}
+		}
+		for _, served := range release.All() {
+			k := caseOf(t, inputs{OpenClaw: served.Version, Channel: id, Operation: "reply", Config: []byte("{}"), Reply: &sim.Shape{Chunks: 2}})
+			if got := k.Claim().Evidence; (got == release.Recorded) != isHeld[served.Version] {
+				t.Errorf("%s on %s is %s; has recordings: %v", id, served.Version, got, isHeld[served.Version])
+			}
+		}
+	}
+}
+
 func TestRecordedReplies(t *testing.T) {
 	type recordedReply struct {
 		inputs
 		Want observedReply
 	}
-	for _, area := range []string{"delivery", "delivery-shapes", "delivery-slack", "delivery-whatsapp"} {
+	for _, area := range replyAreas {
 		for _, r := range testkit.Recorded[recordedReply](t, area) {
 			timeline, err := caseOf(t, r.inputs).Simulator.Run(sim.Pin(r.Draw))
 			if err != nil {

@@ -23,7 +23,7 @@ import (
 )
 
 // allAreas is in the order of their needs: the migration is tried on the keys that a release has lost.
-const allAreas = "config,telegram,discord,models,delivery,delivery-shapes,delivery-slack,delivery-whatsapp," +
+const allAreas = "config,telegram,discord,models,delivery,delivery-shapes,delivery-discord-shapes,delivery-slack,delivery-whatsapp," +
 	"catalog,chains,wordings,recovery,starts,key-table,keys,migration-table,upgrade-files,log-statements"
 
 // tableRecorder returns the command for an area that is a table and has no cases, or else nil.

@@ -17,7 +17,9 @@ import (
 // titles names the files in testdata/recorded for a reader. Any other goes by its own name.
 var titles = map[string]string{
 	"config": "Retry settings", "telegram": "Telegram sends", "discord": "Discord sends", "delivery": "Replies",
-	"delivery-shapes": "Long, streamed, media and group replies", "delivery-slack": "Slack replies", "delivery-whatsapp": "WhatsApp replies",
+	"delivery-shapes":         "Long, streamed, media and group replies on Telegram",
+	"delivery-discord-shapes": "Long, streamed, media and group replies on Discord",
+	"delivery-slack":          "Slack replies", "delivery-whatsapp": "WhatsApp replies",
 	"models": "Model calls", "recovery": "Whole turns", "keys": "Whole configs", "upgrade-files": "Migrated configs",
 	"starts": "Gateway starts",
 }

@@ -17,7 +17,8 @@ var (
 	Telegram      = newArea("telegram")
 	Discord       = newArea("discord")
 	Replies       = newArea("delivery")
-	ReplyShapes   = newArea("delivery-shapes")
+	ReplyShapes   = newArea("delivery-shapes") // Telegram's
+	DiscordShapes = newArea("delivery-discord-shapes")
 	Slack         = newArea("delivery-slack")
 	WhatsApp      = newArea("delivery-whatsapp")
 	ModelTurns    = newArea("models")
