@@ -19,6 +19,7 @@ var titles = map[string]string{
 	"config": "Retry settings", "telegram": "Telegram sends", "discord": "Discord sends", "delivery": "Replies",
 	"delivery-shapes":         "Long, streamed, media and group replies on Telegram",
 	"delivery-discord-shapes": "Long, streamed, media and group replies on Discord",
+	"chains":                  "Agents' models",
 	"delivery-slack":          "Slack replies", "delivery-whatsapp": "WhatsApp replies",
 	"models": "Model calls", "recovery": "Whole turns", "keys": "Whole configs", "upgrade-files": "Migrated configs",
 	"starts": "Gateway starts",

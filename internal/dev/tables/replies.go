@@ -23,7 +23,7 @@ func queueRow(t release.Target) []string {
 		replays = "Sends that never connected"
 	}
 	if q.UnsentWhileResting {
-		replays += ", and Telegram's 421"
+		replays += ", and those that end in Telegram's 421 or with its routes resting"
 	}
 	looks := "At a start"
 	if q.TimerMs > 0 {
