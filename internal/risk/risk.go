@@ -3,6 +3,7 @@ package risk
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/models"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/whatif"
@@ -75,6 +77,10 @@ func Of(c *config.Config, in effective.Inputs, flags ...string) (points []Point,
 	points = shared(slices.Concat(found...), len(c.Agents()))
 	slices.SortStableFunc(points, func(a, b Point) int { return slices.Index(worstFirst, a.Topic) - slices.Index(worstFirst, b.Topic) })
 	note := func(text string) { unseen.Add(item.Item{Kind: item.Uncovered, Severity: item.Note, Text: text}) }
+	if _, isUnknown := errors.AsType[*models.UnknownProvider](missing); isUnknown { // the linter says which
+		note("turns on an unknown provider are not simulated")
+		missing = nil
+	}
 	if err = cmp.Or(err, missing); err != nil {
 		note(safetext.Escape(err.Error()))
 	}
