@@ -146,12 +146,17 @@ func (s *Setup) replyArea() release.Area {
 	return 0
 }
 
+// IsOn reports whether a config has a channel's section, and does not switch it off.
+func IsOn(section *syntax.Node) bool {
+	enabled := section.Get("enabled")
+	return section != nil && (enabled == nil || enabled.IsTrue())
+}
+
 // OtherChannels lists the chat channels that a config turns on, and that have no simulation. The names are safe to print.
 func OtherChannels(c *config.Config) (names []string) {
 	for _, m := range c.Root.Get("channels").Members() {
-		enabled := m.Value.Get("enabled")
 		isChannel := m.Value.Kind() == syntax.Object && keys.IsChannelID(m.Key)
-		if isChannel && !channel.ID(m.Key).IsChat() && (enabled == nil || enabled.IsTrue()) {
+		if isChannel && !channel.ID(m.Key).IsChat() && IsOn(m.Value) {
 			names = append(names, safetext.Key(m.Key))
 		}
 	}

@@ -50,8 +50,11 @@ func Locate(c *config.Config, profile string, dirs []string, since time.Time) (p
 		since = end.Add(-24 * time.Hour)
 	}
 	return slices.DeleteFunc(paths, func(path string) bool {
+		if path == newest {
+			return false
+		}
 		end := lastTime(path)
-		return path != newest && !end.IsZero() && end.Before(since)
+		return !end.IsZero() && end.Before(since)
 	}), since, nil
 }
 

@@ -43,8 +43,11 @@ func (r Result) IsRefused() bool {
 
 // StartRisks returns the warnings of what may keep the gateway from starting.
 func (r Result) StartRisks() []Finding {
-	return slices.DeleteFunc(slices.Clone(r.all), func(f Finding) bool { return f.Severity != Warning || !f.mayStop })
+	return slices.DeleteFunc(slices.Clone(r.all), func(f Finding) bool { return !f.MayStop() })
 }
+
+// MayStop reports whether f is a warning of what may keep the gateway from starting.
+func (f Finding) MayStop() bool { return f.Severity == Warning && f.mayStop }
 
 // Outlook returns what the release's gateway does about the keys that it refuses, whatever was switched off or left out.
 func (r Result) Outlook() upgrade.Outlook { return upgrade.Foresee(r.config, r.Table, r.faults) }

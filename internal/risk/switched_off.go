@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
@@ -11,13 +12,13 @@ import (
 // One that is off beside others is taken to be meant.
 func SwitchedOff(c *config.Config) (warnings []item.Item) {
 	for _, m := range c.Root.Get("channels").Members() {
-		enabled := m.Value.Get("enabled")
 		if !keys.IsChannelID(m.Key) {
 			continue
 		}
-		if enabled == nil || enabled.IsTrue() {
+		if effective.IsOn(m.Value) {
 			return nil
 		}
+		enabled := m.Value.Get("enabled")
 		warnings = append(warnings, item.Item{
 			Kind: item.Risk, Severity: item.Warning, Text: safetext.Key(m.Key) + " is switched off, so the bot is silent there",
 			Repair: "set its enabled to true",

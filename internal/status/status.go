@@ -76,13 +76,11 @@ func (r *Report) Count(kind item.Kind, severity item.Severity) (n int) {
 
 // findings splits the linter's into those that bear on a start and, as risks, the rest.
 func findings(checked check.Result, flags []string) (start, rest []item.Item) {
-	stops := checked.StartRisks()
 	for i, it := range checked.Items() {
-		f := checked.Findings[i]
 		it = withFlags(it, flags)
 		switch {
 		case it.Kind == item.Upgrade: // compare says it better
-		case it.Severity == item.Error || slices.ContainsFunc(stops, func(s lint.Finding) bool { return s.Topic == f.Topic && s.Span == f.Span }):
+		case it.Severity == item.Error || checked.Findings[i].MayStop():
 			start = append(start, it)
 		case it.Severity == item.Note:
 			it.Kind, it.Topic = item.Risk, Remark
@@ -130,7 +128,7 @@ func (r *Report) readLog(c *config.Config, o Options) ([]explain.Seen, []item.It
 // weakPoints returns the simulator's, and items for what it could not play.
 func weakPoints(checked check.Result, o Options) (points []risk.Point, unplayed item.List) {
 	c := checked.Config
-	if len(lint.Blockers(c, checked.Target)) > 0 {
+	if checked.IsRefused() && len(lint.Blockers(c, checked.Target)) > 0 {
 		return nil, uncovered("outages are not simulated until the config's errors are mended")
 	}
 	return risk.Of(c, effective.Inputs{Release: o.Release}, o.Flags...)

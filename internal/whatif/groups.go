@@ -32,7 +32,7 @@ func Senders(c *config.Config, in effective.Inputs) ([]Group, error) {
 	}
 	var groups []Group
 	for _, id := range channels {
-		if in.Channel == "" && id.IsChat() && !id.HasBlock() && !isOn(c, id) {
+		if in.Channel == "" && id.IsChat() && !id.HasBlock() && !effective.IsOn(c.Root.Get("channels", string(id))) {
 			continue // such a channel is reported only to those who have it
 		}
 		one := in
@@ -84,18 +84,12 @@ func groupAccounts(setup *effective.Setup) ([]Group, error) {
 func (k *Case) IsConfigured() bool {
 	c := k.Config()
 	if k.Channel().IsChat() {
-		return isOn(c, k.Channel())
+		return effective.IsOn(c.Root.Get("channels", string(k.Channel())))
 	}
 	return slices.ContainsFunc(c.Agents(), func(agent config.Agent) bool {
 		chain := models.For(c, k.Target()).Chain(agent)
 		return chain.IsNamed() && slices.ContainsFunc(chain.Models, func(m models.Model) bool { return m.Provider == string(k.Inputs().Channel) })
 	})
-}
-
-func isOn(c *config.Config, chat channel.ID) bool {
-	section := c.Root.Get("channels", string(chat))
-	enabled := section.Get("enabled")
-	return section != nil && (enabled == nil || enabled.IsTrue())
 }
 
 // InUse returns the senders that a report on the config needs: the chat channels that it has and, if no whole turns
