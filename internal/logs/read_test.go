@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 )
@@ -175,12 +176,13 @@ func TestMemoryDoesNotGrowWithTheLog(t *testing.T) {
 		}
 		sink.Close()
 	}()
-	before, found, grown := heap(), 0, 0
-	_, err := read(source, func(*Incident) {
-		if found++; found == 2*rounds-2*maxHeld {
-			grown = heap() - before
-		}
-	})
+	// The heap is measured once the log is read, since how many lines are being parsed at any earlier time is up to the scheduler.
+	found := 0
+	r := NewReader(time.Time{}, func(*Incident) { found++ })
+	before := heap()
+	err := r.Read("log", source)
+	grown := heap() - before
+	r.Close(time.Time{})
 	if err != nil || found != 2*rounds || grown > allowed {
 		t.Errorf("%v: %d incidents, and the heap grew by %d bytes", err, found, grown)
 	}
