@@ -45,7 +45,7 @@ func (s *Simulator) sendCaveats(t *Timeline) []string {
 	}
 	sends := slices.ContainsFunc(operations, wire.Operation.IsSend)
 
-	// On a release whose whole story is known, that story follows a failed message or turn.
+	// Where the whole reply or turn is known, it says what follows a failed send or call.
 	operation := wire.Operation(t.Operation)
 	add(failed && operation == wire.Turn && !released,
 		"Not simulated: a real release goes on to its own recovery, auth profiles and fallback models. Name one to see the whole turn.")

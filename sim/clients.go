@@ -20,20 +20,20 @@ func (s *Simulator) assemble() (err error) {
 	s.watches, s.chat = clock.Watches{}, channels.Of(s.scenario.Channel, s.chatSettings())
 	if s.scenario.Operation == wholeTurn {
 		turn := s.turn.on(s.target, s.scenario.SDKCap)
-		s.chain, s.story = turn.Chain, turn.Story(&s.watches)
+		s.chain, s.whole = turn.Chain, turn.Whole(&s.watches)
 		return nil
 	}
 	if s.scenario.Operation == wholeReply {
 		if s.reply, err = s.chat.Reply(&s.watches); err != nil {
 			return err
 		}
-		s.client, s.story = s.reply.Client, s.reply.Story(&s.watches)
+		s.client, s.whole = s.reply.Client, s.reply.Whole(&s.watches)
 	} else {
 		client := s.newClient()
 		s.client = client
-		s.story = wire.Story{Policy: client.Policy, Play: func(ctx context.Context, w wire.Stage) error { return client.Start(w)(ctx) }}
+		s.whole = wire.Whole{Policy: client.Policy, Play: func(ctx context.Context, w wire.Stage) error { return client.Start(w)(ctx) }}
 	}
-	s.story.Checks = map[wire.Reader]wire.Check{{}: s.client.Check}
+	s.whole.Checks = map[wire.Reader]wire.Check{{}: s.client.Check}
 	return nil
 }
 

@@ -53,7 +53,7 @@ type Scenario struct {
 	// Channel defaults to Telegram.
 	Channel Channel
 	// Operation is one of the channel's Operations, a flow such as "flow:media,message",
-	// or a whole story: "reply" on a chat channel, "run" on a model provider.
+	// or "reply" on a chat channel, "run" on a model provider.
 	Operation string
 	// Script lists the server's answers, as in "429:retry_after=2 503x2 ok".
 	// When it runs out, requests succeed.
@@ -80,15 +80,15 @@ type Scenario struct {
 	Webhook bool
 }
 
-// ErrNoStory is in the error for "reply" or "run" on a target of which that is not known.
-var ErrNoStory = errors.New("the whole story is not known")
+// ErrNotKnown is in the error for "reply" or "run" on a target of which that is not known.
+var ErrNotKnown = errors.New("the whole reply or turn is not known")
 
-// noStory is [ErrNoStory] in words of its own.
-type noStory string
+// notKnown is [ErrNotKnown] in words of its own.
+type notKnown string
 
-func (e noStory) Error() string { return string(e) }
+func (e notKnown) Error() string { return string(e) }
 
-func (noStory) Unwrap() error { return ErrNoStory }
+func (notKnown) Unwrap() error { return ErrNotKnown }
 
 // Simulator runs one scenario, any number of times and from any number of goroutines.
 type Simulator struct {
@@ -104,7 +104,7 @@ type Simulator struct {
 	chat      channels.Adapter // nil for a model provider
 	reply     *outer.Reply     // nil for any other operation
 	client    wire.Client      // zero for a whole turn, which has one for each provider
-	story     wire.Story
+	whole     wire.Whole
 	watches   clock.Watches
 	endpoints map[wire.Reader]*server.Endpoint
 
@@ -135,7 +135,7 @@ func prepare(scenario Scenario, turn Turn) (*Simulator, error) {
 		turn.Primary = cmp.Or(turn.Primary, string(scenario.Channel)+"/default")
 		s.turn, s.judged = turn, max(0, len(turn.AtMs)-1)
 	}
-	if err := s.checkStory(); err != nil {
+	if err := s.checkKnown(); err != nil {
 		return nil, err
 	}
 	if err := s.assemble(); err != nil {
@@ -149,20 +149,20 @@ func prepare(scenario Scenario, turn Turn) (*Simulator, error) {
 	return s.WithScript(scenario.Script)
 }
 
-func (s *Simulator) checkStory() error {
+func (s *Simulator) checkKnown() error {
 	switch operation := s.scenario.Operation; {
 	case operation != wholeReply && operation != wholeTurn:
 		return nil
 	case s.target.IsDocumented():
-		return noStory("a whole " + operation + " is not known from OpenClaw's documentation: name a release")
+		return notKnown("a whole " + operation + " is not known from OpenClaw's documentation: name a release")
 	case operation == wholeReply && s.target.Queue() == nil:
-		return noStory("what becomes of a reply after its first send is not known on " + s.target.Name())
+		return notKnown("what becomes of a reply after its first send is not known on " + s.target.Name())
 	case operation == wholeReply && !s.scenario.Channel.KnowsReplies(s.target):
-		return noStory("what becomes of a reply on " + s.scenario.Channel.Title() + " is not known on " + s.target.Name())
+		return notKnown("what becomes of a reply on " + s.scenario.Channel.Title() + " is not known on " + s.target.Name())
 	case operation == wholeReply:
 		return s.scenario.Shape.Check()
 	case s.target.Recovery() == nil:
-		return noStory("the rest of a turn after its first call is not known on " + s.target.Name())
+		return notKnown("the rest of a turn after its first call is not known on " + s.target.Name())
 	}
 	return s.turn.check()
 }
@@ -176,7 +176,7 @@ func (s *Simulator) WithScript(text string) (*Simulator, error) {
 		return nil, err
 	}
 	other.steps, other.endpoints = steps, map[wire.Reader]*server.Endpoint{}
-	for reader, check := range s.story.Checks {
+	for reader, check := range s.whole.Checks {
 		other.endpoints[reader] = server.NewEndpoint(s.service(), steps, check)
 	}
 	return &other, nil
@@ -192,21 +192,21 @@ func (s *Simulator) WithPolicy(p retry.Policy) *Simulator {
 }
 
 // Policy returns the settings that the attempt loop really uses. In a run, that is the loop which retries a model.
-func (s *Simulator) Policy() retry.Policy { return s.story.Policy }
+func (s *Simulator) Policy() retry.Policy { return s.whole.Policy }
 
 func parseOperations(on channel.ID, text string) ([]wire.Step, error) {
 	switch {
-	case text == on.Story():
+	case text == on.WholeOperation():
 		return nil, nil
 	case text == wholeReply:
-		return nil, fmt.Errorf("a reply goes to a chat channel; on %s, the whole story is the operation run", on)
+		return nil, fmt.Errorf("a reply goes to a chat channel; on %s, use the operation run", on)
 	case text == wholeTurn:
-		return nil, fmt.Errorf("a run is a model's whole turn, on anthropic or openai; on %s, the whole story is the operation reply", on)
+		return nil, fmt.Errorf("a run is a model's whole turn, on anthropic or openai; on %s, use the operation reply", on)
 	}
 	if on.DefaultOperation() == wholeReply {
 		return nil, fmt.Errorf("on %s only the operation reply is simulated", on.Title())
 	}
-	names, choices, also := []string{text}, append(on.Operations(), on.Story()), ""
+	names, choices, also := []string{text}, append(on.Operations(), on.WholeOperation()), ""
 	if on.IsChat() {
 		also = " (or a flow, as in flow:media,message)"
 		if steps, isFlow := strings.CutPrefix(text, channel.FlowPrefix); isFlow {

@@ -91,10 +91,10 @@ func (w *world) run(draws Draws) error {
 	if w.drawsPhases && w.movesScript() {
 		w.drawStart()
 	}
-	if w.story.Converse != nil {
-		w.playTurns(w.story.Converse(w))
+	if w.whole.Converse != nil {
+		w.playTurns(w.whole.Converse(w))
 	} else {
-		w.conclude(w.story.Play(w.ctx, w))
+		w.conclude(w.whole.Play(w.ctx, w))
 	}
 	if w.ctx.Err() != nil {
 		return ErrTooManyRequests

@@ -154,19 +154,19 @@ func (m *model) focusOn(row fieldRow) {
 
 func (m *model) operation() string { return cmp.Or(m.inputs.Operation, m.shown.Scenario().Operation) }
 
-// operations puts the whole story next to the operation that it goes on from.
+// operations puts the whole reply or turn next to the operation that it goes on from.
 func (m *model) operations() []string {
 	choices := m.shown.Channel().Operations()
 	if m.shown.Channel().HasBlock() {
 		choices = append(choices, "flow:media,message", "flow:message,message,message")
 	}
-	if knowsStory(m.shown.Target(), m.shown.Channel()) && !slices.Contains(choices, m.shown.Channel().Story()) {
-		choices = slices.Insert(choices, 1, m.shown.Channel().Story())
+	if knowsWhole(m.shown.Target(), m.shown.Channel()) && !slices.Contains(choices, m.shown.Channel().WholeOperation()) {
+		choices = slices.Insert(choices, 1, m.shown.Channel().WholeOperation())
 	}
 	return choices
 }
 
-func knowsStory(target release.Target, on sim.Channel) bool {
+func knowsWhole(target release.Target, on sim.Channel) bool {
 	if on.IsChat() {
 		return on.KnowsReplies(target)
 	}

@@ -81,7 +81,7 @@ func (m *model) stepPreset(by int) {
 	if p.supposed.Has(settings.TurnsAt) && m.shown.Config().Name() == "" { // a bare key in the environment never cools down
 		m.inputs = m.inputs.With(settings.AuthProfiles, "1")
 	}
-	if p.operation == p.channel.Story() && !knowsStory(m.shown.Target(), p.channel) {
+	if p.operation == p.channel.WholeOperation() && !knowsWhole(m.shown.Target(), p.channel) {
 		m.inputs.Release = release.Latest
 	}
 }

@@ -56,9 +56,9 @@ func (m *model) remarks() (lines []string) {
 		d := a.elsewhere[len(a.elsewhere)-1]
 		part := "it"
 		if id := s.Channel(); s.timeline.Operation == id.DefaultOperation() {
-			part = render.FirstPart(id.Story())
+			part = render.FirstPart(id.WholeOperation())
 		}
-		lines = append(lines, " "+m.ink.Caution.On("On "+d.Releases[len(d.Releases)-1]+" "+part+" differs: "+render.DepartureEnding(d)+"."))
+		lines = append(lines, " "+m.ink.Caution.On("On "+d.Releases[len(d.Releases)-1]+" "+part+" differs: "+render.OtherEnding(d)+"."))
 	}
 	for _, caveat := range s.timeline.Caveats {
 		lines = append(lines, " "+m.ink.Faint.On(caveat))

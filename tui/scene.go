@@ -31,8 +31,8 @@ type scene struct {
 type analysis struct {
 	bounds    *sim.Bounds
 	sample    *sim.Sample
-	elsewhere []whatif.Departure
-	// then is the whole story, if the scene is only its start and it ends otherwise.
+	elsewhere []whatif.OtherEnd
+	// then is the whole reply or turn, if the scene is only its start and it ends otherwise.
 	then *sim.Timeline
 }
 
@@ -69,7 +69,7 @@ func newScene(c *config.Config, in effective.Inputs) (*scene, error) {
 // the next. For a model provider, the usual operation is the whole turn if that is known.
 func applicable(c *config.Config, in effective.Inputs) effective.Inputs {
 	chosen, err := target.For(c, in.Release, release.FromFlag)
-	if err == nil && in.Operation == "" && in.Channel != "" && !in.Channel.IsChat() && knowsStory(chosen, in.Channel) {
+	if err == nil && in.Operation == "" && in.Channel != "" && !in.Channel.IsChat() && knowsWhole(chosen, in.Channel) {
 		in.Operation = channel.Run
 	}
 	return in.Applicable()

@@ -42,7 +42,7 @@ func (m *model) onTuned(msg tuned) tea.Cmd {
 	case t.Proposal == nil:
 		m.notice = "No setting will do: " + t.Reason + "."
 	case len(t.Changes) == 0 && t.Operation != m.shown.Scenario().Operation:
-		m.inputs.Operation, m.notice = t.Operation, page.Sentence(render.StoryName(t.Operation)+" always gets through already")
+		m.inputs.Operation, m.notice = t.Operation, page.Sentence(render.WholeName(t.Operation)+" always gets through already")
 		return m.refresh()
 	case len(t.Changes) == 0:
 		m.notice = "These settings always deliver it already."

@@ -106,7 +106,7 @@ func (s *Setup) noteUnheeded() {
 		case !setting.IsReadBy(s.target):
 			s.note(UnusedOverride, s.target.Name()+" does not read "+name+", so its override has no effect")
 		case !goesOn:
-			s.note(UnusedOverride, name+" has no effect here: it shapes the operation "+s.Channel().Story()+", on a real release")
+			s.note(UnusedOverride, name+" has no effect here: it shapes the operation "+s.Channel().WholeOperation()+", on a real release")
 		}
 	}
 }

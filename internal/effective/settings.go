@@ -77,7 +77,7 @@ func (s *Setup) Settings() (block []Setting) {
 
 // Heeds reports whether a setting bears on the setup's channel, operation and release.
 func (s *Setup) Heeds(setting *settings.Setting) bool {
-	isWhole := s.scenario.Operation == s.Channel().Story()
+	isWhole := s.scenario.Operation == s.Channel().WholeOperation()
 	return setting.On(s.Channel()) && setting.IsReadBy(s.target) && (isWhole || !setting.Whole)
 }
 

@@ -53,12 +53,12 @@ type Verdict struct {
 	Broken []string `json:"broken,omitempty"`
 	// Timeline is a run that breaks one, if such a run was found.
 	Timeline *sim.Timeline `json:"timeline,omitempty"`
-	// Then is set if only a message or a turn was judged, and the whole story can end otherwise.
-	Then *Story `json:"then,omitempty"`
+	// Then is set if only a message or a turn was judged, and the whole reply or run can end otherwise.
+	Then *Whole `json:"then,omitempty"`
 }
 
-// Story is how a whole reply or run can end.
-type Story struct {
+// Whole is how a whole reply or run can end.
+type Whole struct {
 	Operation string     `json:"operation"`
 	Bounds    sim.Bounds `json:"bounds"`
 }
@@ -117,20 +117,20 @@ func outcomes(b sim.Bounds) (possible []sim.Outcome) {
 	return possible
 }
 
-// otherEnding returns the whole story, if the test stops short of it and it can end otherwise.
-func (t Test) otherEnding(judged sim.Bounds) *Story {
+// otherEnding returns the whole reply or run, if the test stops short of it and it can end otherwise.
+func (t Test) otherEnding(judged sim.Bounds) *Whole {
 	if !t.Case.IsFirstPart() {
 		return nil
 	}
-	story, err := t.Case.Whole()
+	longer, err := t.Case.Whole()
 	if err != nil {
 		return nil
 	}
-	whole, err := story.Simulator.Bounds()
+	whole, err := longer.Simulator.Bounds()
 	if err != nil || slices.Equal(outcomes(whole), outcomes(judged)) {
 		return nil
 	}
-	return &Story{story.Scenario().Operation, whole}
+	return &Whole{longer.Scenario().Operation, whole}
 }
 
 // untested warns of a script that does not put the config to the test.

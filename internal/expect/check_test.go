@@ -89,7 +89,7 @@ func TestAConfigMustBeARegularFile(t *testing.T) {
 	}
 }
 
-func TestTheWholeStoryIsMentionedOnlyWhereItEndsOtherwise(t *testing.T) {
+func TestTheWholeReplyIsMentionedOnlyWhereItEndsOtherwise(t *testing.T) {
 	for test, want := range map[string]bool{
 		`openclaw: "2026.9.6", script: "ECONNREFUSED@30s"`:                     true,
 		`openclaw: "2026.9.6", script: "502"`:                                  false,

@@ -60,8 +60,8 @@ type Tuning struct {
 	After  *Trial `json:"after"`
 	Reason string `json:"reason,omitempty"`
 	// Cautions are the risks of After, and the linter's warnings about it.
-	Cautions  item.List          `json:"cautions,omitempty"`
-	Elsewhere []whatif.Departure `json:"elsewhere,omitempty"`
+	Cautions  item.List         `json:"cautions,omitempty"`
+	Elsewhere []whatif.OtherEnd `json:"elsewhere,omitempty"`
 
 	// Met says that every one of Goals is. After may be set without it, for the common kinds of outage that can be survived.
 	Met     bool            `json:"met"`

@@ -74,13 +74,13 @@ func (k *Case) As(operation string) (*Case, error) { return prepared(k.Setup.As(
 // On returns the same case on another release.
 func (k *Case) On(name string) (*Case, error) { return prepared(k.Setup.On(name)) }
 
-// Whole returns the same case as a whole reply or turn. Where that is not known, the error is [sim.ErrNoStory].
-func (k *Case) Whole() (*Case, error) { return k.As(k.Channel().Story()) }
+// Whole returns the same case as a whole reply or turn. Where that is not known, the error is [sim.ErrNotKnown].
+func (k *Case) Whole() (*Case, error) { return k.As(k.Channel().WholeOperation()) }
 
 // IsFirstPart reports whether the operation is the start of a whole reply or turn: a message or a call, on a real release.
 func (k *Case) IsFirstPart() bool {
 	operation := k.Scenario().Operation
-	return !k.Target().IsDocumented() && operation == k.Channel().DefaultOperation() && operation != k.Channel().Story()
+	return !k.Target().IsDocumented() && operation == k.Channel().DefaultOperation() && operation != k.Channel().WholeOperation()
 }
 
 // Current returns a setting's value or, for retries that nothing sets, the number that the release usually makes.

@@ -106,7 +106,7 @@ func InUse(senders, turns []Group, in effective.Inputs) []Group {
 }
 
 // Turns returns the whole turns of the agent or provider that in names, or else of every agent. The error says why
-// some are missing: it is [sim.ErrNoStory] on a target whose turns are not known.
+// some are missing: it is [sim.ErrNotKnown] on a target whose turns are not known.
 func Turns(c *config.Config, in effective.Inputs) (groups []Group, missing error) {
 	if in.Channel.IsChat() {
 		return nil, nil
@@ -123,7 +123,7 @@ func Turns(c *config.Config, in effective.Inputs) (groups []Group, missing error
 			in.Agent = agent.ID
 		}
 		k, err := Resolve(c, in)
-		if errors.Is(err, sim.ErrNoStory) {
+		if errors.Is(err, sim.ErrNotKnown) {
 			return nil, err
 		} else if err != nil {
 			missing = cmp.Or(missing, err)

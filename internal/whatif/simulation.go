@@ -46,7 +46,7 @@ type Simulation struct {
 	// Of several turns, Bounds are those of the first, as the timeline is, and LastTurnBounds and Sample those of the last.
 	LastTurnBounds *sim.Bounds `json:"last_turn_bounds,omitempty"`
 	Sample         *sim.Sample `json:"sample,omitempty"`
-	Elsewhere      []Departure `json:"elsewhere,omitempty"`
+	Elsewhere      []OtherEnd  `json:"elsewhere,omitempty"`
 	// Then is the whole reply or turn, from its first request, where a message or a call does not
 	// tell how it ends. It has only the warnings that are its own. ThenUnknown says why it is missing.
 	Then        *Simulation `json:"then,omitempty"`
@@ -143,8 +143,8 @@ func (s *Simulation) beyondTheRun() item.List {
 		fmt.Sprintf("%s is %s (%s), and may end the turn sooner than is shown", deadline.Key, human.Number(deadline.Value), deadline.Origin))}
 }
 
-// Departure is what some releases do in place of the documented policy.
-type Departure struct {
+// OtherEnd is what some releases do in place of the documented policy.
+type OtherEnd struct {
 	Releases []string `json:"releases"`
 	sim.Result
 	// AvoidsDuplicate may be all that sets it apart.
@@ -153,7 +153,7 @@ type Departure struct {
 
 // Elsewhere returns, when the target is the documented policy, the recorded
 // releases that would end the run otherwise.
-func (k *Case) Elsewhere() []Departure {
+func (k *Case) Elsewhere() []OtherEnd {
 	if !k.Target().IsDocumented() {
 		return nil
 	}
@@ -161,7 +161,7 @@ func (k *Case) Elsewhere() []Departure {
 	if err != nil {
 		return nil
 	}
-	var departures []Departure
+	var otherEnds []OtherEnd
 	previous := documented
 	for _, target := range release.RecordedIn(k.Area()) {
 		other, err := k.On(target.Version)
@@ -171,15 +171,15 @@ func (k *Case) Elsewhere() []Departure {
 		result, err := other.Simulator.Result(k.Draws())
 		switch {
 		case err != nil, SameEnd(result, documented):
-		case SameEnd(result, previous) && len(departures) > 0:
-			last := &departures[len(departures)-1]
+		case SameEnd(result, previous) && len(otherEnds) > 0:
+			last := &otherEnds[len(otherEnds)-1]
 			last.Releases = append(last.Releases, target.Version)
 		default:
-			departures = append(departures, Departure{[]string{target.Version}, result, documented.MayDuplicate && !result.MayDuplicate})
+			otherEnds = append(otherEnds, OtherEnd{[]string{target.Version}, result, documented.MayDuplicate && !result.MayDuplicate})
 		}
 		previous = result
 	}
-	return departures
+	return otherEnds
 }
 
 // SameEnd reports whether two runs end alike.

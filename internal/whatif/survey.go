@@ -89,7 +89,7 @@ func TakeSurvey(c *config.Config, in effective.Inputs, all bool) (*Survey, error
 	turns, missing := Turns(c, in)
 	if !all {
 		senders = InUse(senders, turns, in)
-		if missing != nil && !errors.Is(missing, sim.ErrNoStory) { // single calls would say nothing of a chain that is at fault
+		if missing != nil && !errors.Is(missing, sim.ErrNotKnown) { // single calls would say nothing of a chain that is at fault
 			senders = slices.DeleteFunc(senders, func(g Group) bool { return !g.Channel().IsChat() })
 		}
 	}

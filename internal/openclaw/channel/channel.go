@@ -45,7 +45,7 @@ const (
 	Request  = "request"
 )
 
-// The operations that tell a whole story. They cannot be steps of a flow.
+// The operations that play a whole reply or turn. They cannot be steps of a flow.
 const (
 	Reply = "reply"
 	Run   = "run"
@@ -106,8 +106,8 @@ var (
 			id: WhatsApp, title: "WhatsApp", kind: Chat, area: release.WhatsApp, operations: replies,
 			evidence: "WhatsApp's evidence is thinner: its sends were recorded on a stand-in for the socket, and no whole gateway.",
 		},
-		{id: Anthropic, title: "Anthropic", kind: Model, area: release.ModelTurns, operations: calls},
-		{id: OpenAI, title: "OpenAI", kind: Model, area: release.ModelTurns, operations: calls},
+		{id: Anthropic, title: "Anthropic", kind: Model, area: release.ModelCalls, operations: calls},
+		{id: OpenAI, title: "OpenAI", kind: Model, area: release.ModelCalls, operations: calls},
 	}
 )
 
@@ -171,8 +171,8 @@ func (id ID) Operations() []string { return slices.Clone(id.row().operations) }
 // DefaultOperation is the first of the channel's operations.
 func (id ID) DefaultOperation() string { return id.row().operations[0] }
 
-// Story is the operation that tells what becomes of a default one that fails: [Reply] or [Run].
-func (id ID) Story() string {
+// WholeOperation is the operation that tells what becomes of a default one that fails: [Reply] or [Run].
+func (id ID) WholeOperation() string {
 	if id.IsChat() {
 		return Reply
 	}
@@ -194,10 +194,8 @@ func (id ID) Accounts() Accounts { return id.row().accounts }
 // Area is the part of OpenClaw whose recordings speak for an operation, or for a flow.
 func (id ID) Area(operation string) release.Area {
 	switch operation {
-	case Request:
-		return release.ModelRequests
 	case Run:
-		return release.ModelRuns
+		return release.ModelTurns
 	case Reply:
 		if id.HasBlock() {
 			return release.Replies | id.row().area

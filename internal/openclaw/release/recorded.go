@@ -21,9 +21,8 @@ var (
 	DiscordShapes = newArea("delivery-discord-shapes")
 	Slack         = newArea("delivery-slack")
 	WhatsApp      = newArea("delivery-whatsapp")
-	ModelTurns    = newArea("models")
-	ModelRequests = ModelTurns
-	ModelRuns     = newArea("recovery")
+	ModelCalls    = newArea("models")
+	ModelTurns    = newArea("recovery")
 )
 
 // Unrecorded stands for a path that no release has been recorded on.

@@ -17,10 +17,10 @@ import (
 func Releases(w io.Writer) error {
 	p := page.Markdown(w)
 	p.Line(page.Plain.On("With the default settings; "), page.Strong.On("bold").And(
-		" marks a departure. Only recorded releases are listed. "+render.SurvivesLegend+" "+render.NotSimulated))
+		" marks what differs from the documented policy. Only recorded releases are listed. "+render.SurvivesLegend+" "+render.NotSimulated))
 	for _, channel := range sim.Channels() {
 		for _, operation := range whatif.Operations(channel) {
-			if err := writeDepartures(p, channel, operation); err != nil {
+			if err := writeOtherEnds(p, channel, operation); err != nil {
 				return err
 			}
 		}
@@ -34,7 +34,7 @@ type column struct {
 	cells    []string
 }
 
-func writeDepartures(p page.Page, channel sim.Channel, operation string) error {
+func writeOtherEnds(p page.Page, channel sim.Channel, operation string) error {
 	documented, err := whatif.Resolve(config.Loader{}.Defaults(), effective.Inputs{Channel: channel, Operation: operation})
 	if err != nil {
 		return err

@@ -72,7 +72,7 @@ func endings(p page.Page, c *compare.Comparison) {
 		}
 		ending(p, s.OpenClaw.Version, s)
 		if s.Then != nil {
-			ending(p.Indented(2), StoryName(s.Then.Operation), s.Then)
+			ending(p.Indented(2), WholeName(s.Then.Operation), s.Then)
 		}
 		p.Indented(2).Say(page.Plain, page.Sentence(s.ThenUnknown))
 	}

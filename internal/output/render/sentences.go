@@ -132,8 +132,8 @@ func ReleaseRange(versions []string) string {
 	return human.List(versions)
 }
 
-// DepartureEnding says how a send or a call ends, to a reader who has just seen the documented end.
-func DepartureEnding(d whatif.Departure) string {
+// OtherEnding says how a send or a call ends, to a reader who has just seen the documented end.
+func OtherEnding(d whatif.OtherEnd) string {
 	if d.AvoidsDuplicate && d.Outcome == sim.Delivered {
 		return sendEnding(d.Result) + ", with no duplicate"
 	}

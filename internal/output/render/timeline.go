@@ -70,8 +70,8 @@ func firstPartEnd(s *whatif.Simulation) string {
 	return page.Sentence(FirstPart(s.Then.Operation) + " alone: " + Verdict(s.Timeline))
 }
 
-// StoryName is what people call the whole reply or turn that an operation plays.
-func StoryName(operation string) string {
+// WholeName is what people call the whole reply or turn that an operation plays.
+func WholeName(operation string) string {
 	if operation == channel.Run {
 		return "the whole turn"
 	}
@@ -88,7 +88,7 @@ func FirstPart(operation string) string {
 
 // wholeHeading introduces s.Then, with its release if that, or how well it is known, is not the same.
 func wholeHeading(s *whatif.Simulation) string {
-	heading := StoryName(s.Then.Operation) + " (--operation " + s.Then.Operation + ")"
+	heading := WholeName(s.Then.Operation) + " (--operation " + s.Then.Operation + ")"
 	if s.Then.OpenClaw != s.OpenClaw {
 		heading += ", on " + s.Then.OpenClaw.String()
 	}
@@ -123,18 +123,18 @@ func footnotes(s *whatif.Simulation) (notes []page.Text) {
 
 // otherReleases says where real releases end otherwise, and that a failed send or call need not be the end.
 func otherReleases(s *whatif.Simulation) string {
-	anyFails := slices.ContainsFunc(s.Elsewhere, func(d whatif.Departure) bool { return d.Outcome == sim.Failed })
-	text := departures(s.Elsewhere)
-	if whole := s.Channel.Story(); anyFails && s.Operation == s.Channel.DefaultOperation() {
-		text += " That is only " + FirstPart(whole) + ": name a release to see " + StoryName(whole) + "."
+	anyFails := slices.ContainsFunc(s.Elsewhere, func(d whatif.OtherEnd) bool { return d.Outcome == sim.Failed })
+	text := releasesDiffer(s.Elsewhere)
+	if whole := s.Channel.WholeOperation(); anyFails && s.Operation == s.Channel.DefaultOperation() {
+		text += " That is only " + FirstPart(whole) + ": name a release to see " + WholeName(whole) + "."
 	}
 	return text
 }
 
-func departures(elsewhere []whatif.Departure) string {
+func releasesDiffer(elsewhere []whatif.OtherEnd) string {
 	parts := make([]string, len(elsewhere))
 	for i, d := range elsewhere {
-		parts[i] = "on " + ReleaseRange(d.Releases) + ", " + DepartureEnding(d)
+		parts[i] = "on " + ReleaseRange(d.Releases) + ", " + OtherEnding(d)
 	}
 	return "Real releases differ (pick yours with --openclaw): " + strings.Join(parts, "; ") + "."
 }

@@ -74,7 +74,7 @@ func tuningEvidence(p page.Page, t *tune.Tuning, warnings, caveats item.List) {
 		p.Say(page.Faint, caveat.Text)
 	}
 	if len(t.Elsewhere) > 0 {
-		p.Say(page.Caution, departures(t.Elsewhere))
+		p.Say(page.Caution, releasesDiffer(t.Elsewhere))
 	}
 }
 

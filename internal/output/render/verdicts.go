@@ -62,7 +62,7 @@ func WhyFailed(v expect.Verdict) string {
 	return "Expected " + human.List(v.Broken) + "."
 }
 
-func otherEnding(story *expect.Story) string {
+func otherEnding(whole *expect.Whole) string {
 	return fmt.Sprintf("only %s was judged, and %s ends otherwise. %s. To test that, add operation: %q.",
-		FirstPart(story.Operation), StoryName(story.Operation), Outlook(story.Operation, story.Bounds), story.Operation)
+		FirstPart(whole.Operation), WholeName(whole.Operation), Outlook(whole.Operation, whole.Bounds), whole.Operation)
 }

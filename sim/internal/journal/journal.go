@@ -58,7 +58,7 @@ type Decision struct {
 	Action string
 }
 
-// Wait is a pause of a loop, or of a story's layer.
+// Wait is a pause of a loop, or of a layer around a reply or turn.
 type Wait struct {
 	event
 	Layer wire.Layer

@@ -1,4 +1,4 @@
-// Package outer tells whole stories: it wraps a send in the delivery queue, and
+// Package outer plays whole replies and turns: it wraps a send in the delivery queue, and
 // a model call in recovery, auth profiles and fallback models.
 package outer
 

@@ -80,8 +80,8 @@ type Bot struct {
 	Request func(wire.Operation) error
 }
 
-// Story returns the reply, ready to play.
-func (r *Reply) Story(watches *clock.Watches) wire.Story {
+// Whole returns the reply, ready to play.
+func (r *Reply) Whole(watches *clock.Watches) wire.Whole {
 	r.sinceSend, r.sinceStop, r.looks = watches.New(), watches.New(), watches.New()
 	if r.Stream != nil {
 		r.backoffEnd = watches.New()
@@ -98,7 +98,7 @@ func (r *Reply) Story(watches *clock.Watches) wire.Story {
 		d.AwaitModel()
 		return d.Send(ctx, wire.Flow, r.Steps)
 	}
-	return wire.Story{Play: play, Policy: r.Client.Policy}
+	return wire.Whole{Play: play, Policy: r.Client.Policy}
 }
 
 // Delivery is one reply on its way.

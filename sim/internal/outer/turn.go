@@ -80,8 +80,8 @@ type Profile struct {
 // errTurnEnds is a failure after which no other profile or model is tried.
 var errTurnEnds = errors.New("the turn ends")
 
-// Story returns the conversation, ready to play.
-func (t Turn) Story(watches *clock.Watches) wire.Story {
+// Whole returns the conversation, ready to play.
+func (t Turn) Whole(watches *clock.Watches) wire.Whole {
 	t.sinceCall, t.window = watches.New(), watches.New()
 	if t.SticksMs > 0 && t.FromChat && t.Several {
 		t.sinceTrial = watches.New()
@@ -104,7 +104,7 @@ func (t Turn) Story(watches *clock.Watches) wire.Story {
 		m.targets = append(m.targets, wire.Target{Model: m.Name, Reader: reader, IsFallback: i > 0})
 	}
 	converse := func(stage wire.Stage) wire.Conversation { return newTurnRun(&t, stage) }
-	return wire.Story{Converse: converse, Policy: t.policy(), Checks: checks}
+	return wire.Whole{Converse: converse, Policy: t.policy(), Checks: checks}
 }
 
 // hasFallbacks stays true on the last model, and if the list only repeats the primary.

@@ -13,8 +13,8 @@ import (
 	"github.com/retrylint/retrylint/sim/internal/clock"
 )
 
-// Story is a whole reply or a whole model turn: the layers around a [Client].
-type Story struct {
+// Whole is a whole reply or a whole model turn: the layers around a [Client].
+type Whole struct {
 	// One of these is set: Converse for model turns, which it begins, and Play for the rest.
 	Play     func(ctx context.Context, s Stage) error
 	Converse func(s Stage) Conversation
@@ -39,7 +39,7 @@ type Reader struct {
 	HasOwnLoop bool
 }
 
-// Stage is the [World] as a story sees it.
+// Stage is the [World] as a [Whole] sees it.
 type Stage interface {
 	World
 	// Direct addresses the requests that follow.

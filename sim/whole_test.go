@@ -95,7 +95,7 @@ func TestStoriesRefuseWhatDoesNotFit(t *testing.T) {
 			t.Errorf("%+v: got %v, want %q", s, err, want)
 		}
 	}
-	if _, err := sim.New(sim.Scenario{Operation: "reply"}); !errors.Is(err, sim.ErrNoStory) {
+	if _, err := sim.New(sim.Scenario{Operation: "reply"}); !errors.Is(err, sim.ErrNotKnown) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -177,7 +177,7 @@ func randomScript(r *rand.Rand, answers ...string) string {
 	return strings.Join(steps, " ")
 }
 
-func randomStory(t *testing.T, r *rand.Rand) (*sim.Simulator, string) {
+func randomWhole(t *testing.T, r *rand.Rand) (*sim.Simulator, string) {
 	t.Helper()
 	release := pick(r, "2026.7.1", "2026.9.6")
 	if r.IntN(2) == 0 {
@@ -197,12 +197,12 @@ func randomStory(t *testing.T, r *rand.Rand) (*sim.Simulator, string) {
 	return prepareRun(t, release, script, turn), fmt.Sprintf("%s %s %+v", release, script, turn)
 }
 
-func TestNoStoryFallsOutsideItsBounds(t *testing.T) {
+func TestNoReplyOrTurnFallsOutsideItsBounds(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
-	const stories = 200
+	const cases = 200
 	proved := 0
-	for seed := range uint64(stories) {
-		simulator, about := randomStory(t, r)
+	for seed := range uint64(cases) {
+		simulator, about := randomWhole(t, r)
 		timeline, err := simulator.Run(sim.Seed(seed))
 		if err != nil {
 			t.Fatal(about, err)
@@ -222,8 +222,8 @@ func TestNoStoryFallsOutsideItsBounds(t *testing.T) {
 			t.Fatalf("%s:\n%+v is outside\n%+v", about, s, b)
 		}
 	}
-	if proved < stories*9/10 {
-		t.Errorf("only %d of %d stories had sound bounds", proved, stories)
+	if proved < cases*9/10 {
+		t.Errorf("only %d of %d cases had sound bounds", proved, cases)
 	}
 }
 
