@@ -76,7 +76,7 @@ func columns(stdout *os.File) int {
 // withStatus names the command status where there is a config and no argument, or only flags that status takes.
 func withStatus(root *cobra.Command, args []string) []string {
 	if len(args) == 0 {
-		if _, hasConfig := new(options).ambient().Env.Discover(); hasConfig {
+		if _, missing := discover(new(options).ambient()); missing == nil {
 			return []string{"status"}
 		}
 		return args

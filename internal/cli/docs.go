@@ -117,8 +117,10 @@ func (a *app) docsPage(o *pageOptions, gallery *manual.Gallery) (string, error) 
 		err = a.scriptsPage(&text, o, gallery)
 	default:
 		var c *config.Config
-		c, err = a.usableConfig(&o.options, config.Loader{}, o.configPath)
-		if err == nil {
+		if c, err = a.load(config.Loader{}, o.configPath); err != nil {
+			return "", err
+		}
+		if err = a.refuseErrors(c, &o.options); err == nil {
 			err = manual.Behaviour(&text, c, o.Inputs, o.all, gallery)
 		}
 	}

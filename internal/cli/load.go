@@ -11,6 +11,7 @@ import (
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
+	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/report"
 	"github.com/retrylint/retrylint/internal/target"
 	"github.com/retrylint/retrylint/internal/text/human"
@@ -36,7 +37,11 @@ func (a *app) read(path string) (*syntax.File, error) {
 	return config.ReadFile(path)
 }
 
+// load returns the built-in defaults if path is empty.
 func (a *app) load(loader config.Loader, path string) (*config.Config, error) {
+	if path == "" {
+		return loader.Defaults(), nil
+	}
 	if path != standardInput {
 		return loader.LoadFile(path)
 	}
@@ -47,52 +52,58 @@ func (a *app) load(loader config.Loader, path string) (*config.Config, error) {
 	return loader.Load(f)
 }
 
-// findConfig loads the config that the flags name, or else the one that OpenClaw would.
-func (a *app) findConfig(o *options) (*config.Config, error) {
-	loader, path := o.ambient(), o.configPath
-	if path == "" && !o.noConfig {
-		if found, exists := loader.Env.Discover(); exists {
-			path = found
-		} else if loader.Env.NamesConfig() {
-			fmt.Fprintln(a.stderr, "There is no config at", safetext.Escape(found)+", so the built-in defaults are used.")
-		}
+// discover returns the path of the config that OpenClaw would load. If there is none, the error says where it would be.
+func discover(loader config.Loader) (string, error) {
+	path, exists := loader.Env.Discover()
+	if !exists {
+		return path, fmt.Errorf("there is no config at %s", path)
 	}
-	return a.usableConfig(o, loader, path)
+	return path, nil
 }
 
-// usableConfig loads a config to simulate; with no path, the built-in defaults.
-func (a *app) usableConfig(o *options, loader config.Loader, path string) (*config.Config, error) {
-	if path == "" {
-		return loader.Defaults(), nil
+// openConfig loads the config that the flags name, else the one that OpenClaw would, else the built-in defaults. It may have errors.
+func (a *app) openConfig(o *options) (*config.Config, error) {
+	loader, path := o.ambient(), o.configPath
+	if path == "" && !o.noConfig {
+		if found, missing := discover(loader); missing == nil {
+			path = found
+		} else if loader.Env.NamesConfig() {
+			fmt.Fprintln(a.stderr, page.Sentence(safetext.Escape(missing.Error())+", so the built-in defaults are used"))
+		}
 	}
-	c, err := a.load(loader, path)
+	return a.load(loader, path)
+}
+
+// findConfig opens the config, unless it cannot be simulated.
+func (a *app) findConfig(o *options) (*config.Config, error) {
+	c, err := a.openConfig(o)
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := target.For(c, o.Release, release.FromFlag)
-	if err != nil {
-		return nil, err
-	}
-	return c, a.refuseErrors(c, chosen, o.format)
+	return c, a.refuseErrors(c, o)
 }
 
 // refuseErrors prints the errors of a config that cannot be simulated. Of any others, it gives warning.
-func (a *app) refuseErrors(c *config.Config, target release.Target, format string) error {
-	refusals := len(lint.Errors(c, target, lint.Options{}))
+func (a *app) refuseErrors(c *config.Config, o *options) error {
+	if len(c.Files) == 0 {
+		return nil
+	}
+	chosen, err := target.For(c, o.Release, release.FromFlag)
+	if err != nil {
+		return err
+	}
+	refusals := len(lint.Errors(c, chosen, lint.Options{}))
 	if refusals == 0 {
 		return nil
 	}
-	findings := lint.Blockers(c, target)
+	findings := lint.Blockers(c, chosen)
 	if len(findings) == 0 {
 		fmt.Fprintf(a.stderr, "warning: `retrylint check --openclaw %s` finds %s in this config; what is refused is left out here.\n",
-			target.Version, human.Count(refusals, "error"))
+			chosen.Version, human.Count(refusals, "error"))
 		return nil
 	}
-	files := []report.File{{Name: c.Name(), OpenClaw: target.Claim(release.Config), Findings: report.Locate(findings, report.ConfigExcerpts)}}
-	if format != "json" {
-		format = "text"
-	}
-	return cmp.Or(a.writeReport(files, format), errFindings)
+	files := []report.File{{Name: c.Name(), OpenClaw: chosen.Claim(release.Config), Findings: report.Locate(findings, report.ConfigExcerpts)}}
+	return cmp.Or(a.writeReport(files, o.format), errFindings)
 }
 
 // findCase resolves the flags and a script against the config.

@@ -36,13 +36,10 @@ Plain "retrylint" runs it too.`,
   retrylint status --format json`,
 		Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			loader, path := o.ambient(), o.configPath
-			if found, exists := loader.Env.Discover(); path == "" && !exists {
-				return fmt.Errorf("there is no config at %s: name one with --config", found)
-			} else if path == "" {
-				path = found
+			if _, missing := discover(o.ambient()); missing != nil && o.configPath == "" {
+				return fmt.Errorf("%w: name one with --config", missing)
 			}
-			c, err := a.load(loader, path)
+			c, err := a.openConfig(&o)
 			if err != nil {
 				return err
 			}
@@ -52,7 +49,7 @@ Plain "retrylint" runs it too.`,
 			})
 			again := slices.Concat([]string{"status", "--all"}, givenFlags(cmd, "config", "profile", "openclaw", "since"))
 			view := render.StatusView{All: all, AllCommand: safetext.Command(again...)}
-			if home, _ := os.UserHomeDir(); path != filepath.Join(home, ".openclaw", config.FileName) {
+			if home, _ := os.UserHomeDir(); c.Name() != filepath.Join(home, ".openclaw", config.FileName) {
 				view.ConfigName = c.Name()
 			}
 			err = present(a, o.format, r, err, view.Write)
