@@ -84,6 +84,31 @@ func TestDiscovery(t *testing.T) {
 	}
 }
 
+func TestProfile(t *testing.T) {
+	for _, tc := range []struct {
+		path, flag string
+		vars       texts
+		want       string
+		isLive     bool
+	}{
+		{".openclaw-work/openclaw.json", "", nil, "work", true},
+		{".openclaw-work/openclaw.json", "other", nil, "work", true},
+		{".openclaw/openclaw.json", "", texts{"OPENCLAW_PROFILE": "work"}, "", true},
+		{"state/openclaw.json", "work", texts{"OPENCLAW_STATE_DIR": "~/state", "OPENCLAW_PROFILE": "other"}, "work", true},
+		{"copy/openclaw.json", "", texts{"OPENCLAW_PROFILE": "work"}, "work", false},
+		{"copy/openclaw.json", "Default", nil, "", false},
+		{"copy/.openclaw-work/openclaw.json", "", nil, "", false},
+	} {
+		c, err := config.Loader{Env: inHome(t, texts{tc.path: "{}"}, tc.vars, tc.flag)}.LoadFile(tc.path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if c.Profile() != tc.want || c.IsLive() != tc.isLive {
+			t.Errorf("%+v: got %q, %t", tc, c.Profile(), c.IsLive())
+		}
+	}
+}
+
 func TestWithoutHOMETheAccountsOwnIsUsed(t *testing.T) {
 	account, err := user.Current()
 	if err != nil {

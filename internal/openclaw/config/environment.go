@@ -30,6 +30,7 @@ func Ambient(lookup func(string) (string, bool), profile string) Environment {
 const (
 	configPathVariable = "OPENCLAW_CONFIG_PATH"
 	stateDirVariable   = "OPENCLAW_STATE_DIR"
+	profileVariable    = "OPENCLAW_PROFILE"
 )
 
 // FileName is what OpenClaw calls its config.
@@ -155,13 +156,13 @@ func (s scope) profileDir(profile string) string {
 	return filepath.Join(s.home(), ".openclaw-"+profile)
 }
 
-// underProfile points the two variables at a profile. One that is set stays,
+// underProfile names a profile, and points the other two variables at it. One that is set stays,
 // unless it merely names the place of the profile that the process was in.
 func (s scope) underProfile(profile string) scope {
 	if profile == "" {
 		return s
 	}
-	inherited := absolute(s.profileDir(s.get("OPENCLAW_PROFILE")))
+	inherited := absolute(s.profileDir(s.get(profileVariable)))
 	dir, config := s.path(stateDirVariable), s.path(configPathVariable)
 	follows := dir == "" || absolute(dir) == inherited
 	if follows {
@@ -176,6 +177,8 @@ func (s scope) underProfile(profile string) scope {
 			return dir, true
 		case configPathVariable:
 			return config, true
+		case profileVariable:
+			return profile, true
 		}
 		return s.process(name)
 	}}

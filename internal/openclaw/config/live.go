@@ -15,46 +15,57 @@ func (e Environment) WithInstallation() Environment {
 	return e
 }
 
-// IsLive reports whether c is what this machine's OpenClaw would load: in this environment, or under a profile.
-func (c *Config) IsLive() bool {
-	_, isLive := c.liveProfile()
-	return isLive
+// isDiscovered reports whether c is the config that OpenClaw would load in this environment. Without a file, it is if there is none.
+func (c *Config) isDiscovered() bool {
+	if c.loader.Env.atStart == nil {
+		return false
+	}
+	path, exists := c.loader.Env.Discover()
+	if len(c.Files) == 0 {
+		return !exists
+	}
+	return c.Identity(c.Files[0]) == c.loader.Real(path)
 }
 
-func (c *Config) liveProfile() (profile string, isLive bool) {
+// IsLive reports whether c is what this machine's OpenClaw would load: in this environment, or under a profile.
+func (c *Config) IsLive() bool {
+	_, found := c.folderProfile()
+	return found && len(c.Files) > 0 || c.isDiscovered()
+}
+
+// Profile returns the OpenClaw profile whose folder holds c, or else the one that --profile or OPENCLAW_PROFILE names.
+// It is "" for the default one.
+func (c *Config) Profile() string {
+	profile, found := c.folderProfile()
+	if named := c.loader.Env.variable(profileVariable).Value; !found && FoldID(named) != "default" {
+		return strings.TrimSpace(named)
+	}
+	return profile
+}
+
+// folderProfile returns the profile in whose folder OpenClaw would find c, if there is one.
+func (c *Config) folderProfile() (profile string, found bool) {
 	env := c.loader.Env
 	if env.atStart == nil || len(c.Files) > 0 && c.Files[0].Path == "" {
 		return "", false
 	}
-	s := env.atStart()
-	path, exists := env.Discover()
-	if len(c.Files) == 0 {
-		isLive = !exists
-	} else if own := c.Files[0].Path; c.loader.Real(own) == c.loader.Real(path) {
-		isLive = true
-	} else {
-		path = absolute(own)
+	path, _ := env.Discover()
+	if len(c.Files) > 0 && !c.isDiscovered() {
+		path = c.Files[0].Path
 	}
-	profile = strings.TrimPrefix(strings.TrimPrefix(filepath.Base(filepath.Dir(path)), ".openclaw"), "-")
-	if slices.Contains(configsIn(absolute(s.profileDir(profile))), absolute(path)) {
-		return profile, isLive || len(c.Files) > 0
+	profile = strings.TrimPrefix(strings.TrimPrefix(filepath.Base(filepath.Dir(absolute(path))), ".openclaw"), "-")
+	if !slices.Contains(configsIn(absolute(env.atStart().profileDir(profile))), absolute(path)) {
+		return "", false
 	}
-	if profile = s.get("OPENCLAW_PROFILE"); strings.EqualFold(profile, "default") {
-		profile = ""
-	}
-	return profile, isLive
+	return profile, true
 }
 
 // Installed returns the release that is installed on this machine, if c is the config that it would load.
 func (c *Config) Installed() (release.Target, bool) {
-	if !c.loader.Env.seesInstallation {
+	if !c.loader.Env.seesInstallation || !c.IsLive() {
 		return release.Target{}, false
 	}
-	profile, isLive := c.liveProfile()
-	if !isLive {
-		return release.Target{}, false
-	}
-	return realRelease(install.Machine{Getenv: c.loader.Env.atStart().get, Profile: profile}.Version(), release.FromInstalled)
+	return realRelease(install.Machine{Getenv: c.loader.Env.atStart().get, Profile: c.Profile()}.Version(), release.FromInstalled)
 }
 
 // StampPath is where OpenClaw notes the release that last wrote a config.

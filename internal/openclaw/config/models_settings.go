@@ -58,16 +58,13 @@ type folders struct {
 func (c *Config) folders() folders {
 	env, own := c.loader.Env, c.Files[0].Path
 	f := folders{state: filepath.Dir(own), workspace: "workspace", home: env.home(), isCopy: true}
-	if env.atStart == nil {
-		return f
-	}
-	if loaded, _ := env.Discover(); c.loader.Real(loaded) != c.loader.Real(own) {
+	if !c.isDiscovered() {
 		return f
 	}
 	s := env.loaded()
 	f.isCopy, f.state = false, s.path(stateDirVariable)
 	if f.state == "" {
-		f.state, f.workspace = s.profileDir(""), filepath.Join(s.profileDir(s.get("OPENCLAW_PROFILE")), "workspace")
+		f.state, f.workspace = s.profileDir(""), filepath.Join(s.profileDir(s.get(profileVariable)), "workspace")
 		if legacy := filepath.Join(f.home, ".clawdbot"); !c.exists(f.state) && c.exists(legacy) {
 			f.state = legacy
 		}
