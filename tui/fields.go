@@ -111,14 +111,8 @@ func scriptField() *field {
 		label: "script", about: "the server's answers: 503x3, 503@20s, 429:retry_after=5, timeout, ok", row: scriptRow, long: true,
 		value: func(m *model) string { return m.inputs.Script },
 		set:   typed(func(m *model, text string) { m.inputs.Script = text }),
-		step:  (*model).nextPreset,
+		step:  (*model).stepPreset,
 	}
-}
-
-// nextPreset also drops the baseline, which belongs to the incident that is left.
-func (m *model) nextPreset(by int) {
-	m.baseline = nil
-	m.stepPreset(by)
 }
 
 // typed is the set of a field whose text is judged only when the inputs are resolved.

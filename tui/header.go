@@ -54,13 +54,8 @@ func spread(cells []string, width int) (lines []string) {
 	const widestGap = 3
 	spare := width - 1 - ansi.StringWidth(strings.Join(cells, ""))
 	gap := strings.Repeat(" ", max(1, min(widestGap, spare/max(1, len(cells)-1))))
-	for _, cell := range cells {
-		last := len(lines) - 1
-		if last >= 0 && ansi.StringWidth(lines[last]+gap+cell) <= width {
-			lines[last] += gap + cell
-		} else {
-			lines = append(lines, " "+cell)
-		}
+	for _, line := range pack(cells, gap, width-1) {
+		lines = append(lines, " "+line)
 	}
 	return lines
 }

@@ -206,7 +206,7 @@ func (m *model) onInputKey(msg tea.KeyMsg) tea.Cmd {
 		f.step(m, -1)
 		return m.refresh()
 	case key.Matches(msg, keys.Preset):
-		m.nextPreset(1)
+		m.stepPreset(1)
 		return m.refresh()
 	case key.Matches(msg, keys.Reset):
 		m.keepSettings(func(s *settings.Setting) bool { return s.Place == settings.Supposed })

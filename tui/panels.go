@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
@@ -67,11 +66,6 @@ func (m *model) usualHeights() (detail, result int) {
 	return 3, 4
 }
 
-func (m *model) footerHeight() int {
-	detail, result := m.panelHeights()
-	return detail + result
-}
-
 func (m *model) footer() []string {
 	detail, result := m.panelHeights()
 	var upper []string
@@ -102,24 +96,11 @@ func (m *model) requestLines(width int) []string {
 	if r.WaitMinMs < r.WaitMaxMs {
 		arithmetic = append(arithmetic, "any draw: "+human.Range(r.WaitMinMs, r.WaitMaxMs))
 	}
-	detail, _ := m.usualHeights()
-	if len(lines)+len(arithmetic) > detail {
-		arithmetic = pack(arithmetic, width-1)
+	if detail, _ := m.usualHeights(); len(lines)+len(arithmetic) > detail {
+		arithmetic = pack(arithmetic, "; ", width-1)
 	}
 	for _, line := range arithmetic {
 		lines = append(lines, " "+m.ink.Accent.On(line))
-	}
-	return lines
-}
-
-// pack puts as many steps on a line as fit.
-func pack(steps []string, width int) (lines []string) {
-	for _, step := range steps {
-		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+"; "+step) <= width {
-			lines[last] += "; " + step
-		} else {
-			lines = append(lines, step)
-		}
 	}
 	return lines
 }

@@ -68,6 +68,7 @@ func (m *model) presetShown() int {
 	})
 }
 
+// stepPreset also drops the baseline, which belongs to the incident that is left.
 func (m *model) stepPreset(by int) {
 	i := m.presetShown()
 	if i < 0 && by < 0 {
@@ -75,7 +76,7 @@ func (m *model) stepPreset(by int) {
 	}
 	p := presets[(i+by+len(presets))%len(presets)]
 	m.setChannel(p.channel)
-	m.inputs.Operation, m.inputs.Script, m.selected = p.operation, p.script, 0
+	m.inputs.Operation, m.inputs.Script, m.selected, m.baseline = p.operation, p.script, 0, nil
 	m.keepSettings(func(s *settings.Setting) bool { return !isPreset(s) && (i < 0 || !presets[i].supposed.Has(s)) })
 	m.inputs.Settings = m.inputs.Settings.And(p.supposed)
 	if p.supposed.Has(settings.TurnsAt) && m.shown.Config().Name() == "" { // a bare key in the environment never cools down

@@ -43,6 +43,18 @@ func fit(lines []string, height int) []string {
 	return append(lines[:min(len(lines), height):min(len(lines), height)], make([]string, max(0, height-len(lines)))...)
 }
 
+// pack puts as many cells on a line as fit, with gap between them.
+func pack(cells []string, gap string, width int) (lines []string) {
+	for _, cell := range cells {
+		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+gap+cell) <= width {
+			lines[last] += gap + cell
+		} else {
+			lines = append(lines, cell)
+		}
+	}
+	return lines
+}
+
 // pad cuts or pads a line to a width.
 func pad(text string, width int) string {
 	text = ansi.Truncate(text, max(0, width), "…")

@@ -19,12 +19,8 @@ import (
 
 // listHeight is how many rows of the timeline fit.
 func (m *model) listHeight() int {
-	const axisAndLegend, helpLine = 2, 1
-	rows := m.height - len(m.header()) - m.footerHeight() - axisAndLegend - helpLine
-	if m.baseline != nil {
-		rows--
-	}
-	return max(1, rows)
+	detail, result := m.panelHeights()
+	return max(1, m.roomBelowHeader()-detail-result)
 }
 
 // chart is the columns that the rows share, and the glyphs that they have used.
@@ -49,16 +45,13 @@ func (m *model) newChart(inView []render.Row) chart {
 	s := m.shown
 	c := chart{number: len(strconv.Itoa(len(s.Requests))) + 1, answer: len("answer "), used: map[rune]bool{}}
 	// The axis holds the whole of a run, unless that is too long to read: then it follows the rows in view.
-	requests, events := s.Requests, s.timeline.Events
+	requests, labelled := s.Requests, s.rows
 	if len(requests) > mostOnAxis {
+		labelled = inView
 		requests = requests[min(inView[0].Request, len(requests)-1):min(inView[len(inView)-1].Request+1, len(requests))]
 	}
 	for _, r := range requests {
 		c.answer = max(c.answer, min(len(r.Answer), m.width/4)+1)
-	}
-	labelled := s.rows
-	if len(s.Requests) > mostOnAxis {
-		labelled = inView
 	}
 	for _, row := range labelled {
 		if row.Kind != render.RequestRow {
@@ -80,7 +73,7 @@ func (m *model) newChart(inView []render.Row) chart {
 		c.why = m.width * 3 / 10
 	}
 	c.track = m.width - c.labelWidth() - flagColumn - c.why - 2
-	c.scale = render.NewScale(float64(c.track-1), m.linear, requests, events)
+	c.scale = render.NewScale(float64(c.track-1), m.linear, requests, s.timeline.Events)
 	return c
 }
 

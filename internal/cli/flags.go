@@ -89,25 +89,18 @@ func (o *options) addFormat(cmd *cobra.Command, formats ...string) {
 	choiceFlag(cmd, "format", "output format", &o.format, formats...)
 }
 
-const releaseUsage = "the release, latest, or documented (default: the installed one, else the config's)"
-
-func (o *options) addTarget(cmd *cobra.Command) {
-	releaseFlag(cmd, "openclaw", releaseUsage, &o.Release)
-}
-
 // addConfig adds the flags that pick a config. Without discovery, there is none unless one is named.
 func (o *options) addConfig(cmd *cobra.Command, discovery bool) {
 	cmd.Flags().SortFlags = false
+	usual := "the config's, else the latest"
 	if discovery {
+		usual = "the installed one, else the config's"
 		cmd.Flags().StringVar(&o.configPath, "config", "", "the config `file`, or - for standard input (default: the one OpenClaw would load)")
 		cmd.Flags().StringVar(&o.profile, "profile", "", "look for the config of this OpenClaw profile `name`")
 	} else {
 		cmd.Flags().StringVar(&o.configPath, "config", "", "the config `file` (default: none, so the built-in defaults)")
 	}
-	o.addTarget(cmd)
-	if !discovery {
-		cmd.Flags().Lookup("openclaw").Usage = "the release, latest, or documented (default: the config's, else the latest)"
-	}
+	releaseFlag(cmd, "openclaw", "the release, latest, or documented (default: "+usual+")", &o.Release)
 }
 
 // addSubject adds the flags that pick whose settings to use, and the what-if overrides.

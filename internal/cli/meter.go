@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -25,6 +26,24 @@ func (m *meter) clear() {
 	if m.shown {
 		fmt.Fprint(m.screen, "\r"+ansi.EraseLineRight)
 	}
+}
+
+// countedReader counts the bytes that are read from it.
+type countedReader struct {
+	io.Reader
+	bytes atomic.Int64
+}
+
+func (r *countedReader) Read(buffer []byte) (int, error) {
+	n, err := r.Reader.Read(buffer)
+	r.bytes.Add(int64(n))
+	return n, err
+}
+
+// whileReading shows how much has been read of the stream that it returns, until stop is called.
+func (a *app) whileReading(stream io.Reader) (counted io.Reader, stop func()) {
+	r := &countedReader{Reader: stream}
+	return r, a.whileWorking(func(time.Duration) string { return fmt.Sprintf("Reading: %.0f MB", float64(r.bytes.Load())/1e6) })
 }
 
 func (a *app) showsProgress() bool {

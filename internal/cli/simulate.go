@@ -8,9 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
-	"github.com/retrylint/retrylint/internal/output/report"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
@@ -57,17 +55,11 @@ func (a *app) simulateCommand() *cobra.Command {
 				return err
 			}
 			s.Elsewhere = k.Elsewhere()
-			switch o.format {
-			case "json":
-				return report.Encode(a.out, s)
-			case "markdown":
-				render.Timeline(page.Markdown(a.out), s)
-			case "svg":
+			if o.format == "svg" {
 				render.TimelineSVG(a.out, "", s)
-			default:
-				render.Timeline(page.Terminal(a.out, a.ink), s)
+				return nil
 			}
-			return nil
+			return present(a, o.format, s, nil, render.Timeline)
 		},
 	}
 	o.addConfig(cmd, true)

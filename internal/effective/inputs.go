@@ -1,7 +1,6 @@
 package effective
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
@@ -35,11 +34,6 @@ type Inputs struct {
 func (in Inputs) With(s *settings.Setting, value ...string) Inputs {
 	in.Settings = in.Settings.With(s, value...)
 	return in
-}
-
-// OperationOrDefault is the operation asked for, or else the channel's usual one.
-func (in Inputs) OperationOrDefault() string {
-	return cmp.Or(in.Operation, cmp.Or(in.Channel, channel.Telegram).DefaultOperation())
 }
 
 // shapesWhole reports whether anything is chosen that only a whole reply or turn on that channel heeds.

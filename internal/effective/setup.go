@@ -61,7 +61,8 @@ func Resolve(c *config.Config, in Inputs) (*Setup, error) {
 		in.Channel = sim.Telegram
 	}
 	s := Setup{inputs: in.clone(), config: c, target: target}
-	s.scenario = sim.Scenario{Release: target.Version, Channel: in.Channel, Script: in.Script, Operation: in.OperationOrDefault()}
+	s.scenario = sim.Scenario{Release: target.Version, Channel: in.Channel, Script: in.Script}
+	s.scenario.Operation = cmp.Or(in.Operation, in.Channel.DefaultOperation())
 	if in.Channel.IsChat() {
 		s.accounts = c.Accounts(in.Channel, target.Traits)
 		s = s.forAccount(cmp.Or(strings.TrimSpace(in.Account), s.accounts.Default()))

@@ -85,10 +85,11 @@ type loader struct {
 }
 
 func (l *loader) reject(span syntax.Span, message string) {
-	l.findings = append(l.findings, lint.Finding{
-		Item: item.Item{Topic: "invalid-value", Severity: lint.Error, Text: safetext.Scrub(message)},
-		Span: span,
-	})
+	l.add(span, item.Item{Topic: "invalid-value", Severity: lint.Error, Text: safetext.Scrub(message)})
+}
+
+func (l *loader) add(span syntax.Span, it item.Item) {
+	l.findings = append(l.findings, lint.Finding{Item: it, Span: span})
 }
 
 // findDuplicates matters here because the earlier key, perhaps an expectation, would silently go unchecked.
@@ -96,15 +97,7 @@ func (l *loader) findDuplicates(n *syntax.Node) {
 	seen := map[string]bool{}
 	for _, m := range n.Members() {
 		if seen[m.Key] {
-			l.findings = append(l.findings, lint.Finding{
-				Item: item.Item{
-					Topic:    "duplicate-key",
-					Severity: lint.Error,
-					Text:     "duplicate key " + safetext.Key(m.Key),
-					Repair:   "keep one",
-				},
-				Span: m.KeySpan,
-			})
+			l.add(m.KeySpan, item.Item{Topic: "duplicate-key", Severity: lint.Error, Text: "duplicate key " + safetext.Key(m.Key), Repair: "keep one"})
 		}
 		seen[m.Key] = true
 		l.findDuplicates(m.Value)

@@ -25,7 +25,7 @@ func ofReplies(s subject) (points []Point) {
 	var scripts []string
 	for _, f := range s.CommonFaults() {
 		script := f.Lasting(shortOutageMs).String()
-		r, ok := firstRun(s.Case, script)
+		r, ok := s.Quickest(script)
 		if !ok || r.Outcome == sim.Delivered && s.Survives(script) {
 			continue
 		}
@@ -33,7 +33,7 @@ func ofReplies(s subject) (points []Point) {
 			probes = s.Probes()
 		}
 		if slices.ContainsFunc(probes, func(p whatif.Remedy) bool {
-			other, ok := firstRun(p.Case, script)
+			other, ok := p.Quickest(script)
 			return ok && (other.Outcome == sim.Delivered || other.LastRequestMs > r.LastRequestMs)
 		}) {
 			curable, scripts = append(curable, f), append(scripts, script)

@@ -24,13 +24,13 @@ func ofTurns(s subject) []Point {
 	}
 	const turns = "every turn" + ofAgents
 	overload := script(fault.Overload)
-	b, err := boundsOf(s.Case, overload)
+	b, err := s.BoundsOf(overload)
 	if err != nil || s.Runtime().IsCertain() {
 		return nil
 	}
 	var failing, late, stuck []fault.Common
 	for _, f := range fault.Catalogue(fault.OfTurn | fault.Lockout) {
-		switch r, ok := firstRun(s.Case, script(f.Step)); {
+		switch r, ok := s.Quickest(script(f.Step)); {
 		case !ok:
 		case b.CanFail && r.Outcome != sim.Delivered:
 			failing = append(failing, f)
@@ -100,21 +100,4 @@ func after(earliestMs, latestMs int64) string {
 		return "at once"
 	}
 	return "after " + human.BriefRange(earliestMs, latestMs)
-}
-
-func boundsOf(k *whatif.Case, script string) (sim.Bounds, error) {
-	s, err := k.Simulator.WithScript(script)
-	if err != nil {
-		return sim.Bounds{}, err
-	}
-	return s.Bounds()
-}
-
-// firstRun plays a script with the lowest draws, which costs far less than its bounds.
-func firstRun(k *whatif.Case, script string) (r sim.Result, ok bool) {
-	s, err := k.Simulator.WithScript(script)
-	if err == nil {
-		r, err = s.Result(sim.Pin(0))
-	}
-	return r, err == nil
 }

@@ -17,11 +17,10 @@ func (t *Tuning) longReply(tuned *whatif.Case) item.List {
 	var met, failed []string
 	for i := range t.Goals {
 		g := &t.Goals[i]
-		scripted, err := long.WithScript(g.Script)
-		if g.After == nil || err != nil {
+		if g.After == nil {
 			continue
 		}
-		b, _ := scripted.Simulator.Bounds() // it makes about as many requests as the short one
+		b, _ := long.BoundsOf(g.Script) // it makes about as many requests as the short one
 		if met, g.Long = append(met, g.Script), &b; b.CanFail || b.CanPark {
 			failed = append(failed, g.Script)
 		}

@@ -93,8 +93,26 @@ func (k *Case) Current(s *settings.Setting) string {
 
 // Survives reports whether a script is proved to end in delivery.
 func (k *Case) Survives(script string) bool {
+	b, err := k.BoundsOf(script)
+	return err == nil && Goal{}.metBy(b)
+}
+
+// Quickest plays a script with the lowest draws, which costs far less than its bounds. It is not ok if the case cannot have that script.
+func (k *Case) Quickest(script string) (r sim.Result, ok bool) {
 	s, err := k.Simulator.WithScript(script)
-	return err == nil && Goal{}.metBy(bounds(s))
+	if err != nil {
+		return r, false
+	}
+	return quickest(s), true
+}
+
+// BoundsOf returns the bounds of another script.
+func (k *Case) BoundsOf(script string) (sim.Bounds, error) {
+	s, err := k.Simulator.WithScript(script)
+	if err != nil {
+		return sim.Bounds{}, err
+	}
+	return s.Bounds()
 }
 
 // play runs a script once, with every draw pinned. A run that passes the request limit counts as failed.

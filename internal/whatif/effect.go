@@ -247,11 +247,10 @@ func (k *Case) addSettings(e *Effect, before sim.Result, probes []Remedy) {
 		if slices.Contains(e.Settings, p.Name) || p.isCombined && len(e.Settings) > 0 {
 			continue
 		}
-		s, err := p.Simulator.WithScript(k.Scenario().Script)
-		if err != nil {
+		after, ok := p.Quickest(k.Scenario().Script)
+		if !ok {
 			continue
 		}
-		after := quickest(s)
 		differs := after.LastRequestMs != before.LastRequestMs || after.FallbackMs != before.FallbackMs
 		if after.LastRequestMs > before.LastRequestMs || differs && !k.Channel().IsChat() {
 			e.Settings = append(e.Settings, p.Name)

@@ -134,9 +134,7 @@ func (q *Search) leversOf(k *Case) []lever {
 		t, err := s.Run(sim.Pin(0))
 		return err == nil && slices.ContainsFunc(t.Requests, func(r sim.Request) bool { return r.StallMs > 0 })
 	})
-	return slices.DeleteFunc(k.levers(), func(l lever) bool {
-		return !stalls && (l.Setting == settings.TelegramTimeout || l.Setting == settings.ProviderTimeout)
-	})
+	return slices.DeleteFunc(k.levers(), func(l lever) bool { return !stalls && isDeadline(l.Setting) })
 }
 
 // isMovedBy reports whether a lever, at either end, changes how one of the scripts goes.

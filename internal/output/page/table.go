@@ -44,15 +44,6 @@ func (t *Table) AddAcross(text Text) { t.rows = append(t.rows, row{across: text}
 // Len returns the number of rows.
 func (t *Table) Len() int { return len(t.rows) }
 
-// Cut keeps the first rows, and returns how many it dropped. It never drops just one, which a line about it would replace.
-func (t *Table) Cut(rows int) (dropped int) {
-	if dropped = len(t.rows) - rows; dropped <= 1 {
-		return 0
-	}
-	t.rows = t.rows[:rows]
-	return dropped
-}
-
 // usedColumns returns the columns that have something in them; all, if there are no rows.
 func (t *Table) usedColumns() (columns []int) {
 	for c := range t.Headings {

@@ -15,24 +15,23 @@ import (
 // startVerdict says whether the other release starts with the config, and why.
 func startVerdict(c *compare.Comparison) (verdict, why string) {
 	u, name := c.Upgrade, "OpenClaw "+c.To.Version
+	depends := "Whether " + name + " starts with this config depends on its plugins."
 	switch {
 	case c.To.Version == release.Documented && c.Accepted:
 		return "The retry settings are accepted.", "The documented policy is no release, so the rest of the file is not checked."
 	case c.To.Version == release.Documented:
 		return "The retry settings are refused.", ""
 	case u.Cause == upgrade.NeedsPlugin:
-		return "Whether " + name + " starts with this config depends on its plugins.",
-			"A channel, or tools.web.search.provider, names what is not built in there: install its plugin first."
+		return depends, "A channel, or tools.web.search.provider, names what is not built in there: install its plugin first."
 	case u.Gateway == upgrade.Depends:
-		return "Whether " + name + " starts with this config depends on its plugins.",
-			"What it refuses is a channel's, and a channel's plugin migrates its own keys, if it is installed."
+		return depends, "What it refuses is a channel's, and a channel's plugin migrates its own keys, if it is installed."
 	case u.Gateway == upgrade.Starts && len(u.Blockers) > 0:
 		return name + " may not start with this config.", blockers(u)
 	case u.Cause == upgrade.Valid:
 		return name + " should start with this config as it is.", ""
 	case u.Gateway == upgrade.Starts:
 		return name + " should start, after it rewrites this config" + erasing(u.Comments) + ".", "It saves the old file as a .bak."
-	case u.Gateway == upgrade.Refuses || u.Gateway == upgrade.Fails:
+	case c.Stops():
 		return name + " will not start with this config.", obstacle(u)
 	case u.Cause == upgrade.NoTable && c.Accepted:
 		return "Whether " + name + " starts with this config is not known.",
@@ -152,7 +151,7 @@ func (v ComparisonView) refusedKeys(p page.Page, c *compare.Comparison) {
 			shown = v.shown(shown, room)
 		}
 		for _, key := range group.keys[:shown] {
-			place := nearby(key.Origin, c.Config).String()
+			place := nearby(key.Origin, c.Config, false).String()
 			if key.File == c.Config {
 				place = "line " + strconv.Itoa(key.Line)
 			}

@@ -95,17 +95,18 @@ func wholeSettings(s *whatif.Simulation) string {
 
 // place returns an origin as s shows it.
 func place(o effective.Origin, s *whatif.Simulation) effective.Origin {
-	if s.IsPortable {
-		return Portable(o, s.Config)
-	}
-	return nearby(o, s.Config)
+	return nearby(o, s.Config, s.IsPortable)
 }
 
-// nearby names a file from the config's folder, which the line above has given.
-func nearby(o effective.Origin, configName string) effective.Origin {
+// nearby names a file from the config's folder, which the line above has given. A portable
+// origin changes neither with the working directory, nor when lines of the config move.
+func nearby(o effective.Origin, configName string, isPortable bool) effective.Origin {
 	name, err := filepath.Rel(filepath.Dir(configName), o.File)
-	if o.File != "" && err == nil && filepath.IsLocal(name) {
+	if o.File != "" && err == nil && (isPortable || filepath.IsLocal(name)) {
 		o.File = filepath.ToSlash(name)
+	}
+	if isPortable {
+		o.Line = 0
 	}
 	return o
 }

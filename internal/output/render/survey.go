@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -147,7 +146,7 @@ func (v SurveyView) Turn(t *whatif.Table) {
 			continue
 		}
 		for _, profile := range m.Profiles {
-			add(page.Plain.On("auth profile"), page.Code.On(fmt.Sprint(profile.ID.String())), profile.Origin)
+			add(page.Plain.On("auth profile"), page.Code.On(profile.ID.String()), profile.Origin)
 		}
 		if m.Timeout != nil {
 			add(page.Code.On(m.Timeout.Key), page.Plain.On(human.Number(m.Timeout.Value)+" for "+m.Provider), m.Timeout.Origin)
@@ -216,23 +215,10 @@ func (v SurveyView) once(p page.Page, style page.Style, note string) {
 }
 
 func (v SurveyView) place(o effective.Origin) page.Text {
-	switch {
-	case o.File == "":
+	if o.File == "" {
 		return page.Plain.On(o.String())
-	case v.IsMarkdown():
-		o = Portable(o, v.Config)
-	default:
-		o = nearby(o, v.Config)
 	}
-	return page.Code.On(o.String())
-}
-
-// Portable returns an origin that does not change with the working directory, or when lines of the config move.
-func Portable(o effective.Origin, configName string) effective.Origin {
-	if name, err := filepath.Rel(filepath.Dir(configName), o.File); o.File != "" && err == nil {
-		o.File, o.Line = filepath.ToSlash(name), 0
-	}
-	return o
+	return page.Code.On(nearby(o, v.Config, v.IsMarkdown()).String())
 }
 
 func (v SurveyView) turnName(t *whatif.Table) string {
