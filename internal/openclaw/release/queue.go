@@ -18,16 +18,26 @@ type Queue struct {
 	// DiscordTimeoutFrom is the first send whose closing timeout Discord replays. Before 2026.9.3, deliverOutboundPayloads
 	// takes the timeout for a send that was called off (isDeliveryAbortError), and deletes the entry; a replay does not.
 	DiscordTimeoutFrom int
+	// DiscordErrorHoldMs is how long a turn in a server's channel shows its error reaction after a failed send (waitForTerminalHold).
+	DiscordErrorHoldMs int64
 
 	// Streaming is Telegram's mode where a config names none.
 	Streaming string
 	// ModeBeatsBlocks says that a streaming mode in the config keeps agents.defaults.blockStreamingDefault from applying.
 	ModeBeatsBlocks bool
 	Preview         Preview
-	// CutsBlocks says that block streaming sends a text in small blocks.
-	// ResendsBlocks says that all of it is then queued if the blocks that failed never connected.
-	CutsBlocks, ResendsBlocks bool
-	DiscordPreview            DiscordPreview
+	DiscordPreview  DiscordPreview
+	Blocks          Blocks
+}
+
+// Blocks is how block streaming sends a text.
+type Blocks struct {
+	// Characters is the size of a block, or 0 if all of the text is one.
+	Characters int
+	// DeadlineMs, if above 0, is the time after which a block that is still being sent drops those behind it (deliverBlockReply).
+	DeadlineMs int64
+	// Resends says that all of a Telegram reply is queued if the blocks that failed never connected, and none was too slow.
+	Resends bool
 }
 
 // Replays says which failed sends a queue repeats.

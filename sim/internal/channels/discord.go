@@ -54,6 +54,8 @@ func (d discordAdapter) Caveats(r Run) []string {
 		r.meets(func(step fault.Step) bool { return step.Status == 0 && step.Kind != fault.Restart })
 	n.add(gainsAttempts && r.isReply() && (!r.Delivered || r.Sends > 1), socketDown+" in each send.")
 	n.add(gainsAttempts && !r.isReply() && !r.Delivered, socketDown+".")
+	n.add(r.isReply() && d.Blocks && d.Shape.Chunks > 1,
+		"Not simulated: blocks that go out while the model still writes, or that overtake one which waits in the queue.")
 	n.add(!d.Target.IsDocumented() && len(r.Operations) > 1 && slices.Contains(r.Operations, wire.Media) &&
 		d.Has(release.MediaTooLargeFallback) &&
 		r.meets(func(step fault.Step) bool { return step.Status == http.StatusRequestEntityTooLarge }),

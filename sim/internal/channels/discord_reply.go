@@ -36,8 +36,14 @@ func (d discordAdapter) Reply(watches *clock.Watches) (*outer.Reply, error) {
 		limits := map[wire.Operation]*scheduler{wire.Message: posts, wire.Edit: fresh.in(w), wire.Delete: fresh.in(w)}
 		return outer.Bot{Send: posts.flow, Request: func(op wire.Operation) error { return limits[op].attempt(context.Background()) }}
 	}
-	if !d.Blocks && (d.Streaming == release.PartialStreaming || d.Streaming == release.BlockStreaming) {
+	switch {
+	case d.Blocks:
+		reply.Stream = outer.InBlocks(queue.Blocks, true, watches)
+	case d.Streaming == release.PartialStreaming || d.Streaming == release.BlockStreaming:
 		reply.Stream = d.stream
+	}
+	if d.Shape.Group && !d.Blocks {
+		reply.ErrorHoldMs = queue.DiscordErrorHoldMs
 	}
 	return reply, nil
 }

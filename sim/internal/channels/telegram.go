@@ -49,7 +49,7 @@ func (telegramAdapter) Misreads(a fault.Answer, _ string) string {
 func (t telegramAdapter) Caveats(r Run) []string {
 	var n notes
 	n.add(r.isReply() && t.Blocks && t.Shape.Chunks > 1 && t.Target.Queue().Previews(t.Streaming),
-		"Not simulated: blocks that go out while the model still writes, and the 15 s after which a slow block drops those behind it.")
+		"Not simulated: blocks that go out while the model still writes.")
 	tuned := !t.Target.IsDocumented() && slices.ContainsFunc(r.Operations, wire.Operation.IsSend) && t.Policy != telegram.DefaultPolicy()
 	n.add(tuned && t.Has(release.FinalRepliesUseBlock),
 		"The bot's streamed replies ignore the retry block. The operation reply shows what becomes of them.")

@@ -1,8 +1,6 @@
 package channels
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"net/http"
 	"slices"
@@ -15,10 +13,8 @@ import (
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
-const (
-	// The characters in a message, in a caption, and in a block of block streaming.
-	telegramLimit, captionLimit, blockLimit = 4000, 1024, 1200
-)
+// The characters in a message, and in a caption.
+const telegramLimit, captionLimit = 4000, 1024
 
 var telegramMethods = map[wire.Operation]string{
 	wire.Message: "sendMessage", wire.Media: "sendDocument", wire.Edit: "editMessageText", wire.Delete: "deleteMessage",
@@ -42,7 +38,7 @@ func (t telegramAdapter) Reply(watches *clock.Watches) (*outer.Reply, error) {
 	}
 	switch {
 	case t.Blocks && queue.Previews(t.Streaming):
-		reply.Stream = t.sendBlocks
+		reply.Stream = outer.InBlocks(queue.Blocks, false, watches)
 	case !t.Blocks && queue.Previews(t.Streaming):
 		reply.Stream = t.stream
 	}
@@ -84,33 +80,6 @@ func telegramSteps(text outer.Text, from int) []wire.Step {
 		chunks = slices.Insert(chunks, 0, wire.Step{Operation: wire.Media})
 	}
 	return wire.Numbered(chunks...)
-}
-
-// sendBlocks sends the text as block streaming does: once it is written, and without the queue.
-func (t telegramAdapter) sendBlocks(ctx context.Context, d *outer.Delivery) error {
-	d.AwaitModel()
-	queue, size := t.Target.Queue(), d.Words
-	if queue.CutsBlocks {
-		size = outer.WordsIn(blockLimit)
-	}
-	var lost error
-	isProved := true // that each block which failed is not in the chat
-	for _, block := range d.Cut(0, size) {
-		text := outer.Text{Words: block.To, Limit: d.Limit}
-		err := d.SendDirect(ctx, wire.Flow, telegramSteps(text, block.From))
-		if ctx.Err() != nil {
-			return err
-		}
-		lost, isProved = cmp.Or(lost, err), isProved && (err == nil || d.SeemsUnsent())
-	}
-	switch {
-	case queue.ResendsBlocks && lost != nil && isProved:
-		d.Stage.Then(wire.Queue, "sent as a message instead")
-		return d.Send(ctx, wire.Queue, d.Steps)
-	case d.Media:
-		return cmp.Or(d.Send(ctx, wire.Flow, wire.Numbered(wire.Step{Operation: wire.Media})), lost)
-	}
-	return lost
 }
 
 // telegramRule is how the queue reads Telegram's errors.

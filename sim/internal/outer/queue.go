@@ -34,8 +34,7 @@ func (d *Delivery) Send(ctx context.Context, layer wire.Layer, steps []wire.Step
 	if d.Queue == nil {
 		return d.SendDirect(ctx, layer, steps)
 	}
-	for {
-		d.Sends++
+	for d.Sends = 1; ; d.Sends++ {
 		d.attempts.clear()
 		d.Stage.BeginSend(layer, steps, true)
 		err := d.bot.Send(ctx)
@@ -142,6 +141,9 @@ func (d *Delivery) explainLook(ladderMs int64) string {
 }
 
 func (d *Delivery) restart() {
+	if d.Sends == 1 {
+		d.Stage.Pause(wire.Queue, clock.Answer, d.ErrorHoldMs, "restart: waits for the turn, which is showing its error reaction")
+	}
 	d.Stage.Note(wire.Note{Kind: wire.Restart, LastsMs: restartMs, Text: "the gateway restarts, and looks at its queue"})
 	d.Stage.Clock().Reset(d.sinceStop)
 	d.Stage.Pause(wire.Queue, d.sinceStop, restartMs, "restart: the gateway is down for 60 s")

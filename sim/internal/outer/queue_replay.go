@@ -39,6 +39,3 @@ func (d *Delivery) isReplayable(attempts []error) bool {
 	}
 	return d.Rule.IsUnsent(last) || len(earlier) > 0 && answered && d.Rule.Overlooks(f, d.Sends)
 }
-
-// SeemsUnsent reports whether OpenClaw takes the latest send, which has failed, never to have left.
-func (d *Delivery) SeemsUnsent() bool { return d.Queue != nil && d.isReplayable(d.attempts.errors) }

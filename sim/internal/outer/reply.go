@@ -59,6 +59,8 @@ type Reply struct {
 	Rule  ReplayRule
 	// Polled says that each poll for incoming messages prompts the queue.
 	Polled bool
+	// ErrorHoldMs is how long the turn lasts after its send has failed. A restart waits for it.
+	ErrorHoldMs int64
 	// Client makes its sends, and Start begins a gateway.
 	Client wire.Client
 	Start  func(wire.World) Bot
@@ -105,9 +107,9 @@ func (r *Reply) Whole(watches *clock.Watches) wire.Whole {
 type Delivery struct {
 	*Reply
 	Stage wire.Stage
-	// Sends counts the sends through the queue.
+	// Sends counts the queue's sends of the latest flow.
 	Sends int
-	// AfterFirstSend, if set, hears how the first of those went. The turn is over before any replay.
+	// AfterFirstSend, if set, hears how each flow's first send went. The turn is over before any replay.
 	AfterFirstSend func(delivered bool)
 
 	attempts attempts
@@ -156,7 +158,11 @@ func (d *Delivery) SendDirect(ctx context.Context, layer wire.Layer, steps []wir
 	}
 	d.attempts.clear()
 	d.Stage.BeginSend(layer, steps, false)
-	if err := send(ctx); err == nil || ctx.Err() != nil {
+	err := send(ctx)
+	if d.AfterFirstSend != nil {
+		d.AfterFirstSend(err == nil)
+	}
+	if err == nil || ctx.Err() != nil {
 		return err
 	}
 	d.Stage.Then(layer, "this send is not queued")
