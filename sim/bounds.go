@@ -98,7 +98,7 @@ type effort int
 const searchEffort effort = 3 * MaxRequests
 
 func (e *effort) spend(w *world) (left bool) {
-	*e -= effort(w.requests + w.result.AttemptsUsed/2)
+	*e -= effort(w.limit.requests + w.result.AttemptsUsed/2)
 	return *e > 0
 }
 
@@ -121,7 +121,6 @@ func (s *Simulator) Bounds() (Bounds, error) {
 func (s *Simulator) explore(ranges []drawRange, budget *effort, visit func(*world) bool) bool {
 	zone := clock.NewZone(s.watches)
 	w := s.newWorld(zone, true)
-	defer w.close()
 	w.drawRanges = ranges
 	// A step on a zone costs more with each stopwatch, of which a turn has one for each auth profile.
 	const datedReplyCost, cheapWatches = 20, 12
@@ -133,7 +132,7 @@ func (s *Simulator) explore(ranges []drawRange, budget *effort, visit func(*worl
 		if !visit(w) || !zone.NextPath() {
 			return true
 		}
-		*budget -= effort(datedReplyCost*w.cursor.DatedReplies + surcharge*w.requests)
+		*budget -= effort(datedReplyCost*w.cursor.DatedReplies + surcharge*w.limit.requests)
 		if !budget.spend(w) {
 			return false
 		}
@@ -145,7 +144,6 @@ func (s *Simulator) explore(ranges []drawRange, budget *effort, visit func(*worl
 func (s *Simulator) probe(visit func(draws func() Draws, w *world) bool) error {
 	const seeds = 1000
 	w := s.newWorld(clock.NewPoint(s.watches), true)
-	defer w.close()
 	budget, failure := searchEffort, ErrTooManyRequests
 	for i := -1; i <= seeds; i++ {
 		draws := func() Draws {

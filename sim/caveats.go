@@ -2,8 +2,10 @@ package sim
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 
+	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/sim/internal/channels"
 	"github.com/retrylint/retrylint/sim/internal/wire"
@@ -11,13 +13,19 @@ import (
 
 // caveats names what lies outside the simulation, where it bears on this run.
 func (s *Simulator) caveats(t *Timeline) []string {
-	switch t.Operation {
-	case wholeTurn:
-		return append(lenientScript(t), s.runCaveats()...)
-	case wholeReply:
-		return append(lenientScript(t), s.chatCaveats(t, nil)...)
+	var operations []wire.Operation
+	for _, step := range s.operations {
+		operations = append(operations, step.Operation)
 	}
-	return append(lenientScript(t), s.sendCaveats(t)...)
+	notes := append(lenientScript(t), s.turnCaveats()...)
+	if rest := s.afterFailure(operations); rest != "" && t.Outcome == Failed {
+		notes = append(notes, "Not simulated: "+rest)
+	}
+	if s.chat == nil {
+		return notes
+	}
+	run := channels.Run{Operations: operations, Script: s.steps, Delivered: t.Outcome == Delivered, Sends: t.Sends}
+	return append(notes, s.chat.Caveats(run)...)
 }
 
 // lenientScript speaks up if a success is owed to a server that does not hold to its own hint.
@@ -31,39 +39,36 @@ func lenientScript(t *Timeline) []string {
 	return nil
 }
 
-func (s *Simulator) sendCaveats(t *Timeline) []string {
-	var notes []string
-	add := func(applies bool, note string) {
-		if applies {
-			notes = append(notes, note)
-		}
+// afterFailure says what follows a failed send or call, unless a whole reply or turn can show that.
+func (s *Simulator) afterFailure(operations []wire.Operation) string {
+	switch operation := wire.Operation(s.scenario.Operation); {
+	case operation == wire.Turn && s.target.IsDocumented():
+		return "a real release goes on to its own recovery, auth profiles and fallback models. Name one to see the whole turn."
+	case !slices.ContainsFunc(operations, wire.Operation.IsSend):
+	case s.target.IsDocumented():
+		return "a real release has a delivery queue, which replays some failed sends. Name one to see what becomes of a reply."
+	case s.target.Queue() == nil:
+		return "the delivery queue may replay the whole send at the next gateway start, parts already delivered included."
+	case operation != wire.Message:
+		return "the delivery queue replays some failed sends. The operation reply shows which."
 	}
-	released, failed := !s.target.IsDocumented(), t.Outcome == Failed
-	operations := make([]wire.Operation, len(s.operations))
-	for i, step := range s.operations {
-		operations[i] = step.Operation
-	}
-	sends := slices.ContainsFunc(operations, wire.Operation.IsSend)
-
-	// Where the whole reply or turn is known, it says what follows a failed send or call.
-	operation := wire.Operation(t.Operation)
-	add(failed && operation == wire.Turn && !released,
-		"Not simulated: a real release goes on to its own recovery, auth profiles and fallback models. Name one to see the whole turn.")
-	add(failed && sends && !released,
-		"Not simulated: a real release has a delivery queue, which replays some failed sends. Name one to see what becomes of a reply.")
-	queueKnown := s.target.Queue() != nil
-	add(failed && sends && queueKnown && operation != wire.Message,
-		"Not simulated: the delivery queue replays some failed sends. The operation reply shows which.")
-	add(failed && sends && released && !queueKnown,
-		"Not simulated: the delivery queue may replay the whole send at the next gateway start, parts already delivered included.")
-
-	return append(notes, s.chatCaveats(t, operations)...)
+	return ""
 }
 
-func (s *Simulator) chatCaveats(t *Timeline, operations []wire.Operation) []string {
-	if s.chat == nil {
-		return nil
+func (s *Simulator) turnCaveats() (notes []string) {
+	var isAssumed, isTooLarge bool
+	for _, step := range s.steps {
+		for _, m := range s.meeting(step) {
+			_, isRecorded := m.Wordings.Read(&step.Answer)
+			isAssumed = isAssumed || !isRecorded && step.Kind != fault.OK
+			isTooLarge = isTooLarge || step.Status == http.StatusRequestEntityTooLarge
+		}
 	}
-	run := channels.Run{Operations: operations, Script: s.steps, Delivered: t.Outcome == Delivered, Sends: t.Sends}
-	return s.chat.Caveats(run)
+	if isAssumed {
+		notes = append(notes, "Not recorded: OpenClaw sorts a failure by its wording, and the script has an answer whose class is only assumed.")
+	}
+	if isTooLarge {
+		notes = append(notes, "Not simulated: OpenClaw can take a 413 for a prompt that is too long, and then tries no fallback.")
+	}
+	return notes
 }

@@ -2,84 +2,72 @@ package sim
 
 import (
 	"context"
-	"net/http"
-	"time"
 
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/retry"
-	"github.com/retrylint/retrylint/retry/stainless"
 	"github.com/retrylint/retrylint/sim/internal/channels"
 	"github.com/retrylint/retrylint/sim/internal/clock"
 	"github.com/retrylint/retrylint/sim/internal/layers"
+	"github.com/retrylint/retrylint/sim/internal/outer"
 	"github.com/retrylint/retrylint/sim/internal/server"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
-// assemble builds all that plays the scenario, and the stopwatches that it needs.
-func (s *Simulator) assemble() (err error) {
-	s.watches, s.chat = clock.Watches{}, channels.Of(s.scenario.Channel, s.chatSettings())
-	if s.scenario.Operation == wholeTurn {
-		turn := s.turn.on(s.target, s.scenario.SDKCap)
-		s.chain, s.whole = turn.Chain, turn.Whole(&s.watches)
-		return nil
+// clients is all that plays a scenario, whatever its script.
+type clients struct {
+	scenario   Scenario
+	turn       Turn
+	target     release.Target
+	operations []wire.Step // none for a whole reply or turn
+
+	service server.Service
+	chat    channels.Adapter   // nil for a model provider
+	reply   *outer.Reply       // nil for any other operation
+	chain   []*outer.Candidate // for a whole turn
+	client  wire.Client        // for any other
+	whole   wire.Whole
+	watches clock.Watches
+}
+
+// assemble builds them from the scenario: package retry as it is for the documented policy, or wrapped in a release's layers.
+func (c *clients) assemble() (err error) {
+	c.watches, c.service = clock.Watches{}, server.Models
+	if c.chat = channels.Of(c.scenario.Channel, c.chatSettings()); c.chat != nil {
+		c.service = c.chat.Service()
 	}
-	if s.scenario.Operation == wholeReply {
-		if s.reply, err = s.chat.Reply(&s.watches); err != nil {
+	limit, _ := c.target.ParseCap(c.scenario.SDKCap)
+	switch {
+	case c.scenario.Operation == wholeTurn:
+		c.chain, c.whole = c.turn.Plan(c.target, limit, &c.watches)
+		return nil
+	case c.scenario.Operation == wholeReply:
+		if c.reply, err = c.chat.Reply(&c.watches); err != nil {
 			return err
 		}
-		s.client, s.whole = s.reply.Client, s.reply.Whole(&s.watches)
-	} else {
-		client := s.newClient()
-		s.client = client
-		s.whole = wire.Whole{Policy: client.Policy, Play: func(ctx context.Context, w wire.Stage) error { return client.Start(w)(ctx) }}
+		c.client, c.whole = c.reply.Client, c.reply.Whole(&c.watches)
+	case c.chat != nil:
+		c.client = c.chat.Sender(&c.watches)
+	default:
+		c.client = layers.ModelCall(c.target, c.scenario.Channel, c.operations[0].Operation, limit).Client()
 	}
-	s.whole.Checks = map[wire.Reader]wire.Check{{}: s.client.Check}
+	if c.reply == nil {
+		c.whole = wire.Whole{Policy: c.client.Policy, Play: func(ctx context.Context, w wire.Stage) error { return c.client.Start(w)(ctx) }}
+	}
+	c.whole.Checks = []wire.Check{c.client.Check}
 	return nil
 }
 
-// newClient picks what runs: package retry as it is for the documented policy,
-// or wrapped in a release's layers.
-func (s *Simulator) newClient() wire.Client {
-	if s.chat != nil {
-		return s.chat.Sender(&s.watches)
+func (c *clients) chatSettings() channels.Settings {
+	s := c.scenario
+	if s.Operation != wholeReply {
+		s.Shape = Shape{}
 	}
-	limit, _ := s.target.ParseCap(s.scenario.SDKCap)
-	if s.target.IsDocumented() {
-		return documentedModelCall(limit)
-	}
-	return layers.ModelCall(s.target.Traits, s.scenario.Channel, s.operations[0].Operation, limit).Client()
-}
-
-func (s *Simulator) service() server.Service {
-	if s.chat != nil {
-		return s.chat.Service()
-	}
-	return server.Models
-}
-
-func (s *Simulator) chatSettings() channels.Settings {
-	c := s.scenario
-	if c.Operation != wholeReply {
-		c.Shape = Shape{}
+	policy := s.Channel.DefaultPolicy()
+	if s.Policy != (retry.Policy{}) && !c.target.Has(release.RefusesBlock) {
+		policy = c.target.Clamp(s.Policy)
 	}
 	return channels.Settings{
-		Target: s.target, Policy: s.channelPolicy(), TimeoutSeconds: c.TimeoutSeconds, VerbatimDNS: c.VerbatimDNS,
-		Webhook: c.Webhook, Streaming: c.Streaming, Blocks: c.BlockStreaming, Shape: c.Shape,
+		Target: c.target, Policy: policy, TimeoutSeconds: s.TimeoutSeconds, VerbatimDNS: s.VerbatimDNS,
+		Webhook: s.Webhook, Streaming: s.Streaming, Blocks: s.BlockStreaming, Shape: s.Shape,
 	}
-}
-
-func (s *Simulator) channelPolicy() retry.Policy {
-	if s.scenario.Policy == (retry.Policy{}) || s.target.Has(release.RefusesBlock) {
-		return s.scenario.Channel.DefaultPolicy()
-	}
-	return s.target.Clamp(s.scenario.Policy)
-}
-
-func documentedModelCall(limit stainless.Cap) wire.Client {
-	return layers.SDK{Guard: func(resp *http.Response, now time.Time) string {
-		if limit.Apply(resp, now) {
-			return layers.AboveCap(limit)
-		}
-		return ""
-	}}.Client()
 }

@@ -12,8 +12,8 @@ import (
 const MaxRequests = 100_000
 
 // ErrTooManyRequests is the error of a run that would pass [MaxRequests].
-var ErrTooManyRequests = errors.New("the run needs more than the limit of 100,000 simulated requests: shorten the script, or allow " +
-	"fewer attempts")
+var ErrTooManyRequests = errors.New("the run needs more than the limit of 100,000 simulated requests: " +
+	"shorten the script, or allow fewer attempts")
 
 // highestDraw is the last number in [0, 1).
 var highestDraw = math.Nextafter(1, 0)
@@ -30,8 +30,8 @@ func Seed(seed uint64) Draws {
 
 // Pin returns draws that are all u, kept within [0, 1).
 func Pin(u float64) Draws {
-	u = min(u, highestDraw)
-	if u < 0 || math.IsNaN(u) {
+	u = min(max(0, u), highestDraw)
+	if math.IsNaN(u) {
 		u = 0
 	}
 	return func() float64 { return u }
@@ -45,7 +45,6 @@ func (s *Simulator) Run(draws Draws) (*Timeline, error) { return s.timeline(draw
 
 func (s *Simulator) timeline(draws Draws, drawsPhases bool) (*Timeline, error) {
 	w := s.newWorld(clock.NewPoint(s.watches), drawsPhases)
-	defer w.close()
 	w.logs = true
 	if err := w.run(draws); err != nil {
 		return nil, err
@@ -66,7 +65,6 @@ func (s *Simulator) timeline(draws Draws, drawsPhases bool) (*Timeline, error) {
 // Result is [Simulator.Run] without the timeline, and many times faster.
 func (s *Simulator) Result(draws Draws) (Result, error) {
 	w := s.newWorld(clock.NewPoint(s.watches), false)
-	defer w.close()
 	if s.movesScript() {
 		return w.worstResult(draws)
 	}

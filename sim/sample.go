@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -50,19 +51,21 @@ func (s *Simulator) Sample(ctx context.Context, firstSeed uint64, runs int) (*Sa
 	if runs < 1 {
 		return nil, fmt.Errorf("a sample needs at least one run, not %d", runs)
 	}
-	tallies := make([]*tally, min(runs, runtime.GOMAXPROCS(0)))
+	t, workers := tally{Sample: Sample{Runs: runs}}, min(runs, runtime.GOMAXPROCS(0))
 	group, ctx := errgroup.WithContext(ctx)
-	for worker := range tallies {
+	for worker := range workers {
 		group.Go(func() error {
-			t := &tally{}
-			tallies[worker] = t
+			const batch = 256 // so that the workers seldom meet at the tally
+			var results []Result
 			w := s.newWorld(clock.NewPoint(s.watches), true)
-			defer w.close()
-			for i := worker; i < runs && ctx.Err() == nil; i += len(tallies) {
+			for i := worker; i < runs && ctx.Err() == nil; i += workers {
 				if err := w.run(Seed(firstSeed + uint64(i))); err != nil {
 					return err
 				}
-				t.add(w.result)
+				if results = append(results, w.result); len(results) == batch || i+workers >= runs {
+					t.add(results)
+					results = results[:0]
+				}
 			}
 			return ctx.Err()
 		})
@@ -70,44 +73,33 @@ func (s *Simulator) Sample(ctx context.Context, firstSeed uint64, runs int) (*Sa
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	sample := &Sample{Runs: runs}
-	var elapsed, requests counts
-	for _, t := range tallies {
-		sample.Delivered += t.delivered
-		sample.Parked += t.parked
-		sample.FellBack += t.fellBack
-		sample.MayDuplicate += t.duplicates
-		sample.EarlyRetry += t.early
-		elapsed.merge(t.elapsed)
-		requests.merge(t.requests)
-	}
-	sample.ElapsedMs, sample.Requests = elapsed.distribution(runs), requests.distribution(runs)
-	return sample, nil
+	t.ElapsedMs, t.Requests = t.elapsed.distribution(runs), t.requests.distribution(runs)
+	return new(t.Sample), nil
 }
 
 type tally struct {
-	delivered, parked, fellBack, duplicates, early int
-	elapsed, requests                              counts
+	mu sync.Mutex
+	Sample
+	elapsed, requests counts
 }
 
-func (t *tally) add(r Result) {
-	if r.Outcome == Delivered {
-		t.delivered++
+func (t *tally) add(results []Result) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	count := func(total *int, applies bool) {
+		if applies {
+			*total++
+		}
 	}
-	if r.Outcome == Parked {
-		t.parked++
+	for _, r := range results {
+		count(&t.Delivered, r.Outcome == Delivered)
+		count(&t.Parked, r.Outcome == Parked)
+		count(&t.FellBack, r.FellBack)
+		count(&t.MayDuplicate, r.MayDuplicate)
+		count(&t.EarlyRetry, r.EarlyRetry)
+		t.elapsed.add(r.ElapsedMs)
+		t.requests.add(int64(r.RequestCount))
 	}
-	if r.FellBack {
-		t.fellBack++
-	}
-	if r.MayDuplicate {
-		t.duplicates++
-	}
-	if r.EarlyRetry {
-		t.early++
-	}
-	t.elapsed.add(r.ElapsedMs, 1)
-	t.requests.add(int64(r.RequestCount), 1)
 }
 
 // counts keeps 16 significant bits of each value, which bounds its size.
@@ -116,21 +108,13 @@ type counts struct {
 	least, most int64
 }
 
-func (c *counts) add(value int64, runs int) {
+func (c *counts) add(value int64) {
 	if c.runs == nil {
 		c.runs, c.least = map[int64]int{}, value
 	}
 	c.least, c.most = min(c.least, value), max(c.most, value)
 	dropped := max(0, bits.Len64(uint64(value))-16)
-	c.runs[value>>dropped<<dropped] += runs
-}
-
-func (c *counts) merge(other counts) {
-	c.add(other.least, 0)
-	c.most = max(c.most, other.most)
-	for value, runs := range other.runs {
-		c.runs[value] += runs
-	}
+	c.runs[value>>dropped<<dropped]++
 }
 
 func (c *counts) distribution(total int) Distribution {
@@ -144,8 +128,8 @@ func (c *counts) distribution(total int) Distribution {
 	for _, rounded := range slices.Sorted(maps.Keys(c.runs)) {
 		value, runs := max(rounded, c.least), c.runs[rounded]
 		d.Histogram[(value-c.least)/width].Runs += runs
-		for percent, percentile := range map[int]*int64{50: &d.P50, 90: &d.P90, 99: &d.P99} {
-			if below*100 < total*percent {
+		for i, percentile := range []*int64{&d.P50, &d.P90, &d.P99} {
+			if below*100 < total*[]int{50, 90, 99}[i] {
 				*percentile = value
 			}
 		}

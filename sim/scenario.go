@@ -12,12 +12,10 @@ import (
 
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
+	"github.com/retrylint/retrylint/internal/openclaw/provider"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 	"github.com/retrylint/retrylint/retry"
-	"github.com/retrylint/retrylint/sim/internal/channels"
-	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/outer"
 	"github.com/retrylint/retrylint/sim/internal/server"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
@@ -81,59 +79,39 @@ type Scenario struct {
 }
 
 // ErrNotKnown is in the error for "reply" or "run" on a target of which that is not known.
-var ErrNotKnown = errors.New("the whole reply or turn is not known")
-
-// notKnown is [ErrNotKnown] in words of its own.
-type notKnown string
-
-func (e notKnown) Error() string { return string(e) }
-
-func (notKnown) Unwrap() error { return ErrNotKnown }
+var ErrNotKnown = errors.New("not known")
 
 // Simulator runs one scenario, any number of times and from any number of goroutines.
 type Simulator struct {
-	scenario   Scenario
-	turn       Turn
-	target     release.Target
-	operations []wire.Step // none for a reply
-	steps      []fault.Step
+	*clients
+	script    string
+	steps     []fault.Step
+	endpoints []*server.Endpoint // one for each of a turn's models, or else one
 	// starts has the numbers of requests that may go before the script, and skipsStarts says that some are left out.
 	starts      []int
 	skipsStarts bool
-
-	chat      channels.Adapter // nil for a model provider
-	reply     *outer.Reply     // nil for any other operation
-	client    wire.Client      // zero for a whole turn, which has one for each provider
-	whole     wire.Whole
-	watches   clock.Watches
-	endpoints map[wire.Reader]*server.Endpoint
-
-	// These are for a whole turn: its models, and which of several turns a result is about.
-	chain  []*outer.Model
+	// judged is the one of several turns that a result is about.
 	judged int
 }
 
 // New checks a scenario and prepares it. A fault in the script is a [*ScriptError].
 func New(s Scenario) (*Simulator, error) { return prepare(s, Turn{}) }
 
-func prepare(scenario Scenario, turn Turn) (*Simulator, error) {
-	scenario.Channel = cmp.Or(scenario.Channel, Telegram)
-	if !slices.Contains(Channels(), scenario.Channel) {
-		return nil, fmt.Errorf("unknown channel %q: %s", scenario.Channel, suggest.Advice(string(scenario.Channel), channel.Names()))
+func prepare(scenario Scenario, turn Turn) (_ *Simulator, err error) {
+	on := cmp.Or(scenario.Channel, Telegram)
+	if !slices.Contains(Channels(), on) {
+		return nil, fmt.Errorf("unknown channel %q: %s", on, suggest.Advice(string(on), channel.Names()))
 	}
-	scenario.Operation = cmp.Or(scenario.Operation, scenario.Channel.DefaultOperation())
-	target, err := release.Parse(cmp.Or(scenario.Release, release.Documented), release.FromFlag)
-	if err != nil {
+	scenario.Channel, scenario.Operation = on, cmp.Or(scenario.Operation, on.DefaultOperation())
+	if scenario.Operation == wholeTurn && turn.Models == nil {
+		turn.Models = []Model{{Name: string(on) + "/default", Access: provider.Access{API: provider.APIOf(on)}}}
+	}
+	s := &Simulator{clients: &clients{scenario: scenario, turn: turn}, judged: max(0, len(turn.AtMs)-1)}
+	if s.target, err = release.Parse(cmp.Or(scenario.Release, release.Documented), release.FromFlag); err != nil {
 		return nil, err
 	}
-	operations, err := parseOperations(scenario.Channel, scenario.Operation)
-	if err != nil {
+	if s.operations, err = parseOperations(on, scenario.Operation); err != nil {
 		return nil, err
-	}
-	s := &Simulator{scenario: scenario, target: target, operations: operations}
-	if scenario.Operation == wholeTurn {
-		turn.Primary = cmp.Or(turn.Primary, string(scenario.Channel)+"/default")
-		s.turn, s.judged = turn, max(0, len(turn.AtMs)-1)
 	}
 	if err := s.checkKnown(); err != nil {
 		return nil, err
@@ -150,34 +128,32 @@ func prepare(scenario Scenario, turn Turn) (*Simulator, error) {
 }
 
 func (s *Simulator) checkKnown() error {
-	switch operation := s.scenario.Operation; {
+	switch on, operation := s.scenario.Channel, s.scenario.Operation; {
 	case operation != wholeReply && operation != wholeTurn:
 		return nil
 	case s.target.IsDocumented():
-		return notKnown("a whole " + operation + " is not known from OpenClaw's documentation: name a release")
+		return fmt.Errorf("a whole %s is %w from OpenClaw's documentation: name a release", operation, ErrNotKnown)
 	case operation == wholeReply && s.target.Queue() == nil:
-		return notKnown("what becomes of a reply after its first send is not known on " + s.target.Name())
-	case operation == wholeReply && !s.scenario.Channel.KnowsReplies(s.target):
-		return notKnown("what becomes of a reply on " + s.scenario.Channel.Title() + " is not known on " + s.target.Name())
+		return fmt.Errorf("what becomes of a reply after its first send is %w on %s", ErrNotKnown, s.target.Name())
+	case operation == wholeReply && !on.KnowsReplies(s.target):
+		return fmt.Errorf("what becomes of a reply on %s is %w on %s", on.Title(), ErrNotKnown, s.target.Name())
 	case operation == wholeReply:
 		return s.scenario.Shape.Check()
 	case s.target.Recovery() == nil:
-		return notKnown("the rest of a turn after its first call is not known on " + s.target.Name())
+		return fmt.Errorf("the rest of a turn after its first call is %w on %s", ErrNotKnown, s.target.Name())
 	}
-	return s.turn.check()
+	return checkLimits(s.turn)
 }
 
 // WithScript returns a simulator for the same scenario with another script. A fault in it is a [*ScriptError].
-func (s *Simulator) WithScript(text string) (*Simulator, error) {
+func (s *Simulator) WithScript(text string) (_ *Simulator, err error) {
 	other := *s
-	other.scenario.Script = text
-	steps, err := other.parseScript()
-	if err != nil {
+	if other.steps, err = s.parseScript(text); err != nil {
 		return nil, err
 	}
-	other.steps, other.endpoints = steps, map[wire.Reader]*server.Endpoint{}
-	for reader, check := range s.whole.Checks {
-		other.endpoints[reader] = server.NewEndpoint(s.service(), steps, check)
+	other.script, other.endpoints = text, nil
+	for _, check := range s.whole.Checks {
+		other.endpoints = append(other.endpoints, server.NewEndpoint(s.service, other.steps, check))
 	}
 	return &other, nil
 }
@@ -186,6 +162,7 @@ func (s *Simulator) WithScript(text string) (*Simulator, error) {
 // It costs far less than [New].
 func (s *Simulator) WithPolicy(p retry.Policy) *Simulator {
 	other := *s
+	other.clients = new(*s.clients)
 	other.scenario.Policy = p
 	_ = other.assemble() // no policy makes it fail
 	return &other

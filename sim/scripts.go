@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/sim/internal/outer"
-	"github.com/retrylint/retrylint/sim/internal/server"
 )
 
 // StepNames lists the answers that a script can name, besides HTTP statuses.
@@ -29,8 +27,7 @@ func (e *ScriptError) Error() string {
 	return fmt.Sprintf("script, column %d: %s", len([]rune(e.Script[:e.Start]))+1, e.Message)
 }
 
-func (s *Simulator) parseScript() ([]fault.Step, error) {
-	text := s.scenario.Script
+func (s *Simulator) parseScript(text string) ([]fault.Step, error) {
 	steps, bad := fault.Parse(text)
 	if bad != nil {
 		return nil, &ScriptError{Script: text, Start: bad.Start, End: bad.End, Message: bad.Message}
@@ -77,12 +74,8 @@ func (s *Simulator) problemWith(step fault.Step, restartsSoFar int64) string {
 	return ""
 }
 
-func (s *Simulator) scripted(test func(fault.Step) bool) bool {
-	return slices.ContainsFunc(s.steps, test)
-}
-
 func (s *Simulator) typed(step fault.Step) string {
-	return safetext.Escape(s.scenario.Script[step.Start:step.End])
+	return safetext.Escape(s.script[step.Start:step.End])
 }
 
 // ScriptWarnings says where the script does not do what its author evidently meant.
@@ -100,17 +93,21 @@ func (s *Simulator) ScriptWarnings() []string {
 }
 
 func (s *Simulator) unreadHint(i int) string {
-	switch step, channel := s.steps[i], s.scenario.Channel; {
+	step := s.steps[i]
+	namesItsWait := func(m *outer.Candidate) bool { // in the text of its error
+		reading, _ := m.Wordings.Read(&step.Answer)
+		return reading.NamesWait || m.Protocol.AsksAllowance && step.Body == fault.UsageBody
+	}
+	switch {
 	case s.chat != nil && step.HasHint() && s.chat.Misreads(step.Answer, s.typed(step)) != "":
 		return s.chat.Misreads(step.Answer, s.typed(step))
-	case !channel.IsChat() && step.Seconds != nil:
-		if slices.ContainsFunc(s.chain, func(m *outer.Model) bool { return namesItsWait(m, step) }) {
-			return ""
-		}
+	case step.Seconds != nil && slices.ContainsFunc(s.chain, namesItsWait):
+		return ""
+	case step.Seconds != nil && s.chat == nil:
 		return "a model provider's hint is read from a header, so the body is ignored: write retry-after, with a hyphen"
 	case step.After.InStream() && step.HasHint():
 		return "a stream that has begun has sent its headers, so " + s.typed(step) + " has no hint"
-	case !s.anyEndpoint().IgnoresHint(i):
+	case !s.endpoints[0].IgnoresHint(i): // they all agree on what an answer says
 		return ""
 	case step.HTML && step.Seconds != nil:
 		return "an error page that is not JSON cannot carry retry_after, so " + s.typed(step) + " has no hint"
@@ -119,24 +116,18 @@ func (s *Simulator) unreadHint(i int) string {
 	}
 }
 
-// anyEndpoint returns one of the endpoints. They agree on what a server's answer says.
-func (s *Simulator) anyEndpoint() *server.Endpoint {
-	return slices.Collect(maps.Values(s.endpoints))[0]
-}
-
 // splitNumber notices a comma that was meant as part of a number, as in retry_after=1,500.
 func (s *Simulator) splitNumber(i int) string {
 	if i+1 == len(s.steps) {
 		return ""
 	}
-	step, next, text := s.steps[i], s.steps[i+1], s.scenario.Script
+	step, next, text := s.steps[i], s.steps[i+1], s.script
 	value := text[strings.LastIndexByte(text[:step.End], '=')+1 : step.End]
 	if !step.HasHint() || !js.IsDigits(value) || text[step.End:next.Start] != "," || !js.IsDigits(text[next.Start:next.End]) {
 		return ""
 	}
-	return fmt.Sprintf("a comma separates steps, so %s,%s is a hint of %[1]s and then the status %[2]s: write a space between steps, or "+
-		"a number without a comma",
-		value, next.Label)
+	return fmt.Sprintf("a comma separates steps, so %s,%s is a hint of %[1]s and then the status %[2]s: "+
+		"write a space between steps, or a number without a comma", value, next.Label)
 }
 
 // Unreached returns, as they were typed, the faults and restarts at the end of the script that no run gets to.

@@ -33,30 +33,31 @@ func (s *Simulator) ForTurn(turn int) *Simulator {
 }
 
 // playTurns plays up to the turn that is judged, or all of them for a timeline.
-func (w *world) playTurns(conversation wire.Conversation) {
+func (w *world) playTurns() {
+	w.conversation.Rewind()
 	for turn := range w.Turns() {
 		if turn < len(w.turn.AtMs) {
 			w.turnState, w.cursor.CalledTool, w.to = turnState{turnAtMs: w.turn.AtMs[turn]}, false, nil
 			w.clock.PassUntil(clock.Total, w.turnAtMs)
 		}
-		w.conclude(conversation.Play(w.ctx))
+		w.conclude(w.conversation.Play(&w.limit))
 		switch {
-		case w.ctx.Err() != nil, !w.logs && turn == w.judged:
+		case w.limit.Err() != nil, !w.logs && turn == w.judged:
 			return
 		case w.logs:
-			w.turns = append(w.turns, w.turnTimeline(conversation))
+			w.turns = append(w.turns, w.turnTimeline())
 		}
 	}
 }
 
 func (w *world) AllowanceResetMs(t *wire.Target) int64 { return w.cursor.AllowanceResetMs(t) }
 
-func (w *world) turnTimeline(conversation wire.Conversation) TurnTimeline {
+func (w *world) turnTimeline() TurnTimeline {
 	t := Timeline{Operation: wholeTurn, Result: w.result}
 	t.derive(w.events, w.Simulator)
 	turn := TurnTimeline{AtMs: w.turnAtMs, Requests: t.Requests, Outages: t.Outages, Events: t.Events, Result: t.Result}
-	if t.Outcome != Delivered || w.to.IsFallback {
-		turn.PrimaryNextMs = new(w.read(clock.Total) + conversation.PrimaryDueMs())
+	if t.Outcome != Delivered || w.to.Place > 0 {
+		turn.PrimaryNextMs = new(w.read(clock.Total) + w.conversation.PrimaryDueMs())
 	}
 	return turn
 }
@@ -64,7 +65,7 @@ func (w *world) turnTimeline(conversation wire.Conversation) TurnTimeline {
 func (s *Simulator) names() []safetext.Name {
 	names := make([]safetext.Name, len(s.chain))
 	for i, m := range s.chain {
-		names[i] = m.Name
+		names[i] = m.Target.Model
 	}
 	return names
 }

@@ -22,30 +22,32 @@ func prepareRun(tb testing.TB, release, script string, turn sim.Turn) *sim.Simul
 	return simulator
 }
 
-func keys(ids ...string) (profiles []sim.Profile) {
-	for _, id := range ids {
-		profiles = append(profiles, sim.Profile{ID: safetext.NameShownAs(id, id)})
+// chain returns a turn of Anthropic's and OpenAI-compatible models, whose providers each have these profiles.
+func chain(names []string, profiles ...string) (turn sim.Turn) {
+	for _, name := range names {
+		m := sim.Model{Name: name}
+		if m.API = provider.OpenAIResponses; strings.HasPrefix(name, "anthropic/") {
+			m.API = provider.AnthropicMessages
+		}
+		for _, id := range profiles {
+			m.Profiles = append(m.Profiles, sim.Profile{ID: safetext.NameShownAs(id, id)})
+		}
+		turn.Models = append(turn.Models, m)
 	}
-	return profiles
+	return turn
 }
 
-var withFallback = sim.Turn{Primary: "anthropic/claude-sonnet-4-5", Fallbacks: []string{"openai/gpt-4.1"}}
+var withFallback = chain([]string{"anthropic/claude-sonnet-4-5", "openai/gpt-4.1"})
 
 func ExampleNewRun() {
-	simulator, _ := sim.NewRun(
-		sim.Scenario{Release: "2026.9.6", Script: "529:on=anthropic@10m"},
-		sim.Turn{Primary: "anthropic/claude-sonnet-4-5", Fallbacks: []string{"openai/gpt-4.1"}},
-	)
+	simulator, _ := sim.NewRun(sim.Scenario{Release: "2026.9.6", Script: "529:on=anthropic@10m"}, withFallback)
 	bounds, _ := simulator.Bounds()
 	fmt.Println(bounds.AnsweredBy, "answers after", bounds.EarliestFallbackMs, "to", bounds.LatestFallbackMs, "ms")
 	// Output: openai/gpt-4.1 answers after 60001 to 90000 ms
 }
 
 func TestAFaultOnOneModelLeavesTheOthersAlone(t *testing.T) {
-	turn := sim.Turn{
-		Primary: "anthropic/sonnet", Fallbacks: []string{"anthropic/haiku", "local/llama3:8b", "openai/gpt-4.1"},
-		Providers: map[string]sim.Provider{"local": {API: provider.OpenAICompletions}},
-	}
+	turn := chain([]string{"anthropic/sonnet", "anthropic/haiku", "local/llama3:8b", "openai/gpt-4.1"})
 	for script, want := range map[string]string{
 		"400:on=anthropic/sonnet@1h":                      "anthropic/haiku",
 		"400:on=Anthropic@1h":                             "local/llama3:8b",
@@ -61,10 +63,7 @@ func TestAFaultOnOneModelLeavesTheOthersAlone(t *testing.T) {
 }
 
 func TestARunTellsOfCooldownsAndSkippedModels(t *testing.T) {
-	turn := sim.Turn{
-		Primary: "anthropic/sonnet", Fallbacks: []string{"anthropic/haiku", "openai/gpt-4.1"},
-		Providers: map[string]sim.Provider{"anthropic": {Profiles: keys("anthropic:a")}},
-	}
+	turn := chain([]string{"anthropic/sonnet", "anthropic/haiku", "openai/gpt-4.1"}, "anthropic:a")
 	timeline, _ := prepareRun(t, "2026.9.6", "529 401", turn).Run(sim.Pin(0.5))
 	var got []string
 	for _, e := range timeline.Events {
@@ -76,7 +75,7 @@ func TestARunTellsOfCooldownsAndSkippedModels(t *testing.T) {
 	}
 }
 
-func TestStoriesRefuseWhatDoesNotFit(t *testing.T) {
+func TestRepliesAndTurnsRefuseWhatDoesNotFit(t *testing.T) {
 	for want, s := range map[string]sim.Scenario{
 		"name a release":                 {Operation: "reply"},
 		"is not known on":                {Operation: "run", Channel: sim.OpenAI, Release: "2026.1.29"},
@@ -187,11 +186,9 @@ func randomWhole(t *testing.T, r *rand.Rand) (*sim.Simulator, string) {
 		}
 		return prepare(t, s), fmt.Sprintf("%+v", s)
 	}
-	profiles := keys("a", "b", "c")[:r.IntN(4)]
-	turn := sim.Turn{
-		Primary: "anthropic/sonnet", Fallbacks: []string{"anthropic/haiku", "openai/gpt"}[r.IntN(3):], FromCLI: r.IntN(2) == 0,
-		Providers: map[string]sim.Provider{"anthropic": {Profiles: profiles}, "openai": {Profiles: profiles}},
-	}
+	profiles := []string{"a", "b", "c"}[:r.IntN(4)]
+	turn := chain(append([]string{"anthropic/sonnet"}, []string{"anthropic/haiku", "openai/gpt"}[r.IntN(3):]...), profiles...)
+	turn.FromCLI = r.IntN(2) == 0
 	script := randomScript(r, "529", "529:on=anthropic", "500", "429:retry-after=20", "429:body=plain:retry-after=1", "401", "404", "timeout",
 		"connect-timeout")
 	return prepareRun(t, release, script, turn), fmt.Sprintf("%s %s %+v", release, script, turn)

@@ -24,9 +24,8 @@ type world struct {
 	logs        bool
 	// start is how many requests succeed before the script begins.
 	start int
-	// ctx ends when a run passes the request limit.
-	ctx  context.Context
-	stop context.CancelFunc
+	// conversation is nil outside a whole turn.
+	conversation wire.Conversation
 	// hooks are what puts a loop on this world's clock.
 	hooks retry.Retrier
 
@@ -38,8 +37,7 @@ type runState struct {
 	draws  Draws
 	drawn  int
 	cursor server.Cursor
-	// requests counts those of all turns.
-	requests int
+	limit  requestLimit
 	turnState
 	// turns has each turn's timeline, if the run is logged.
 	turns []TurnTimeline
@@ -70,36 +68,46 @@ type turnState struct {
 	turnAtMs int64
 }
 
-func (s *Simulator) newWorld(c clock.Clock, drawsPhases bool) *world {
-	w := &world{Simulator: s, clock: c, drawsPhases: drawsPhases}
-	w.ctx, w.stop = context.WithCancel(context.Background())
-	w.hooks = retry.Retrier{Clock: w, Delay: w.delay, OnEvent: w.decided}
-	return w
+// requestLimit is the context of a run, which ends once that has passed [MaxRequests]. Nothing waits on it, so it needs no channel.
+type requestLimit struct {
+	context.Context
+	requests int // of all turns
 }
 
-func (w *world) close() { w.stop() }
-
-// run plays the scenario from time zero, and leaves the outcome in w.result.
-func (w *world) run(draws Draws) error {
-	if w.ctx.Err() != nil {
-		w.ctx, w.stop = context.WithCancel(context.Background())
-	}
-	w.clock.Rewind()
-	w.ledger.Clear()
-	w.runState = runState{draws: draws, endpoint: w.endpoints[wire.Reader{}], flow: w.operations}
-	w.cursor = server.Cursor{Steps: w.steps, Clock: w.clock, HintCapMs: w.client.HintCapMs}
-	if w.drawsPhases && w.movesScript() {
-		w.drawStart()
-	}
-	if w.whole.Converse != nil {
-		w.playTurns(w.whole.Converse(w))
-	} else {
-		w.conclude(w.whole.Play(w.ctx, w))
-	}
-	if w.ctx.Err() != nil {
+func (l *requestLimit) Err() error {
+	if l.requests > MaxRequests {
 		return ErrTooManyRequests
 	}
 	return nil
+}
+
+func (s *Simulator) newWorld(c clock.Clock, drawsPhases bool) *world {
+	w := &world{Simulator: s, clock: c, drawsPhases: drawsPhases}
+	w.hooks = retry.Retrier{Clock: w, Delay: w.delay, OnEvent: w.decided}
+	if s.whole.Converse != nil {
+		w.conversation = s.whole.Converse(w)
+	}
+	return w
+}
+
+func (w *world) close() {}
+
+// run plays the scenario from time zero, and leaves the outcome in w.result.
+func (w *world) run(draws Draws) error {
+	w.clock.Rewind()
+	w.ledger.Clear()
+	w.runState = runState{}
+	w.draws, w.endpoint, w.flow, w.limit.Context = draws, w.endpoints[0], w.operations, context.Background()
+	w.cursor.Steps, w.cursor.Clock, w.cursor.HintCapMs = w.steps, w.clock, w.client.HintCapMs
+	if w.drawsPhases && w.movesScript() {
+		w.drawStart()
+	}
+	if w.conversation != nil {
+		w.playTurns()
+	} else {
+		w.conclude(w.whole.Play(&w.limit, w))
+	}
+	return w.limit.Err()
 }
 
 func (w *world) conclude(err error) {
@@ -158,9 +166,9 @@ func (w *world) Address(step wire.Step) (before wire.Step) {
 
 func (w *world) Direct(t *wire.Target) {
 	if t != w.to {
-		w.to, w.endpoint, w.askedMs = t, w.endpoints[t.Reader], 0
+		w.to, w.endpoint, w.askedMs = t, w.endpoints[t.Place], 0
 	}
-	if t.IsFallback && !w.result.FellBack {
+	if t.Place > 0 && !w.result.FellBack {
 		w.result.FellBack = true
 		w.earliest.fallbackMs, w.result.FallbackMs = w.sinceStart(clock.Origin)
 	}
@@ -175,17 +183,15 @@ func (w *world) Send(deadlineMs int64) (reply *wire.Reply, stalledMs int64, cut 
 	return request.Reply, stalledMs, cut
 }
 
-func (w *world) SendWithin(watch clock.Watch, ms int64) (reply *wire.Reply, cut bool) {
+func (w *world) SendWithin(watch clock.Watch, ms int64) *wire.Reply {
 	request := w.request()
-	// A turn lifts the HTTP client's own limits, so nothing else stalls.
-	cut = request.Reply.Kind == fault.Timeout
 	w.longestStallMs = 0
-	if cut {
+	if request.Reply.Kind == fault.Timeout { // a turn lifts the HTTP client's own limits, so nothing else stalls
 		w.clock.PassUntil(watch, ms)
 		w.longestStallMs = ms
 	}
 	w.answered(request)
-	return request.Reply, cut
+	return request.Reply
 }
 
 var overLimit = &wire.Reply{Err: ErrTooManyRequests}
@@ -193,8 +199,7 @@ var overLimit = &wire.Reply{Err: ErrTooManyRequests}
 // request takes the next answer from the script, and notes what asking risked.
 func (w *world) request() journal.Request {
 	w.result.RequestCount++
-	if w.requests++; w.requests > MaxRequests {
-		w.stop()
+	if w.limit.requests++; w.limit.Err() != nil {
 		return journal.Request{Reply: overLimit}
 	}
 	r := journal.Request{Target: w.to, Send: w.result.Sends, Unqueued: w.unqueued}

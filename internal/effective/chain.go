@@ -36,6 +36,8 @@ type Chain struct {
 	Deadline *Setting `json:"deadline,omitempty"`
 	// Notes say when another model or key may be the one that is asked.
 	Notes []string `json:"notes,omitempty"`
+
+	turn sim.Turn
 }
 
 // Model is one of a [Chain].
@@ -65,6 +67,7 @@ type Profile struct {
 type link struct {
 	models.Model
 	provider models.Provider
+	runtime  models.Runtime
 }
 
 // Chain returns the models and settings of the operation run, and nil for any other.
@@ -73,7 +76,7 @@ func (s *Setup) Chain() *Chain {
 		return nil
 	}
 	ch := *s.chain
-	ch.Models, ch.Settings, ch.Notes = slices.Clone(ch.Models), slices.Clone(ch.Settings), s.otherChoices()
+	ch.Models, ch.Settings, ch.Notes, ch.turn = slices.Clone(ch.Models), slices.Clone(ch.Settings), s.otherChoices(), sim.Turn{}
 	return &ch
 }
 
@@ -82,35 +85,7 @@ func (s *Setup) Turn() sim.Turn {
 	if s.chain == nil {
 		return sim.Turn{}
 	}
-	t := sim.Turn{
-		Primary: s.links[0].Name(), Fallbacks: slices.Concat(s.Fallbacks(), s.repeats), Providers: map[string]sim.Provider{},
-		FromCLI: s.chain.Entry == settings.FromCLI, AtMs: s.inputs.Settings.Times(settings.TurnsAt), DeadlineSeconds: s.chain.Deadline.seconds(),
-	}
-	for i, m := range s.chain.Models {
-		written := s.links[i].provider
-		p := sim.Provider{
-			API: m.Protocol, Host: written.Host, IsOrdered: written.IsOrdered, InlineKey: written.InlineKey, NeverCools: written.NeverCools,
-			TimeoutSeconds: m.Timeout.seconds(),
-		}
-		for _, profile := range m.Profiles {
-			p.Profiles = append(p.Profiles, sim.Profile{ID: profile.ID, Mode: profile.Mode})
-		}
-		t.Providers[s.links[i].Name()] = p
-	}
-	if runtime := s.Runtime(); runtime.IsCertain() {
-		t.Runtime = runtime.Name
-	}
-	for _, setting := range s.chain.Settings {
-		setting.applyTo(&t)
-	}
-	return t
-}
-
-func (setting *Setting) seconds() int64 {
-	if setting == nil {
-		return 0
-	}
-	return int64(min(setting.Value, js.MaxSafeInteger))
+	return s.chain.turn
 }
 
 // Fallbacks returns the real names of a whole turn's fallbacks, which are not safe to print.
@@ -123,7 +98,7 @@ func (s *Setup) Fallbacks() (names []string) {
 
 // ShownModel returns how results name one of a whole turn's models, and "" if the chain does not have it.
 func (s *Setup) ShownModel(name string) string {
-	if i := slices.IndexFunc(s.links, func(l link) bool { return strings.EqualFold(l.Name(), name) }); i >= 0 && s.chain != nil {
+	if i := slices.IndexFunc(s.links, func(l link) bool { return strings.EqualFold(l.Name(), name) }); i >= 0 {
 		return s.chain.Models[i].Name
 	}
 	return ""
@@ -134,15 +109,7 @@ func (s *Setup) Runtime() models.Runtime {
 	if s.chain == nil {
 		return models.Runtime{}
 	}
-	return s.runtimeOf(s.links[0])
-}
-
-func (s *Setup) runtimeOf(l link) models.Runtime {
-	runtime := s.models.Runtime(s.agent, l.Model)
-	if runtime.Name != "" {
-		runtime.Name = safetext.Key(runtime.Name)
-	}
-	return runtime
+	return s.links[0].runtime
 }
 
 // resolveModel settles the provider and, for a whole turn, the chain. A single
@@ -164,9 +131,9 @@ func (s *Setup) resolveModel() (err error) {
 	case err != nil:
 		return err
 	}
-	s.links = []link{{primary, p}}
+	s.links = nil
 	s.inputs.Channel, s.scenario.Channel = sim.Channel(p.ID), p.API.Protocol().Client
-	if isChannel(p.ID) && s.scenario.Operation != channel.Run {
+	if s.inputs.Channel.Kind() == channel.Model && s.scenario.Operation != channel.Run { // its single calls were recorded
 		s.scenario.Channel = s.inputs.Channel
 	}
 	s.scenario.SDKCap = cmp.Or(s.inputs.Settings.Text(settings.SDKCap), s.config.SDKCap().Value)
@@ -190,9 +157,9 @@ func (s *Setup) fromProvider(chain models.Chain) models.Chain {
 	}
 	switch first := slices.IndexFunc(chain.Models, func(m models.Model) bool { return asked == "" || m.Provider == asked }); {
 	case first < 0:
-		return models.Chain{Models: []models.Model{{Provider: asked, ID: "default"}}}
-	case first > 0:
-		chain.Models, chain.Repeats = chain.Models[first:], chain.Models[first:first+1]
+		return models.ChainOf(models.Model{Provider: asked, ID: "default"})
+	case first > 0: // it is listed again, as OpenClaw still acts as if there were a fallback
+		return models.ChainOf(append(slices.Clip(chain.Models[first:]), chain.Models[first])...)
 	}
 	return chain
 }
@@ -224,83 +191,90 @@ func unknownChannel(name string, written models.Chain) error {
 		safetext.Quoted(name), suggest.Advice(name, names))
 }
 
-func isNone(fallback string) bool {
-	return strings.EqualFold(strings.TrimSpace(fallback), settings.NoFallback)
-}
-
-// isChannel reports whether a provider's single calls were recorded.
-func isChannel(provider string) bool { return channel.ID(provider).Kind() == channel.Model }
-
 func (s *Setup) withFallbacks(primary models.Model, chosen []string) (models.Chain, error) {
-	chain := models.Chain{Models: []models.Model{primary}}
-	if slices.ContainsFunc(chosen, isNone) {
-		if len(chosen) > 1 {
-			return chain, errors.New("the fallback none cannot go with others")
-		}
-		return chain, nil
-	}
+	chain := models.ChainOf(primary)
 	for _, name := range chosen {
+		if strings.EqualFold(strings.TrimSpace(name), settings.NoFallback) {
+			if len(chosen) > 1 {
+				return chain, errors.New("the fallback none cannot go with others")
+			}
+			continue
+		}
 		m, err := s.models.Model(s.agent, name)
 		if err == nil {
 			_, err = s.models.Provider(m)
 		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return chain, err
-		case slices.ContainsFunc(chain.Models, func(earlier models.Model) bool { return earlier.Name() == m.Name() }):
+		}
+		if !chain.Add(m) {
 			s.note(UnusedOverride, safetext.Model(m.Name())+" is in the chain already, so it is not tried again")
-			chain.Repeats = append(chain.Repeats, m)
-		default:
-			chain.Models = append(chain.Models, m)
 		}
 	}
 	return chain, nil
 }
 
 func (s *Setup) resolveChain(chain models.Chain) error {
-	s.chain = &Chain{
-		Agent: safetext.Key(s.agent.ID), Entry: s.inputs.Settings.Text(settings.Entry), HasFallbacks: len(chain.Models)+len(chain.Repeats) > 1,
-	}
-	s.links, s.repeats = nil, nil
-	for i, named := range chain.Models {
+	chosen := s.inputs.Settings
+	s.chain = &Chain{Agent: safetext.Key(s.agent.ID), Entry: chosen.Text(settings.Entry), HasFallbacks: len(chain.Written) > 1}
+	turn, played := &s.chain.turn, map[string]sim.Model{}
+	for _, named := range chain.Models {
 		p, err := s.models.Provider(named)
 		if err != nil {
 			return err
 		}
-		protocol := p.API.Protocol()
-		m := Model{
-			Name: safetext.Model(named.Name()), Origin: originOr(named.At, ByFlag), Provider: safetext.Model(p.ID),
-			Protocol: protocol.API, API: protocol.Client,
-			Profiles: s.profiles(p), Timeout: settingOf(config.TimeoutKey, p.TimeoutSeconds), SelfHosted: p.Host != provider.Hosted,
-		}
-		if i == 0 {
-			m.Origin = originOr(named.At, ByDefault)
-		}
-		if seconds := s.inputs.Settings.Number(settings.ProviderTimeout); seconds > 0 && named.Provider == chain.Models[0].Provider {
-			m.Timeout = &Setting{Key: config.TimeoutKey, Value: seconds, Origin: Origin{Source: ByFlag}}
-		}
-		s.chain.Models, s.links = append(s.chain.Models, m), append(s.links, link{named, p})
+		m := s.describeModel(named, p)
+		s.chain.Models, s.links = append(s.chain.Models, m), append(s.links, link{named, p, s.models.Runtime(s.agent, named)})
+		played[named.Name()] = m.played(named.Name(), p.Access)
 	}
-	for _, repeat := range chain.Repeats {
-		s.repeats = append(s.repeats, repeat.Name())
+	for _, named := range chain.Written {
+		turn.Models = append(turn.Models, played[named.Name()])
+	}
+	if turn.FromCLI, turn.AtMs = s.chain.Entry == settings.FromCLI, chosen.Times(settings.TurnsAt); s.Runtime().IsCertain() {
+		turn.Runtime = s.Runtime().Name
 	}
 	return s.resolveTurnSettings()
 }
 
-func (s *Setup) profiles(p models.Provider) []Profile {
-	count := len(p.Profiles)
-	if s.inputs.Settings.Has(settings.AuthProfiles) && p.ID == string(s.inputs.Channel) {
-		count = int(s.inputs.Settings.Number(settings.AuthProfiles))
+// describeModel returns the chain's next model, with what the flags suppose of the primary's provider.
+func (s *Setup) describeModel(named models.Model, p models.Provider) Model {
+	protocol, chosen, isPrimarys := p.API.Protocol(), s.inputs.Settings, p.ID == string(s.inputs.Channel)
+	m := Model{
+		Name: safetext.Model(named.Name()), Origin: originOr(named.At, ByFlag), Provider: safetext.Model(p.ID),
+		Protocol: protocol.API, API: protocol.Client, SelfHosted: p.Host != provider.Hosted,
 	}
-	var profiles []Profile
+	if len(s.links) == 0 {
+		m.Origin = originOr(named.At, ByDefault)
+	}
+	if seconds := chosen.Number(settings.ProviderTimeout); seconds > 0 && isPrimarys {
+		m.Timeout = &Setting{Key: config.TimeoutKey, Value: seconds, Origin: Origin{Source: ByFlag}}
+	} else if seconds, _ := p.Timeout.AsNumber(); seconds >= 1 {
+		m.Timeout = &Setting{Key: config.TimeoutKey, Value: seconds, Origin: OriginAt(p.Timeout.Span)}
+	}
+	count := len(p.Profiles)
+	if chosen.Has(settings.AuthProfiles) && isPrimarys {
+		count = int(chosen.Number(settings.AuthProfiles))
+	}
 	for i := range count {
 		if i < len(p.Profiles) {
-			profiles = append(profiles, Profile{profileName(p.Profiles[i].ID), p.Profiles[i].Mode, OriginAt(p.Profiles[i].At)})
+			m.Profiles = append(m.Profiles, Profile{profileName(p.Profiles[i].ID), p.Profiles[i].Mode, OriginAt(p.Profiles[i].At)})
 		} else {
-			profiles = append(profiles, Profile{ID: profileName(p.ID + ":key" + strconv.Itoa(i+1)), Origin: Origin{Source: ByFlag}})
+			m.Profiles = append(m.Profiles, Profile{ID: profileName(p.ID + ":key" + strconv.Itoa(i+1)), Origin: Origin{Source: ByFlag}})
 		}
 	}
-	return profiles
+	return m
+}
+
+// played returns the model as the simulator takes it.
+func (m Model) played(name string, access provider.Access) sim.Model {
+	played := sim.Model{Name: name, Access: access}
+	if played.API = m.Protocol; m.Timeout != nil {
+		played.TimeoutSeconds = int64(min(m.Timeout.Value, js.MaxSafeInteger))
+	}
+	for _, profile := range m.Profiles {
+		played.Profiles = append(played.Profiles, sim.Profile{ID: profile.ID, Mode: profile.Mode})
+	}
+	return played
 }
 
 // profileName hides each part of PROVIDER:NAME that could be a token.
@@ -317,11 +291,4 @@ func originOr(at syntax.Span, otherwise Source) Origin {
 		return Origin{Source: otherwise}
 	}
 	return OriginAt(at)
-}
-
-func settingOf(key string, n config.Number) *Setting {
-	if !n.IsSet() || n.Value < 1 {
-		return nil
-	}
-	return &Setting{Key: key, Value: n.Value, Origin: OriginAt(n.At)}
 }

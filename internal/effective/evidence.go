@@ -42,7 +42,7 @@ func (s *Setup) Doubt() string {
 	case s.chain == nil:
 		return ""
 	}
-	for _, doubtOf := range []func(link) string{unsetDoubt, s.runtimeDoubt, s.modelDoubt, s.wordingDoubt} {
+	for _, doubtOf := range []func(link) string{unsetDoubt, runtimeDoubt, s.modelDoubt, s.wordingDoubt} {
 		for _, l := range s.links {
 			if reason := doubtOf(l); reason != "" {
 				return reason
@@ -59,8 +59,8 @@ func unsetDoubt(l link) string {
 	return safetext.Setting(l.Unset()) + " is not set here, so the model is not known"
 }
 
-func (s *Setup) runtimeDoubt(l link) string {
-	switch runtime, name := s.runtimeOf(l), safetext.Model(l.Name()); {
+func runtimeDoubt(l link) string {
+	switch runtime, name := l.runtime, safetext.Model(l.Name()); {
 	case runtime.Name == "":
 		return ""
 	case runtime.IfInstalled:

@@ -9,7 +9,6 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/provider"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
-	"github.com/retrylint/retrylint/sim"
 )
 
 // TurnSetting is a number that governs a whole turn, on a release that reads it.
@@ -27,14 +26,19 @@ func (s *Setup) resolveTurnSettings() (err error) {
 			return err
 		}
 	}
-	s.chain.Deadline, s.chain.Settings = settingOf(settings.TurnTimeout.Key, s.written[settings.TurnTimeout]), []TurnSetting{}
+	s.chain.Settings, s.chain.turn.Settings = []TurnSetting{}, map[string]int{}
 	for _, row := range settings.All {
-		if row.Place < settings.InConfig || row == settings.TurnTimeout {
+		if row.Place < settings.InConfig {
 			continue
 		}
 		n, chosen := s.written[row], s.inputs.Settings
 		setting := TurnSetting{Key: row, Origin: Origin{Source: ByDefault}}
 		switch {
+		case row == settings.TurnTimeout:
+			if n.Value > 0 {
+				s.chain.Deadline, s.chain.turn.Settings[row.Name()] = &Setting{Key: row.Key, Value: n.Value, Origin: OriginAt(n.At)}, int(n.Value)
+			}
+			continue
 		case !row.IsReadBy(s.target) && (row != settings.MaxRetries || !s.hasChatGPTRetries()):
 			if n.IsSet() {
 				s.note(UnreadSetting, fmt.Sprintf("%s does not read %s (%s)", s.target.Name(), row.Key, OriginAt(n.At)))
@@ -51,7 +55,9 @@ func (s *Setup) resolveTurnSettings() (err error) {
 		case row != settings.MaxRetries:
 			continue
 		}
-		s.chain.Settings = append(s.chain.Settings, setting)
+		if s.chain.Settings = append(s.chain.Settings, setting); setting.Source != ByDefault {
+			s.chain.turn.Settings[row.Name()] = int(*setting.Value)
+		}
 	}
 	return nil
 }
@@ -79,31 +85,4 @@ func (s *Setup) turnValue(row *settings.Setting) string {
 		}
 	}
 	return ""
-}
-
-func (setting TurnSetting) applyTo(t *sim.Turn) {
-	if setting.Source == ByDefault {
-		return
-	}
-	count := new(int(*setting.Value))
-	switch setting.Key {
-	case settings.MaxRetries:
-		t.MaxRetries = count
-	case settings.MaxRetryDelay:
-		t.MaxRetryDelayMs = new(int64(*count))
-	case settings.RateLimitRotations:
-		t.RateLimitedProfileRotations = count
-	case settings.OverloadRotations:
-		t.OverloadedProfileRotations = count
-	case settings.OverloadBackoff:
-		t.OverloadedBackoffMs = int64(*count)
-	case settings.CallsBase:
-		t.RunRetries.Base = count
-	case settings.CallsPerProfile:
-		t.RunRetries.PerProfile = count
-	case settings.CallsMin:
-		t.RunRetries.Min = count
-	case settings.CallsMax:
-		t.RunRetries.Max = count
-	}
 }

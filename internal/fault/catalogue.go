@@ -60,9 +60,3 @@ var catalogue = []Common{
 func Catalogue(tag Tag) []Common {
 	return slices.DeleteFunc(slices.Clone(catalogue), func(c Common) bool { return c.Tags&tag == 0 })
 }
-
-// Repeated returns s as an answer that is given so many times.
-func (s Step) Repeated(times int64) Step {
-	s.Times = times
-	return s
-}

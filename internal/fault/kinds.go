@@ -1,5 +1,7 @@
 package fault
 
+import "slices"
+
 // Kind is an answer's name in a script, or Status for a number.
 type Kind string
 
@@ -41,17 +43,14 @@ const (
 	socketClosedCode   = "UND_ERR_SOCKET"
 )
 
-// Names returns every named answer.
-func Names() []string {
-	var names []string
-	for _, k := range []Kind{
-		OK, ParseError, Reset, Refused, NotFound, TryAgain, TimedOut, SocketClosed, ConnectTimeout, Timeout, FetchFailed, Restart,
-		NetUnreachable, HostUnreachable, NetDown, BrokenPipe, HeadersTimeout, EOF,
-	} {
-		names = append(names, string(k))
-	}
-	return append(names, connectTimeoutCode, socketClosedCode)
+var names = []string{
+	string(OK), string(ParseError), string(Reset), string(Refused), string(NotFound), string(TryAgain), string(TimedOut), string(SocketClosed),
+	string(ConnectTimeout), string(Timeout), string(FetchFailed), string(Restart), string(NetUnreachable), string(HostUnreachable),
+	string(NetDown), string(BrokenPipe), string(HeadersTimeout), string(EOF), connectTimeoutCode, socketClosedCode,
 }
+
+// Names returns every named answer.
+func Names() []string { return slices.Clone(names) }
 
 // KindOfCode returns the network fault that Node reports with a code such as EHOSTUNREACH or UND_ERR_SOCKET.
 func KindOfCode(code string) (kind Kind, known bool) {
@@ -75,14 +74,5 @@ func (k Kind) NeverConnects() bool {
 // IsUnroutable reports whether the host has no way to the server's address.
 func (k Kind) IsUnroutable() bool { return k == NetUnreachable || k == HostUnreachable || k == NetDown }
 
-// status returns the HTTP status that goes with a named answer, or 0 for a network fault.
-func (k Kind) status() int {
-	switch k {
-	case OK:
-		return 200
-	case ParseError:
-		return 400
-	default:
-		return 0
-	}
-}
+// statuses has those that go with a named answer. A network fault has none.
+var statuses = map[Kind]int{OK: 200, ParseError: 400}

@@ -40,7 +40,7 @@ func (s *Step) parse(word string) error {
 	word, duration, isOutage := strings.Cut(word, "@")
 	word, times, isRepeated := cutRepeat(word)
 	if _, _, repeatedAfter := cutRepeat(duration); isOutage && (isRepeated || repeatedAfter) {
-		return fmt.Errorf("a step takes a count (x5) or a duration (@20s), not both")
+		return errors.New("a step takes a count (x5) or a duration (@20s), not both")
 	}
 	var err error
 	if isRepeated {
@@ -122,19 +122,18 @@ func (a *Answer) parseName(name string) error {
 		}
 		return nil
 	}
-	names := Names()
 	i := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
 	if i < 0 {
 		return fmt.Errorf("unknown step %q: %s", name, nameAdvice(name))
 	}
 	a.Label = names[i]
 	a.Kind, _ = KindOfCode(a.Label)
-	a.Status = a.Kind.status()
+	a.Status = statuses[a.Kind]
 	return nil
 }
 
 func nameAdvice(name string) string {
-	if meant, ok := suggest.Closest(name, Names()); ok {
+	if meant, ok := suggest.Closest(name, names); ok {
 		return "did you mean " + meant + "?"
 	}
 	if _, err := human.ParseMs(name); err == nil {
@@ -146,7 +145,7 @@ func nameAdvice(name string) string {
 	if digits := strings.NewReplacer("o", "0", "O", "0", "x", "0", "X", "0").Replace(name); len(name) == 3 && js.IsDigits(digits) {
 		return "did you mean " + digits + "?"
 	}
-	return "use a status such as 429, or one of " + strings.Join(Names(), ", ")
+	return "use a status such as 429, or one of " + strings.Join(names, ", ")
 }
 
 func (s *Step) parseOption(option string) error {

@@ -119,7 +119,7 @@ type Step struct {
 func HTTP(status int) Step { return Step{Answer: Answer{Status: status}} }
 
 // Named returns the step for an answer that has a name, such as [Reset] or [OK].
-func Named(kind Kind) Step { return Step{Answer: Answer{Kind: kind, Status: kind.status()}} }
+func Named(kind Kind) Step { return Step{Answer: Answer{Kind: kind, Status: statuses[kind]}} }
 
 // IsZero reports whether s is no step.
 func (s Step) IsZero() bool { return s.Kind == Status && s.Status == 0 }
@@ -142,6 +142,12 @@ func (s Step) WithHeader(name, value string) Step {
 // Lasting returns s as an outage.
 func (s Step) Lasting(ms int64) Step {
 	s.OutageMs = ms
+	return s
+}
+
+// Repeated returns s as an answer that is given so many times.
+func (s Step) Repeated(times int64) Step {
+	s.Times = times
 	return s
 }
 

@@ -5,6 +5,7 @@ package bearing
 import (
 	_ "embed"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
@@ -51,7 +52,7 @@ func holds(n *syntax.Node, values string) bool {
 	}
 	text := n.AsString()
 	if n.Kind() == syntax.Bool {
-		text = map[bool]string{true: "true", false: "false"}[n.IsTrue()]
+		text = strconv.FormatBool(n.IsTrue())
 	}
 	return slices.Contains(strings.Split(values, ","), text)
 }

@@ -67,10 +67,34 @@ type Chain struct {
 	Models []Model
 	// Repeats are the fallbacks that were dropped, because they are already in the chain.
 	Repeats []Model
+	// Written has both, in the order of the config.
+	Written []Model
 	// Fallbacks is the list in force, or nil.
 	Fallbacks *syntax.Node
 	// Forgone is the default list, if the agent loses it by naming a model and no fallbacks.
 	Forgone *syntax.Node
+
+	names map[string]bool
+}
+
+// ChainOf returns a chain of these models.
+func ChainOf(models ...Model) Chain {
+	ch := Chain{names: map[string]bool{}}
+	for _, m := range models {
+		ch.Add(m)
+	}
+	return ch
+}
+
+// Add puts a model at the end of the chain, and reports whether it is new there.
+func (ch *Chain) Add(m Model) bool {
+	ch.Written = append(ch.Written, m)
+	if ch.names[m.Name()] {
+		ch.Repeats = append(ch.Repeats, m)
+		return false
+	}
+	ch.Models, ch.names[m.Name()] = append(ch.Models, m), true
+	return true
 }
 
 // HasFallbacks reports whether OpenClaw acts as if there were a fallback. It
@@ -82,31 +106,18 @@ func (ch Chain) IsNamed() bool { return ch.Models[0].At.File != nil || ch.HasFal
 
 // Chain returns the agent's models.
 func (r Resolver) Chain(agent config.Agent) Chain {
-	own, shared := agent.Entry.Get("model"), r.agentDefault("model")
-	ch := Chain{Fallbacks: shared.Get("fallbacks")}
-	primary := r.primaryOf(own)
-	switch {
+	own, shared, names := agent.Entry.Get("model"), r.agentDefault("model"), r.modelNames(agent)
+	ch := ChainOf(names.primary(cmp.Or(r.primaryOf(own), r.primaryOf(shared))))
+	switch ch.Fallbacks = shared.Get("fallbacks"); {
 	case own.Get("fallbacks").Kind() == syntax.Array:
 		ch.Fallbacks = own.Get("fallbacks")
-	case primary != nil && ch.HasFallbacks():
+	case r.primaryOf(own) != nil && ch.HasFallbacks():
 		ch.Fallbacks, ch.Forgone = nil, ch.Fallbacks
 	}
-	primary = cmp.Or(primary, r.primaryOf(shared))
-
-	names := r.modelNames(agent)
-	first := names.primary(primary)
-	ch.Models = []Model{first}
-	seen := map[string]bool{first.Name(): true}
 	for _, item := range ch.Fallbacks.Items() {
-		m, _ := names.resolve(r.text(item), first.Provider)
-		m.At = item.Span
-		switch {
-		case m.ID == "":
-		case seen[m.Name()]:
-			ch.Repeats = append(ch.Repeats, m)
-		default:
-			seen[m.Name()] = true
-			ch.Models = append(ch.Models, m)
+		if m, _ := names.resolve(r.text(item), ch.Models[0].Provider); m.ID != "" {
+			m.At = item.Span
+			ch.Add(m)
 		}
 	}
 	return ch

@@ -102,7 +102,8 @@ func TestProvider(t *testing.T) {
 		for _, profile := range p.Profiles {
 			profiles = append(profiles, profile.ID)
 		}
-		got := fmt.Sprintf("%s %v key=%t timeout=%v host=%d", p.API, profiles, p.InlineKey, p.TimeoutSeconds.Value, p.Host)
+		seconds, _ := p.Timeout.AsNumber()
+		got := fmt.Sprintf("%s %v key=%t timeout=%v host=%d", p.API, profiles, p.InlineKey, seconds, p.Host)
 		if err != nil || got != want {
 			t.Errorf("%s: got %s, %v; want %s", name, got, err, want)
 		}

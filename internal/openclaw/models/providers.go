@@ -20,22 +20,16 @@ import (
 // Provider is how a model is reached.
 type Provider struct {
 	ID string
-	// API is empty for a plugin's provider whose API the release's package does not show.
-	API provider.API
+	// Its API is empty for a plugin's provider whose API the release's package does not show.
+	provider.Access
 	// IsCustom says that models.providers gives its address, so that it needs no plugin.
 	IsCustom bool
 	// IsLegacy marks a route that the release no longer has, and that `openclaw doctor --fix` rewrites.
 	IsLegacy bool
 	// Profiles are its auth profiles, in the order that they are first tried. Each that is declared is taken to be stored.
 	Profiles []Profile
-	// IsOrdered says that auth.order fixes that order.
-	IsOrdered bool
-	// InlineKey is set if models.providers holds its key. That counts only if it has no profiles.
-	InlineKey      bool
-	TimeoutSeconds config.Number
-	Host           provider.Host
-	// NeverCools is set for the routers whose profiles OpenClaw does not put on cooldown (isAuthCooldownBypassedForProvider).
-	NeverCools bool
+	// Timeout is its timeoutSeconds, or nil.
+	Timeout *syntax.Node
 }
 
 // Profile is an auth profile.
@@ -44,14 +38,6 @@ type Profile struct {
 	// Mode is "api_key", "token" or "oauth", or empty if only auth.order names the profile.
 	Mode string
 	At   syntax.Span
-}
-
-func numberAt(n *syntax.Node) config.Number {
-	if n.Kind() != syntax.Number {
-		return config.Number{}
-	}
-	value, _ := n.AsNumber()
-	return config.Number{Value: value, At: n.Span}
 }
 
 // byProvider looks up a key that is a provider's name, in any letter case.
@@ -85,11 +71,9 @@ func (r Resolver) Provider(m Model) (Provider, error) {
 	entry := r.providerEntry(id)
 	offered := r.offered(entry, m.ID)
 	api, isListed := r.catalog.API(id, m.ID)
-	p := Provider{
-		ID: id, IsCustom: entry.Get("baseUrl") != nil, IsLegacy: entry == nil && r.catalog.IsLegacy(id),
-		InlineKey: entry.Get("apiKey") != nil, TimeoutSeconds: numberAt(entry.Get(config.TimeoutKey)),
-		Host: hostOf(m, r.text(cmp.Or(offered.Get("baseUrl"), entry.Get("baseUrl")))), NeverCools: id == "openrouter" || id == "kilocode",
-	}
+	p := Provider{ID: id, IsCustom: entry.Get("baseUrl") != nil, IsLegacy: entry == nil && r.catalog.IsLegacy(id)}
+	p.InlineKey, p.NeverCools, p.Timeout = entry.Get("apiKey") != nil, id == "openrouter" || id == "kilocode", entry.Get(config.TimeoutKey)
+	p.Host = hostOf(m, r.text(cmp.Or(offered.Get("baseUrl"), entry.Get("baseUrl"))))
 	if !p.InlineKey || r.text(entry.Get("auth")) != "api-key" { // shouldPreferExplicitConfigApiKeyAuth
 		p.Profiles, p.IsOrdered = r.profiles(id)
 	}
@@ -138,10 +122,8 @@ func (r Resolver) unknownProvider(m Model) error {
 	for _, entry := range r.config.Root.Get("models", "providers").Members() {
 		ids = append(ids, config.FoldID(entry.Key))
 	}
-	if meant, found := suggest.Closest(m.Provider, append(ids, r.catalog.Providers()...)); found {
-		return &UnknownProvider{m, meant}
-	}
-	return &UnknownProvider{Model: m}
+	meant, _ := suggest.Closest(m.Provider, append(ids, r.catalog.Providers()...))
+	return &UnknownProvider{m, meant}
 }
 
 // hasLogin reports whether the first of a provider's profiles is a login or a token, and no key.

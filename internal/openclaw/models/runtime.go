@@ -9,6 +9,7 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/provider"
+	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
 // Codex is the runtime in which a plain OpenAI model runs, if its plugin is installed.
@@ -18,6 +19,7 @@ const claudeCLI = "claude-cli"
 
 // Runtime is the program that calls a model and retries it. The zero value is OpenClaw's own.
 type Runtime struct {
+	// Name is safe to print.
 	Name string
 	// IfInstalled says that it is used only if its plugin is installed, which the config does not show.
 	IfInstalled bool
@@ -32,7 +34,7 @@ func (r Resolver) Runtime(agent config.Agent, m Model) Runtime {
 	case chosen == "openclaw" || chosen == "pi":
 		return Runtime{}
 	case chosen != "":
-		return Runtime{Name: chosen}
+		return Runtime{Name: safetext.Key(chosen)}
 	case r.catalog.IsProgram(m.Provider) || m.Provider == Codex:
 		return Runtime{Name: m.Provider}
 	case m.Provider == anthropic && r.hasLogin(claudeCLI):

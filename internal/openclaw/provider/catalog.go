@@ -3,7 +3,6 @@ package provider
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -20,15 +19,11 @@ type Catalog struct {
 
 // CatalogOf returns the target's catalog, or its nearest neighbour's.
 func CatalogOf(target release.Target) Catalog {
-	if known, found := catalogByVersion.Load(target.Version); found {
-		return known.(Catalog)
-	}
-	row, isExact := catalogs.row("catalog", target)
-	catalogByVersion.Store(target.Version, Catalog{isExact, row})
-	return Catalog{isExact, row}
+	return remembered(&knownCatalogs, target.Version, func() Catalog {
+		row, isExact := catalogs.row("catalog", target)
+		return Catalog{isExact, row}
+	})
 }
-
-var catalogByVersion sync.Map
 
 func (c Catalog) entry(list, key string) gjson.Result {
 	return c.row.Get(list + "." + gjson.Escape(key))

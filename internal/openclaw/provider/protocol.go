@@ -65,6 +65,18 @@ func APIOf(id channel.ID) API {
 	return OpenAIResponses
 }
 
+// Access is how a provider is reached, and how OpenClaw treats its keys.
+type Access struct {
+	API  API
+	Host Host
+	// IsOrdered says that auth.order fixes the order of its profiles. Otherwise, of those of one mode, the one longest unused comes first.
+	IsOrdered bool
+	// InlineKey says that models.providers holds its key. That counts only if it has no profiles.
+	InlineKey bool
+	// NeverCools is set for the routers whose profiles are not put on cooldown (isAuthCooldownBypassedForProvider).
+	NeverCools bool
+}
+
 // Host is where a model runs, which decides how long it may be silent (resolveLlmIdleTimeoutMs).
 type Host int
 

@@ -19,35 +19,22 @@ var (
 	catalogs table
 	//go:embed wordings.jsonl
 	wordings table
+
+	knownCatalogs, knownWordings sync.Map
 )
+
+// remembered returns the value that a cache has for key, which it first gets from read. A search asks for each hundreds of times.
+func remembered[V any](cache *sync.Map, key any, read func() V) V {
+	known, found := cache.Load(key)
+	if !found {
+		known, _ = cache.LoadOrStore(key, read())
+	}
+	return known.(V)
+}
 
 // row returns a case's result on the recorded release that speaks for target: the last that is no newer, on target's side of
 // the release that retired the retry block, or else the first on that side. It does not exist if there is none.
 func (t table) row(id string, target release.Target) (row gjson.Result, isExact bool) {
-	key := rowKey{t == catalogs, id, target.Version}
-	found, isKnown := rows.Load(key)
-	if !isKnown {
-		row, isExact = t.find(id, target)
-		found, _ = rows.LoadOrStore(key, foundRow{row, isExact})
-	}
-	r, _ := found.(foundRow)
-	return r.row, r.isExact
-}
-
-// rows remembers what [table.row] found, as a search resolves the same chain hundreds of times.
-var rows sync.Map
-
-type rowKey struct {
-	isCatalog   bool
-	id, version string
-}
-
-type foundRow struct {
-	row     gjson.Result
-	isExact bool
-}
-
-func (t table) find(id string, target release.Target) (row gjson.Result, isExact bool) {
 	_, line, _ := strings.Cut(string(t), "\n"+`{"id":"`+id+`",`)
 	line, _, _ = strings.Cut(line, "\n")
 	wants := gjson.Get("{"+line, "want").Map()

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -54,21 +53,10 @@ type answer struct {
 	phase  fault.Phase
 }
 
-type wordingsKey struct {
-	version, provider string
-	api               API
-}
-
-var knownWordings sync.Map // of wordingsKey to *Wordings
-
 // WordingsOf returns what a release makes of the errors of a provider that speaks api. The result is shared.
 func WordingsOf(target release.Target, provider string, api API) *Wordings {
-	key := wordingsKey{target.Version, provider, api}
-	known, found := knownWordings.Load(key)
-	if !found {
-		known, _ = knownWordings.LoadOrStore(key, readWordings(target, provider, api.Protocol()))
-	}
-	return known.(*Wordings)
+	key := [...]string{target.Version, provider, string(api)}
+	return remembered(&knownWordings, key, func() *Wordings { return readWordings(target, provider, api.Protocol()) })
 }
 
 func readWordings(target release.Target, provider string, protocol Protocol) *Wordings {
@@ -143,7 +131,7 @@ func (w *Wordings) Read(a *fault.Answer) (reading Reading, isRecorded bool) {
 	return w.readings[key], false
 }
 
-// Bodies lists, in order, the wordings that a script can ask for, as in 429:body=quota.
+// Bodies lists, the wordings that a script can ask for, as in 429:body=quota.
 func (w *Wordings) Bodies() []string {
 	var steps []string
 	for a := range w.readings {
@@ -151,7 +139,6 @@ func (w *Wordings) Bodies() []string {
 			steps = append(steps, fault.HTTP(a.status).WithBody(a.body).String())
 		}
 	}
-	slices.Sort(steps)
 	return steps
 }
 

@@ -1,5 +1,7 @@
 package clock
 
+import "slices"
+
 // Zone follows every draw at once. It holds, for each pair of stopwatches, a
 // bound on their difference: the zones of timed automata. When the answer to a
 // question depends on the draws, it picks one answer and narrows itself to
@@ -7,24 +9,20 @@ package clock
 // so no draw can lead outside the readings seen.
 type Zone struct {
 	most    [][]int64 // most[a][b] >= a - b
+	cells   []int64   // those of its rows
 	choices []bool
 	made    int
 }
 
 // NewZone returns a clock at zero.
 func NewZone(ws Watches) *Zone {
-	z := &Zone{most: make([][]int64, ws.Count())}
-	for w := range z.most {
-		z.most[w] = make([]int64, ws.Count())
-	}
-	return z
+	cells := make([]int64, ws.Count()*ws.Count())
+	return &Zone{cells: cells, most: slices.AppendSeq(make([][]int64, 0, ws.Count()), slices.Chunk(cells, ws.Count()))}
 }
 
 // Rewind implements [Clock].
 func (z *Zone) Rewind() {
-	for _, row := range z.most {
-		clear(row)
-	}
+	clear(z.cells)
 	z.made = 0
 }
 

@@ -25,12 +25,9 @@ const (
 	openAIHintCeilingMs = 60_000
 )
 
-// Guard may mark a response as not to be retried. If it does, it says why.
-type Guard func(resp *http.Response, now time.Time) (why string)
-
 // SDK is a model call through a Stainless SDK.
 type SDK struct {
-	Guard Guard // nil if there is none
+	Guard guard // nil if there is none
 	// NoRetries, if set, is why the call makes one request.
 	NoRetries string
 	// HintCeiling makes it back off when a hint is above 60 s or below zero.
@@ -40,17 +37,19 @@ type SDK struct {
 }
 
 // ModelCall returns the code that a model call goes through on a release. client is that of its protocol.
-func ModelCall(traits release.Traits, client channel.ID, op wire.Operation, limit stainless.Cap) SDK {
-	openAI := client == channel.OpenAI
-	sdk := SDK{HintCeiling: openAI && traits.Has(release.OpenAIHintCeiling)}
-	turn := op == wire.Turn
+func ModelCall(target release.Target, client channel.ID, op wire.Operation, limit stainless.Cap) SDK {
+	openAI, turn := client == channel.OpenAI, op == wire.Turn
+	sdk := SDK{HintCeiling: openAI && target.Has(release.OpenAIHintCeiling)}
 	switch {
-	case turn && !openAI && traits.Has(release.OwnTurnTransport):
+	case target.IsDocumented():
+		return SDK{Guard: documentedGuard(limit)}
+	case turn && !openAI && target.Has(release.OwnTurnTransport):
 		sdk.NoRetries = "not retried, as this call uses no SDK"
-	case turn && traits.Has(release.TurnsSkipSDKRetries), !turn && traits.Has(release.OneShotsSkipSDKRetries):
+	case turn && target.Has(release.TurnsSkipSDKRetries), !turn && target.Has(release.OneShotsSkipSDKRetries):
 		sdk.NoRetries = "not retried, as the SDK's retries are off"
-	case turn && traits.Has(release.OwnTurnTransport), !turn && traits.Has(release.GuardedOneShots):
-		sdk.Guard = releaseGuard(traits, limit)
+	case limit == stainless.NoCap:
+	case turn && target.Has(release.OwnTurnTransport), !turn && target.Has(release.GuardedOneShots):
+		sdk.Guard = releaseGuard(target.Has(release.StrictGuardNumbers), limit)
 	}
 	return sdk
 }

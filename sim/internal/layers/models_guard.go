@@ -1,37 +1,42 @@
 package layers
 
 import (
-	"math"
 	"net/http"
 	"time"
 
-	"github.com/retrylint/retrylint/internal/js"
-	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/retry/httpretry"
 	"github.com/retrylint/retrylint/retry/stainless"
+	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
-// AboveCap is a [Guard]'s reason for stopping a long wait.
-func AboveCap(limit stainless.Cap) string {
+// guard may mark a response as not to be retried. If it does, it says why.
+type guard func(resp *http.Response, now time.Time) (why string)
+
+func aboveCap(limit stainless.Cap) string {
 	return "hint above the " + human.Number(float64(limit)) + " s cap"
+}
+
+func documentedGuard(limit stainless.Cap) guard {
+	return func(resp *http.Response, now time.Time) string {
+		if limit.Apply(resp, now) {
+			return aboveCap(limit)
+		}
+		return ""
+	}
 }
 
 // releaseGuard differs from the documented cap in three ways: it reads hints
 // with a parser of its own, it goes by status alone, and it also stops a 429
 // whose hint it cannot read.
-func releaseGuard(traits release.Traits, limit stainless.Cap) Guard {
-	if limit == stainless.NoCap {
-		return nil
-	}
+func releaseGuard(strict bool, limit stainless.Cap) guard {
 	return func(resp *http.Response, now time.Time) (why string) {
-		if !stainless.Classify(&httpretry.StatusError{StatusCode: resp.StatusCode}).Retry {
+		switch waits := wire.HeaderWaits(strict, resp.Header, now); {
+		case !stainless.Classify(&httpretry.StatusError{StatusCode: resp.StatusCode}).Retry:
 			return ""
-		}
-		switch seconds := guardHint(traits.Has(release.StrictGuardNumbers), resp.Header, now); {
-		case seconds > float64(limit):
-			why = AboveCap(limit)
-		case math.IsNaN(seconds) && resp.StatusCode == http.StatusTooManyRequests:
+		case len(waits) > 0 && waits[0] > float64(limit):
+			why = aboveCap(limit)
+		case len(waits) == 0 && resp.StatusCode == http.StatusTooManyRequests:
 			why = "no hint that the cap can read"
 		default:
 			return ""
@@ -39,25 +44,4 @@ func releaseGuard(traits release.Traits, limit stainless.Cap) Guard {
 		resp.Header.Set("X-Should-Retry", "false")
 		return why
 	}
-}
-
-// guardHint is in seconds, and NaN if there is none.
-func guardHint(strict bool, header http.Header, now time.Time) float64 {
-	ms, seconds := header.Get("Retry-After-Ms"), header.Get("Retry-After")
-	readable := func(value string, strictForm func(string) bool) bool {
-		n := js.ParseFloat(value)
-		return strict && strictForm(value) || !strict && js.IsFinite(n) && n >= 0
-	}
-	date, notDate := http.ParseTime(seconds)
-	switch {
-	case readable(ms, js.IsDecimal):
-		return js.ParseFloat(ms) / 1000
-	case readable(seconds, js.IsDigits):
-		return js.ParseFloat(seconds)
-	case notDate == nil:
-		return max(0, date.Sub(now).Seconds())
-	case !strict && js.ParseFloat(seconds) < 0:
-		return 0 // JavaScript's lenient date parser takes "-5" for a day long past
-	}
-	return math.NaN()
 }

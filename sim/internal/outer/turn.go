@@ -4,116 +4,28 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math"
+	"net/http"
 
-	"github.com/retrylint/retrylint/internal/openclaw/provider"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
-	"github.com/retrylint/retrylint/internal/text/safetext"
+	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/layers"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
-// Turn is what the model turns of one conversation have to work with on a release, with every default filled in.
-type Turn struct {
-	*release.Recovery
-	// Chain is the primary and then the fallbacks, without repeats.
-	Chain []*Model
-	// Fallbacks is the list as it is written, which may name the primary too.
-	Fallbacks []*Model
-	FromChat  bool
-	// Several says that the conversation has more than one turn.
-	Several bool
-
-	// MaxRetries is nil unless it is set.
-	MaxRetries                            *int
-	MaxRetryDelayMs                       int64
-	RateLimitRotations, OverloadRotations int
-	OverloadBackoffMs                     int64
-
-	keys, providers               int
-	sinceCall, window, sinceTrial clock.Watch
-}
-
-// Model is one link of the chain.
-type Model struct {
-	Name     safetext.Name
-	Provider *Provider
-	Protocol provider.Protocol
-	Wordings *provider.Wordings
-	SDK      layers.SDK
-	// StallMs ends a call that gets no answer. Unless it was configured, that is always a silence.
-	StallMs         int64
-	StallConfigured bool
-	// Hangs says that StallMs is the deadline of the whole turn, as nothing sooner ends a silence.
-	Hangs bool
-
-	loop    wire.Loop
-	targets []wire.Target // one for each of the provider's keys, and one for no key
-}
-
-// Provider is what the models of one provider share.
-type Provider struct {
-	// Profiles are its stored keys and logins, in order. With none, it has one key that is not stored.
-	Profiles []Profile
-	// IsOrdered says that they keep that order. Otherwise, of those of one mode, the one longest unused comes first.
-	IsOrdered bool
-	// InlineKey says that the key that is not stored is in the config, and not in the environment.
-	InlineKey bool
-	// NeverCools says that its keys are not put on cooldown.
-	NeverCools bool
-	// CallLimit is the most calls for one model.
-	CallLimit int
-
-	index      int
-	keys       []*key
-	keyless    *key        // tried last, if the provider takes requests without a key
-	sinceProbe clock.Watch // only if a chain can be gone through more than twice
-}
-
-// Profile is a stored auth profile.
-type Profile struct {
-	ID safetext.Name
-	// Mode is "api_key", "token" or "oauth".
-	Mode string
-}
-
-// errTurnEnds is a failure after which no other profile or model is tried.
-var errTurnEnds = errors.New("the turn ends")
-
-// Whole returns the conversation, ready to play.
-func (t Turn) Whole(watches *clock.Watches) wire.Whole {
-	t.sinceCall, t.window = watches.New(), watches.New()
-	if t.SticksMs > 0 && t.FromChat && t.Several {
-		t.sinceTrial = watches.New()
-	}
-	checks := map[wire.Reader]wire.Check{}
-	for i, m := range t.Chain {
-		if m.Provider.keys == nil {
-			t.addKeys(m.Provider, watches)
-		}
-		reader := wire.Reader{Client: m.Protocol.Client, Hints: m.Wordings.Hints, HasOwnLoop: m.SDK.OwnRetries > 0}
-		checks[reader] = withHint(m.SDK.Check, reader.Hints)
-		m.loop = m.SDK.Loop()
-		m.loop.Ungoverned, m.loop.Classify = true, onlyBeforeStream(m.loop.Classify)
-		for _, k := range m.Provider.keys {
-			m.targets = append(m.targets, wire.Target{Model: m.Name, Profile: k.ID, Reader: reader, IsFallback: i > 0})
-		}
-		if p := m.Provider; m.Protocol.NeedsNoKey && len(p.Profiles) > 0 && !t.KeepsCoolingProfiles {
-			p.keyless, t.keys = &key{place: len(p.keys), index: t.keys}, t.keys+1
-		}
-		m.targets = append(m.targets, wire.Target{Model: m.Name, Reader: reader, IsFallback: i > 0})
-	}
-	converse := func(stage wire.Stage) wire.Conversation { return newTurnRun(&t, stage) }
-	return wire.Whole{Converse: converse, Policy: t.policy(), Checks: checks}
-}
-
-// hasFallbacks stays true on the last model, and if the list only repeats the primary.
-func (t *Turn) hasFallbacks() bool { return len(t.Fallbacks) > 0 }
-
-// turnRun plays the turns of a conversation, one at a time. Each of its parts lasts as long as its name says.
-type turnRun struct {
-	Conversation
+// conversation plays turns, one at a time. Each of its states lasts as long as its name says.
+type conversation struct {
+	*plan
+	stage wire.Stage
+	clock clock.Clock
+	// loop is recovery, on the engine's loop. The counters outlive one call of that, so the classifier keeps the budget.
 	loop wire.Loop
+
+	// These are the gateway's: a cooldown for each key, and which stopwatches have been started.
+	cooldowns []cooldown
+	started   []bool
+	sessionState
 	turnState
 	chainState
 	modelState
@@ -121,7 +33,7 @@ type turnRun struct {
 
 type turnState struct {
 	// chain is the models that this turn may ask.
-	chain []*Model
+	chain []*Candidate
 	// pinned is the key that comes first for its provider, if any.
 	pinned *key
 	// isTrial says that a chat which has stuck to a fallback is trying the primary again.
@@ -137,15 +49,15 @@ type chainState struct {
 	ending          release.Class
 	notAllOverloads bool
 	// probed lists the providers that have had their one probe.
-	probed []*Provider
+	probed []*keyring
 }
 
 // modelState starts afresh for each model, and survives a change of profile.
 type modelState struct {
-	model *Model
-	last  failure
-	// lastSpoken is the latest failure that was no silence.
-	lastSpoken failure
+	model *Candidate
+	reply *wire.Reply // to the latest request
+	// last is the latest failure, and lastSpoken the latest that was no silence.
+	last, lastSpoken failure
 	// repeatedFor is the latest known class of failure that led to another call.
 	repeatedFor release.Class
 
@@ -163,139 +75,182 @@ type modelState struct {
 	refusal refusal
 }
 
+func newConversation(p *plan, stage wire.Stage, watches int) *conversation {
+	c := &conversation{plan: p, stage: stage, clock: stage.Clock(), cooldowns: make([]cooldown, p.keys), started: make([]bool, watches)}
+	c.loop = wire.Loop{
+		Retrier: retry.Retrier{Attempts: math.MaxInt, Classify: c.classify, Delay: c.delay},
+		Layer:   wire.Recovery, Pass: c.pass, Explain: c.explain, Describe: c.describe,
+	}
+	return c
+}
+
+// Rewind implements [wire.Conversation].
+func (c *conversation) Rewind() {
+	clear(c.cooldowns)
+	clear(c.started)
+	c.sessionState = sessionState{}
+}
+
+func (c *conversation) start(w clock.Watch) {
+	c.started[w] = true
+	c.clock.Reset(w)
+}
+
+// isWithin reports whether a stopwatch was started less than ms ago.
+func (c *conversation) isWithin(w clock.Watch, ms int64) bool {
+	return c.started[w] && clock.Before(c.clock, w, ms)
+}
+
+var (
+	errTurnEnds = errors.New("no other profile or model is tried")
+	errSkipped  = errors.New("every profile is cooling down")
+)
+
 // Play implements [wire.Conversation].
-func (t *turnRun) Play(ctx context.Context) error {
-	t.turnState = t.begin()
-	err := t.tryChain(ctx)
-	for err != nil && ctx.Err() == nil && t.runAgain(err) {
-		err = t.tryChain(ctx)
+func (c *conversation) Play(ctx context.Context) error {
+	c.begin()
+	err := c.tryChain(ctx)
+	for err != nil && ctx.Err() == nil && !c.FromCLI && !errors.Is(err, errTurnEnds) && c.runAgain() {
+		err = c.tryChain(ctx)
 	}
 	if err != nil {
-		t.stage.Then(wire.Recovery, "the turn fails")
+		c.stage.Then(wire.Recovery, "the turn fails")
 	}
 	if err == nil || errors.Is(err, errTurnEnds) {
-		t.settleOn(t.model, t.turnState)
+		c.settle()
 	}
 	return err
 }
 
-func (t *turnRun) tryChain(ctx context.Context) (err error) {
-	t.chainState = chainState{}
-	for i := range t.cooldowns {
-		t.cooldowns[i].inherited = true
+func (c *conversation) tryChain(ctx context.Context) (err error) {
+	c.chainState = chainState{}
+	for i := range c.cooldowns {
+		c.cooldowns[i].inherited = true
 	}
-	for _, m := range t.chain {
-		err = t.tryModel(ctx, m)
+	for _, m := range c.chain {
+		err = c.tryModel(ctx, m)
 		if err == nil || errors.Is(err, errTurnEnds) || ctx.Err() != nil {
 			break
 		}
-		t.notAllOverloads = t.notAllOverloads || t.ending != release.Overloaded
+		c.notAllOverloads = c.notAllOverloads || c.ending != release.Overloaded
 	}
 	return err
 }
 
-var errSkipped = errors.New("every profile is cooling down")
-
 // tryModel goes through a model's profiles.
-func (t *turnRun) tryModel(ctx context.Context, m *Model) error {
-	t.modelState = modelState{model: m}
-	t.recheckAllowances(m)
-	order := t.keyOrder(m, t.preferredFor(m))
-	at := t.nextUsable(order, 0)
+func (c *conversation) tryModel(ctx context.Context, m *Candidate) error {
+	c.modelState = modelState{model: m}
+	c.recheckAllowances()
+	order := c.keyOrder()
+	at := c.nextUsable(order, 0)
 	probing := at == len(order)
 	if probing {
-		if at = t.probe(order); at < 0 {
-			t.noteSkipped()
+		if at = c.probe(order); at < 0 {
+			name := m.Target.Model.String()
+			c.stage.Note(wire.Note{Kind: wire.Skipped, Model: name, Text: name + " is skipped: every key for it is cooling down"})
 			return errSkipped
 		}
-		if !t.KeepsCoolingProfiles {
+		if !c.KeepsCoolingProfiles {
 			order = order[:at+1]
 		}
 	}
-	if k := m.Provider.keyless; k != nil {
-		order = append(order[:len(order):len(order)], k)
+	if m.keyless != nil {
+		order = append(order[:len(order):len(order)], m.keyless)
 	}
-	t.noteTrial()
-	if m != t.chain[0] && t.stage.Logs() {
-		t.stage.Then(wire.NextModel, "falls back to "+m.Name.String())
+	c.noteTrial()
+	if m != c.chain[0] && c.stage.Logs() {
+		c.stage.Then(wire.NextModel, "falls back to "+m.Target.Model.String())
 	}
 	for {
-		t.stage.Direct(m.target(order[at]))
-		err := t.stage.Retry(ctx, &t.loop, t.call)
-		if err == nil {
-			t.succeed(order[at])
-		}
-		if err == nil || ctx.Err() != nil {
+		k := order[at]
+		c.stage.Direct(&m.targets[k.place])
+		err := c.stage.Retry(ctx, &c.loop, c.call)
+		c.ending = c.last.Class
+		switch {
+		case err == nil:
+			c.successes++
+			c.cooldowns[k.index] = cooldown{lastSuccess: c.successes} // whichever model it was for
+			return nil
+		case ctx.Err() != nil:
 			return err
-		}
-		t.ending = t.last.Class
-		if t.endsTurn() {
-			if t.wrote {
-				t.mark(order[at])
+		case c.wrote && c.WriteEndsTurn:
+			c.stage.Then(wire.Recovery, "nothing else is tried after a tool that writes")
+			fallthrough
+		case c.refusal.next == endTurn:
+			if c.wrote {
+				c.mark(k)
 			}
 			return errTurnEnds
 		}
-		next, goesOn := t.rotate(order, at)
-		if !goesOn {
-			t.spendProbe(probing)
+		if at = c.rotate(order, at); at < 0 {
+			c.spendProbe(probing)
 			return err
 		}
-		at = next
 	}
 }
 
-func (t *turnRun) isAtLimit() bool { return t.refusal == callLimit || t.refusal == tooManySilences }
-
-func (t *turnRun) endsTurn() bool {
+// rotate returns the place in order of the profile to go on with, once the one at that place is given up, or else -1.
+func (c *conversation) rotate(order []*key, at int) int {
+	class := c.last.Class
 	switch {
-	case t.wrote && t.WriteEndsTurn:
-		t.stage.Then(wire.Recovery, "nothing else is tried after a tool that writes")
-		return true
-	case t.isAtLimit():
-		return !t.hasFallbacks() || t.repeatedFor == release.Timeout || t.repeatedFor == ""
-	case t.refusal == blindRetriesSpent:
-		return t.BlindFailureEndsTurn || !t.hasFallbacks()
-	}
-	return t.refusal == cannotRepeat || t.refusal == turnDeadline
-}
-
-// rotate picks the profile to go on with, once the one at that place in order is given up.
-func (t *turnRun) rotate(order []*key, at int) (next int, goesOn bool) {
-	class := t.last.Class
-	switch {
-	case t.isAtLimit(), class == release.Format, class == release.Unclassified:
-		return 0, false
+	case c.refusal.next == nextModel, class == release.Format, class == release.Unclassified:
+		return -1
 	case class == release.Overloaded:
-		t.overloads++
-		if t.overloads > t.OverloadRotations && t.hasFallbacks() {
-			t.mark(order[at])
-			return 0, false
+		if c.overloads++; c.overloads > c.overloadRotations && c.hasFallbacks() {
+			c.mark(order[at])
+			return -1
 		}
 	case class == release.RateLimit:
-		if t.rateLimits >= t.RateLimitRotations && t.hasFallbacks() {
-			return 0, false
+		if c.rateLimits >= c.rateLimitRotations && c.hasFallbacks() {
+			return -1
 		}
-		t.rateLimits++
+		c.rateLimits++
 	}
-	t.mark(order[at])
-	next = t.nextUsable(order, at+1)
-	hasNext := next < len(order)
-	if t.Backoff == nil {
-		t.retries = 0
+	c.mark(order[at])
+	next := c.nextUsable(order, at+1)
+	if c.Backoff == nil {
+		c.retries = 0
 	}
-	if class == release.Overloaded && t.OverloadBackoffMs > 0 && (hasNext || t.hasFallbacks()) {
-		t.stage.Pause(wire.Recovery, clock.Answer, t.OverloadBackoffMs, "recovery: auth.cooldowns.overloadedBackoffMs")
+	if class == release.Overloaded && c.overloadBackoffMs > 0 && (next < len(order) || c.hasFallbacks()) {
+		c.stage.Pause(wire.Recovery, clock.Answer, int64(c.overloadBackoffMs), "recovery: auth.cooldowns.overloadedBackoffMs")
 	}
 	switch {
-	case hasNext:
-		if t.stage.Logs() {
-			t.stage.Then(wire.NextProfile, "on to "+cmp.Or(order[next].ID.String(), "a request with no key"))
-		}
-		return next, true
-	case t.RetriesSilence && t.last.silent && !t.hasFallbacks() && !t.askedAfterSilence && !t.calledTool:
-		t.askedAfterSilence = true
-		t.stage.Handoff(wire.Recovery, "asked once more after a silence")
-		return at, true
+	case next < len(order):
+		c.stage.Then(wire.NextProfile, "on to "+cmp.Or(order[next].ID.String(), "a request with no key"))
+		return next
+	case c.RetriesSilence && c.last.silent && !c.hasFallbacks() && !c.askedAfterSilence && !c.calledTool:
+		c.askedAfterSilence = true
+		c.stage.Handoff(wire.Recovery, "asked once more after a silence")
+		return at
 	}
-	return 0, false
+	return -1
+}
+
+// runAgain pauses if a chat is to start the failed turn again, and reports whether it is.
+func (c *conversation) runAgain() bool {
+	// A pause counts from now, which is after the last answer if the call ran out of time in the SDK's wait.
+	c.clock.Reset(c.sinceCall)
+	switch pauses := c.OverloadRerunsMs; {
+	case !c.notAllOverloads && c.overloadReruns < len(pauses):
+		c.overloadReruns++
+		c.stage.Then(wire.Recovery, fmt.Sprintf("the chat runs the turn again, %d of %d", c.overloadReruns, len(pauses)))
+		c.stage.Pause(wire.Recovery, c.sinceCall, pauses[c.overloadReruns-1], "recovery: a pause that doubles, since every model was overloaded")
+	case !c.ranAgain && c.earnsRerun():
+		c.ranAgain = true
+		c.stage.Then(wire.Recovery, "the chat runs the turn again")
+		c.stage.Pause(wire.Recovery, c.sinceCall, release.RerunMs, "recovery: a fixed pause before the one further run")
+	default:
+		return false
+	}
+	return true
+}
+
+// earnsRerun reports whether the turn has ended as OpenClaw's isTransientHttp in runAgentTurnWithFallback requires.
+func (c *conversation) earnsRerun() bool {
+	if c.Rerun == release.AfterTimeout { // with no fallback to hand it to, a silence is shown to the user at once
+		return c.ending == release.Timeout && (c.hasFallbacks() || !c.last.silent)
+	}
+	last := c.last
+	return c.Rerun == release.AfterOpenAIError && len(c.chain) == 1 && last.Reply != nil && c.model.Protocol.LeadsWithStatus &&
+		!last.HTML && !last.After.InStream() && (last.Status == http.StatusInternalServerError || last.Status == http.StatusBadGateway)
 }

@@ -19,6 +19,13 @@ const (
 	allowanceIntervalMs = 300_000
 )
 
+// keyring is the keys that the models of one provider share.
+type keyring struct {
+	keys       []*key
+	keyless    *key        // tried last, if the provider takes requests without a key
+	sinceProbe clock.Watch // only if a chain can be gone through more than twice
+}
+
 // key is a stored auth profile, or a provider's one key that is not stored.
 type key struct {
 	Profile
@@ -30,7 +37,7 @@ type key struct {
 // cooldown is what OpenClaw remembers of a key (computeNextProfileUsageStats).
 type cooldown struct {
 	ms    int64         // 0 if it was never marked
-	only  *Model        // nil if it holds for every model
+	only  *Candidate    // nil if it holds for every model
 	class release.Class // of the latest mark
 	// rateLimits counts those marks since the last success.
 	rateLimits int
@@ -42,36 +49,39 @@ type cooldown struct {
 	lastSuccess int
 }
 
-func (t *Turn) addKeys(p *Provider, watches *clock.Watches) {
-	profiles := p.Profiles
-	if len(profiles) == 0 {
-		profiles = []Profile{{}}
-	}
-	for place, profile := range profiles {
-		k := &key{Profile: profile, place: place, index: t.keys}
-		if len(p.Profiles) > 0 || p.InlineKey {
+func (p *plan) newKeyring(m Model, watches *clock.Watches) *keyring {
+	ring := &keyring{}
+	newKey := func(profile Profile, cools bool) *key {
+		k := &key{Profile: profile, place: len(ring.keys), index: p.keys}
+		if p.keys++; cools {
 			k.watch = watches.New()
 		}
-		p.keys = append(p.keys, k)
-		t.keys++
+		return k
 	}
-	if len(p.Profiles) > 0 && (t.Several || t.FromChat && len(t.OverloadRerunsMs) > 0) {
-		p.sinceProbe = watches.New()
+	if len(m.Profiles) == 0 {
+		ring.keys = append(ring.keys, newKey(Profile{}, m.InlineKey))
+		return ring
 	}
-	p.index = t.providers
-	t.providers++
+	for _, profile := range m.Profiles {
+		ring.keys = append(ring.keys, newKey(profile, true))
+	}
+	if m.API.Protocol().NeedsNoKey && !p.KeepsCoolingProfiles {
+		ring.keyless = newKey(Profile{}, false)
+	}
+	if len(p.AtMs) > 1 || !p.FromCLI && len(p.OverloadRerunsMs) > 0 {
+		ring.sinceProbe = watches.New()
+	}
+	return ring
 }
-
-func (m *Model) target(k *key) *wire.Target { return &m.targets[k.place] }
 
 // isCooling reports whether a key is passed over for a model or, if that is nil, for any.
-func (c *Conversation) isCooling(k *key, m *Model) bool {
+func (c *conversation) isCooling(k *key, m *Candidate) bool {
 	mark := &c.cooldowns[k.index]
-	return mark.ms > 0 && (m == nil || mark.only == nil || mark.only == m) && clock.Before(c.stage.Clock(), k.watch, mark.ms)
+	return mark.ms > 0 && (m == nil || mark.only == nil || mark.only == m) && clock.Before(c.clock, k.watch, mark.ms)
 }
 
-// sorted lists a provider's keys: the preferred one, those that are not cooling down for m, and the rest by when that ends.
-func (c *Conversation) sorted(p *Provider, m *Model, preferred *key) []*key {
+// sorted lists the keys of p's provider: the preferred one, those that are not cooling down for m, and the rest by when that ends.
+func (c *conversation) sorted(p, m *Candidate, preferred *key) []*key {
 	if len(p.keys) == 1 {
 		return p.keys
 	}
@@ -101,16 +111,17 @@ func (c *Conversation) sorted(p *Provider, m *Model, preferred *key) []*key {
 	})
 }
 
-func (c *Conversation) endsSooner(a, b *key) bool {
-	return c.stage.Clock().LeadsByLess(b.watch, a.watch, c.cooldowns[b.index].ms-c.cooldowns[a.index].ms)
+func (c *conversation) endsSooner(a, b *key) bool {
+	return c.clock.LeadsByLess(b.watch, a.watch, c.cooldowns[b.index].ms-c.cooldowns[a.index].ms)
 }
 
-// keyOrder lists the keys to try for a model. Unless the release keeps those that are cooling down, they are there only if all are.
-func (c *Conversation) keyOrder(m *Model, preferred *key) []*key {
+// keyOrder lists the keys to try for the current model. Unless the release keeps those that cool down, they are there only if all do.
+func (c *conversation) keyOrder() []*key {
+	m, preferred := c.model, c.preferredKey()
 	if c.KeepsCoolingProfiles {
-		return c.sorted(m.Provider, nil, preferred)
+		return c.sorted(m, nil, preferred)
 	}
-	order := c.sorted(m.Provider, m, preferred)
+	order := c.sorted(m, m, preferred)
 	for end := len(order); end > 0; end-- {
 		if !c.isCooling(order[end-1], m) {
 			return order[:end]
@@ -120,17 +131,11 @@ func (c *Conversation) keyOrder(m *Model, preferred *key) []*key {
 }
 
 // nextUsable returns the first place in order, from there on, whose key may be used; or else its end.
-func (t *turnRun) nextUsable(order []*key, from int) int {
-	for from < len(order) && t.isCooling(order[from], t.model) {
+func (c *conversation) nextUsable(order []*key, from int) int {
+	for from < len(order) && c.isCooling(order[from], c.model) {
 		from++
 	}
 	return from
-}
-
-// succeed clears a key's cooldown and counts, whichever model they were for.
-func (c *Conversation) succeed(k *key) {
-	c.successes++
-	c.cooldowns[k.index] = cooldown{lastSuccess: c.successes}
 }
 
 // isLock reports whether a class disables a key, which no later failure shortens.
@@ -139,49 +144,43 @@ func isLock(class release.Class) bool {
 }
 
 // mark starts the cooldown that the last failure calls for, if any.
-func (t *turnRun) mark(k *key) {
-	class, mark := t.last.Class, &t.cooldowns[k.index]
-	rule := t.Cooldown(class)
-	if rule.Ms == 0 || !t.takesMark(class) || k == t.model.Provider.keyless {
+func (c *conversation) mark(k *key) {
+	m, class, mark := c.model, c.last.Class, &c.cooldowns[k.index]
+	rule := c.Cooldown(class)
+	marksInline := m.InlineKey && c.MarksInlineKey && !m.Protocol.NeedsNoKey && (class == release.Auth || isLock(class))
+	if rule.Ms == 0 || m.NeverCools || k == m.keyless || len(m.Profiles) == 0 && !marksInline {
 		return
 	}
 	if class == release.RateLimit {
-		const mostDoublings = 20
 		if rule.Doubles {
 			rule.Ms = min(rule.Ms<<min(mark.rateLimits, mostDoublings), longestCooldownMs)
 		}
 		mark.rateLimits++
 	}
-	asks := class == release.RateLimit && t.model.Protocol.AsksAllowance && k.Mode == "oauth"
-	isCooling := t.isCooling(k, nil)
+	asks := class == release.RateLimit && m.Protocol.AsksAllowance && k.Mode == "oauth"
+	isCooling := c.isCooling(k, nil)
 	switch {
-	case asks && t.block(k, t.model):
-	case asks && (!isCooling || !mark.blocked || t.RechecksAllowance):
-		t.cool(k, cooldown{ms: burstCooldownMs, only: t.model, class: class}, t.model)
+	case asks && c.block(k):
+	case asks && (!isCooling || !mark.blocked || c.RechecksAllowance):
+		c.cool(k, cooldown{ms: burstCooldownMs, only: m, class: class})
 	case isCooling && (isLock(mark.class) || mark.blocked && !isLock(class)):
 	case isCooling && !isLock(class): // it keeps its end, and may widen
-		if mark.class = class; rule.AllModels || mark.only != t.model {
+		if mark.class = class; rule.AllModels || mark.only != m {
 			mark.only = nil
 		}
 	case rule.AllModels:
-		t.cool(k, cooldown{ms: rule.Ms, class: class}, t.model)
+		c.cool(k, cooldown{ms: rule.Ms, class: class})
 	default:
-		t.cool(k, cooldown{ms: rule.Ms, only: t.model, class: class}, t.model)
+		c.cool(k, cooldown{ms: rule.Ms, only: m, class: class})
 	}
 }
 
-func (t *turnRun) takesMark(class release.Class) bool {
-	p := t.model.Provider
-	marksInline := p.InlineKey && t.MarksInlineKey && !t.model.Protocol.NeedsNoKey
-	return !p.NeverCools && (len(p.Profiles) > 0 || marksInline && (class == release.Auth || isLock(class)))
-}
-
-// cool starts a cooldown for a failure of m.
-func (c *Conversation) cool(k *key, mark cooldown, m *Model) {
-	before := c.cooldowns[k.index]
+// cool starts a cooldown for a failure of the current model.
+func (c *conversation) cool(k *key, mark cooldown) {
+	before := &c.cooldowns[k.index]
 	mark.rateLimits, mark.lastSuccess = before.rateLimits, before.lastSuccess
-	c.cooldowns[k.index] = mark
-	c.stage.Clock().Reset(k.watch)
+	*before = mark
+	c.start(k.watch)
 	if !c.stage.Logs() {
 		return
 	}
@@ -192,34 +191,28 @@ func (c *Conversation) cool(k *key, mark cooldown, m *Model) {
 		scope = "until its allowance is reset"
 	}
 	text := fmt.Sprintf("%s cools down for %s, %s", cmp.Or(k.ID.String(), "the key in the config"), human.Rough(mark.ms), scope)
-	c.stage.Note(wire.Note{Kind: wire.Cooldown, Model: m.Name.String(), Profile: k.ID.String(), LastsMs: mark.ms, Text: text})
+	c.stage.Note(wire.Note{Kind: wire.Cooldown, Model: c.model.Target.Model.String(), Profile: k.ID.String(), LastsMs: mark.ms, Text: text})
 }
 
 // block asks ChatGPT about a login's allowance. If that is spent, it blocks the login until the reset, and returns true.
-func (c *Conversation) block(k *key, m *Model) bool {
-	resetMs := c.stage.AllowanceResetMs(m.target(k))
+func (c *conversation) block(k *key) bool {
+	resetMs := c.stage.AllowanceResetMs(&c.model.targets[k.place])
 	if resetMs > 0 {
-		c.cool(k, cooldown{ms: resetMs, class: release.RateLimit, blocked: true}, m)
+		c.cool(k, cooldown{ms: resetMs, class: release.RateLimit, blocked: true})
 	}
 	return resetMs > 0
 }
 
-// recheckAllowances lifts the blocks on a model's logins that have allowance again (maybeReprobeWhamBlockedProfiles).
-func (c *Conversation) recheckAllowances(m *Model) {
-	for _, k := range m.Provider.keys {
+// recheckAllowances lifts the blocks on the current model's logins that have allowance again (maybeReprobeWhamBlockedProfiles).
+func (c *conversation) recheckAllowances() {
+	for _, k := range c.model.keys {
 		mark := &c.cooldowns[k.index]
-		if !mark.blocked || !c.RechecksAllowance || !c.isCooling(k, nil) || clock.Before(c.stage.Clock(), k.watch, allowanceIntervalMs) {
+		if !mark.blocked || !c.RechecksAllowance || !c.isCooling(k, nil) || c.isWithin(k.watch, allowanceIntervalMs) {
 			continue
 		}
-		if !c.block(k, m) {
+		if !c.block(k) {
 			mark.ms, mark.blocked = 0, false
 		}
 		mark.inherited = true
-	}
-}
-
-func (t *turnRun) noteSkipped() {
-	if name := t.model.Name.String(); t.stage.Logs() {
-		t.stage.Note(wire.Note{Kind: wire.Skipped, Model: name, Text: name + " is skipped: every key for it is cooling down"})
 	}
 }

@@ -16,52 +16,46 @@ const (
 )
 
 // probe returns the place in order of the key to try although all are cooling down, or else -1.
-func (t *turnRun) probe(order []*key) int {
-	p := t.model.Provider
+func (c *conversation) probe(order []*key) int {
+	m, isFirst := c.model, c.model == c.chain[0]
 	// OpenClaw decides from the cooldowns that it read before this pass through the chain.
-	t.ending = release.Unclassified
-	if !slices.ContainsFunc(p.keys, func(k *key) bool { return !t.cooldowns[k.index].inherited }) {
-		t.ending = t.coolingClass(p)
+	c.ending = release.Unclassified
+	if !slices.ContainsFunc(m.keys, func(k *key) bool { return !c.cooldowns[k.index].inherited }) {
+		c.ending = c.coolingClass(m)
 	}
-	isFirst := t.model == t.chain[0]
 	switch {
-	case len(p.Profiles) == 0, t.ending == release.Auth, t.ending == release.AuthPermanent:
+	case len(m.Profiles) == 0, c.ending == release.Auth, c.ending == release.AuthPermanent:
 		return -1
-	case !isFirst && (!isTransient(t.ending) || slices.Contains(t.probed, p)), isFirst && !t.isProbeDue():
+	case !isFirst && (!isTransient(c.ending) || slices.Contains(c.probed, m.keyring)), isFirst && !c.isProbeDue():
 		return -1
-	case isFirst && p.sinceProbe != clock.Origin:
-		t.wasProbed |= 1 << p.index
-		t.stage.Clock().Reset(p.sinceProbe)
+	case isFirst && m.sinceProbe != clock.Origin:
+		c.start(m.sinceProbe)
 	}
-	if t.noteTrial(); !t.isProbedFor(t.ending) {
+	if c.noteTrial(); !c.isProbedFor(c.ending) {
 		return -1 // OpenClaw logs a probe, and then makes no request
 	}
-	return slices.IndexFunc(order, func(k *key) bool { return t.ProbesAnyCooldown || isTransient(t.cooldowns[k.index].class) })
+	return slices.IndexFunc(order, func(k *key) bool { return c.ProbesAnyCooldown || isTransient(c.cooldowns[k.index].class) })
 }
 
 // isProbedFor reports whether a key that is cooling down for a class can be probed at all.
-func (t *Turn) isProbedFor(class release.Class) bool {
-	return isTransient(class) || class == release.Billing && t.ProbesAnyCooldown
+func (p *plan) isProbedFor(class release.Class) bool {
+	return isTransient(class) || class == release.Billing && p.ProbesAnyCooldown
 }
 
 // probesAtOnce reports whether a turn's first model is probed however long its cooldown has to run.
-func (c *Conversation) probesAtOnce(p *Provider, class release.Class, models int) bool {
-	return models == 1 || class == release.RateLimit && !slices.ContainsFunc(p.keys, func(k *key) bool { return c.cooldowns[k.index].blocked })
+func (c *conversation) probesAtOnce(m *Candidate, class release.Class, models int) bool {
+	return models == 1 || class == release.RateLimit && !slices.ContainsFunc(m.keys, func(k *key) bool { return c.cooldowns[k.index].blocked })
 }
 
-func (t *turnRun) isProbeDue() bool {
-	p, c := t.model.Provider, t.stage.Clock()
-	if t.wasProbed&(1<<p.index) != 0 && clock.Before(c, p.sinceProbe, probeIntervalMs) {
-		return false
-	}
-	return t.probesAtOnce(p, t.ending, len(t.chain)) ||
-		slices.ContainsFunc(p.keys, func(k *key) bool { return !clock.Before(c, k.watch, t.cooldowns[k.index].ms-probeMarginMs) })
+func (c *conversation) isProbeDue() bool {
+	m, endsSoon := c.model, func(k *key) bool { return !c.isWithin(k.watch, c.cooldowns[k.index].ms-probeMarginMs) }
+	return !c.isWithin(m.sinceProbe, probeIntervalMs) && (c.probesAtOnce(m, c.ending, len(c.chain)) || slices.ContainsFunc(m.keys, endsSoon))
 }
 
 // spendProbe notes that a probe has failed. One that met a fault of the request or the key does not count.
-func (t *turnRun) spendProbe(probing bool) {
-	if probing && !slices.Contains([]release.Class{release.ModelNotFound, release.Format, release.Auth, release.AuthPermanent}, t.ending) {
-		t.probed = append(t.probed, t.model.Provider)
+func (c *conversation) spendProbe(probing bool) {
+	if probing && !slices.Contains([]release.Class{release.ModelNotFound, release.Format, release.Auth, release.AuthPermanent}, c.ending) {
+		c.probed = append(c.probed, c.model.keyring)
 	}
 }
 
@@ -74,12 +68,12 @@ var gravestFirst = []release.Class{
 	release.AuthPermanent, release.Auth, release.Billing, release.ModelNotFound, release.Overloaded, release.Timeout, release.RateLimit,
 }
 
-// coolingClass returns why a provider's keys are cooling down: the commonest class, or of those the gravest.
-func (c *Conversation) coolingClass(p *Provider) (commonest release.Class) {
+// coolingClass returns why a model's keys are cooling down: the commonest class, or of those the gravest.
+func (c *conversation) coolingClass(m *Candidate) (commonest release.Class) {
 	most := 0
 	for _, class := range gravestFirst {
 		count := 0
-		for _, k := range p.keys {
+		for _, k := range m.keys {
 			if c.cooldowns[k.index].class == class {
 				count++
 			}

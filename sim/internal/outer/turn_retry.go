@@ -18,6 +18,8 @@ import (
 const (
 	silencesThatEndTurn = 5
 	backoffJitter       = 0.5
+	// mostDoublings is past the cap of any wait or cooldown, and keeps a shift from overflowing.
+	mostDoublings = 20
 )
 
 // repeat is a decision to call the same model and profile again.
@@ -27,48 +29,40 @@ type repeat struct {
 	baseMs, floorMs float64
 }
 
-// refusal is why a model and profile are not called again.
-type refusal int
-
-const (
-	notTransient refusal = iota
-	longRateLimit
-	retriesSpent
-	hintTooLong
-	windowOver
-	tooManySilences
-	blindRetriesSpent
-	callLimit
-	cannotRepeat
-	turnDeadline
-)
-
-// newTurnRun puts recovery on the engine's loop. The counters outlive one call
-// of the loop, so the classifier keeps the budget.
-func newTurnRun(turn *Turn, stage wire.Stage) *turnRun {
-	t := &turnRun{Conversation: Conversation{Turn: turn, stage: stage, cooldowns: make([]cooldown, turn.keys)}}
-	t.loop = wire.Loop{Retrier: retry.Retrier{Attempts: math.MaxInt, Classify: t.classify, Delay: t.delay}, Layer: wire.Recovery, Pass: t.pass}
-	if stage.Logs() {
-		t.loop.Explain, t.loop.Describe = t.explain, t.describe
-	}
-	return t
+// refusal is a decision not to, and what is to be tried in their place.
+type refusal struct {
+	next step
+	why  string
 }
 
-func (t *Turn) policy() retry.Policy {
-	if b := t.Backoff; b != nil {
-		return retry.Policy{Attempts: 1 + t.budget(release.Overloaded, false), MinDelayMs: b.FirstMs, MaxDelayMs: b.LongestMs,
-			Jitter: backoffJitter}
+type step int
+
+const (
+	nextProfile step = iota
+	nextModel
+	endTurn
+)
+
+const (
+	notRetried    = "not retried"
+	noRetriesLeft = "no retries left"
+)
+
+func (p *plan) policy() retry.Policy {
+	if b := p.Backoff; b != nil {
+		attempts := 1 + p.budget(release.Overloaded, false)
+		return retry.Policy{Attempts: attempts, MinDelayMs: b.FirstMs, MaxDelayMs: b.LongestMs, Jitter: backoffJitter}
 	}
-	ladder := t.RateLimitLadderMs
+	ladder := p.RateLimitLadderMs
 	return retry.Policy{Attempts: 1 + len(ladder), MinDelayMs: float64(ladder[0]), MaxDelayMs: float64(ladder[len(ladder)-1])}
 }
 
-func (t *Turn) budget(class release.Class, wasRateLimited bool) int {
-	switch b := t.Backoff; {
-	case t.MaxRetries != nil && wasRateLimited && b.RateLimitRetries > 0:
-		return min(*t.MaxRetries, b.RateLimitRetries)
-	case t.MaxRetries != nil:
-		return *t.MaxRetries
+func (p *plan) budget(class release.Class, wasRateLimited bool) int {
+	switch b := p.Backoff; {
+	case p.maxRetries >= 0 && wasRateLimited && b.RateLimitRetries > 0:
+		return min(p.maxRetries, b.RateLimitRetries)
+	case p.maxRetries >= 0:
+		return p.maxRetries
 	case class == release.RateLimit:
 		return cmp.Or(b.RateLimitRetries, b.Retries)
 	default:
@@ -76,178 +70,162 @@ func (t *Turn) budget(class release.Class, wasRateLimited bool) int {
 	}
 }
 
-func (t *turnRun) classify(err error) retry.Verdict {
-	verdict := t.decide(err)
-	if t.stage.Logs() {
-		verdict.Reason = t.last.reason()
+func (c *conversation) classify(err error) (verdict retry.Verdict) {
+	c.refusal = c.decide(err)
+	if verdict.Retry = c.refusal == (refusal{}); c.stage.Logs() {
+		verdict.Reason = c.last.reason()
 	}
 	return verdict
 }
 
-func (t *turnRun) decide(err error) retry.Verdict {
-	if t.last.silent {
-		t.silences++
+// decide returns why the last failure is not retried or, having worked out the retry, zero.
+func (c *conversation) decide(err error) refusal {
+	last := &c.last
+	if last.silent {
+		c.silences++
 	}
 	switch {
 	case err == errCallLimit: //nolint:errorlint // call returns it bare
-		return t.refuse(callLimit)
-	case t.last.silent && t.model.Hangs:
-		return t.refuse(turnDeadline)
-	case t.wrote && t.WriteEndsTurn && (!t.RetriesAfterWrite || t.last.silent && !t.RetriesSilenceAfterWrite):
-		return t.refuse(notTransient)
-	case t.silences == silencesThatEndTurn:
-		return t.refuse(tooManySilences)
-	case t.last.Class == release.Unclassified:
-		return t.classifyBlind()
-	case t.last.Class == release.ServerError && t.RepeatsServerErrors && t.blindRetries < t.BlindRetries &&
-		!t.wrote && t.last.After != fault.AfterText:
-		return t.classifyBlind()
-	case t.isLongRateLimit():
-		return t.refuse(longRateLimit)
-	case t.Backoff != nil:
-		return t.classifyForBackoff()
+		return refusal{c.afterLimit(), fmt.Sprintf("the limit of %d calls is reached", c.model.callLimit)}
+	case last.silent && c.model.hangs:
+		return refusal{endTurn, "nothing ends a local model's silence before the turn's deadline"}
+	case c.wrote && c.WriteEndsTurn && (!c.RetriesAfterWrite || last.silent && !c.RetriesSilenceAfterWrite):
+		return refusal{endTurn, notRetried}
+	case c.silences == silencesThatEndTurn:
+		return refusal{c.afterLimit(), "the fifth silence"}
+	case last.Class == release.Unclassified,
+		c.RepeatsServerErrors && last.Class == release.ServerError && c.blindRetries < c.BlindRetries && !c.wrote && last.After != fault.AfterText:
+		return c.decideBlind()
+	case c.isLongRateLimit():
+		return refusal{nextProfile, "not taken for a short rate limit, so not retried"}
+	case c.Backoff != nil:
+		return c.decideByBackoff()
 	}
-	return t.classifyForLadder()
+	return c.decideByLadder()
 }
 
-func (t *turnRun) refuse(why refusal) retry.Verdict {
-	t.refusal = why
-	return retry.Verdict{}
+// afterLimit returns what follows a limit on a model's calls or silences.
+func (c *conversation) afterLimit() step {
+	if !c.hasFallbacks() || c.repeatedFor == release.Timeout || c.repeatedFor == "" {
+		return endTurn
+	}
+	return nextModel
 }
 
-func (t *turnRun) classifyBlind() retry.Verdict {
-	if t.last.Begun || t.wrote {
-		return t.refuse(cannotRepeat)
+func (c *conversation) decideBlind() refusal {
+	switch {
+	case c.last.Begun || c.wrote:
+		return refusal{endTurn, "a failure of no known class, too late to be repeated"}
+	case c.blindRetries < c.BlindRetries:
+		c.blindRetries++
+		c.next = repeat{number: c.blindRetries, budget: c.BlindRetries}
+		return refusal{}
+	case c.BlindFailureEndsTurn || !c.hasFallbacks():
+		return refusal{endTurn, noRetriesLeft}
 	}
-	if t.blindRetries >= t.BlindRetries {
-		return t.refuse(blindRetriesSpent)
-	}
-	t.blindRetries++
-	t.next = repeat{number: t.blindRetries, budget: t.BlindRetries}
-	return retry.Verdict{Retry: true}
+	return refusal{nextModel, noRetriesLeft}
 }
 
-func (t *turnRun) classifyForLadder() retry.Verdict {
-	switch ladder := t.RateLimitLadderMs; {
-	case t.last.Class != release.RateLimit || t.rateLimits >= t.RateLimitRotations:
-		return t.refuse(notTransient)
-	case t.retries >= len(ladder):
-		return t.refuse(retriesSpent)
+func (c *conversation) decideByLadder() refusal {
+	ladder := c.RateLimitLadderMs
+	switch {
+	case c.last.Class != release.RateLimit || c.rateLimits >= c.rateLimitRotations:
+		return refusal{nextProfile, notRetried}
+	case c.retries >= len(ladder):
+		return refusal{nextProfile, noRetriesLeft}
+	}
+	c.retries++
+	c.next = repeat{number: c.retries, budget: len(ladder), floorMs: max(c.last.hint.Ms, float64(ladder[c.retries-1]))}
+	return refusal{}
+}
+
+func (c *conversation) decideByBackoff() refusal {
+	class, b, hintMs := c.last.Class, c.Backoff, c.last.hint.Ms
+	switch {
+	case !isTransient(class) && class != release.ServerError:
+		return refusal{nextProfile, notRetried}
+	case class != release.RateLimit:
+	case c.hasFallbacks() && !c.wrote && c.maxRetryDelayMs > 0 && hintMs > float64(c.maxRetryDelayMs):
+		return refusal{nextProfile, "the hint is above maxRetryDelayMs"}
 	default:
-		t.retries++
-		hintMs, _ := t.hintMs()
-		t.next = repeat{number: t.retries, budget: len(ladder), floorMs: max(hintMs, float64(ladder[t.retries-1]))}
+		c.wasRateLimited = true
 	}
-	return retry.Verdict{Retry: true}
+	budget, doubledMs := c.budget(class, c.wasRateLimited), b.FirstMs*float64(int64(1)<<min(c.retries, mostDoublings))
+	if c.retries >= budget {
+		return refusal{nextProfile, noRetriesLeft}
+	}
+	c.next = repeat{number: c.retries + 1, budget: budget, baseMs: min(b.LongestMs, doubledMs), floorMs: hintMs}
+	if !c.windowOpen {
+		c.openWindow()
+	}
+	return refusal{}
 }
 
-func (t *turnRun) classifyForBackoff() retry.Verdict {
-	class, b := t.last.Class, t.Backoff
-	transient := class == release.RateLimit || class == release.Overloaded || class == release.ServerError || class == release.Timeout
-	if !transient {
-		return t.refuse(notTransient)
-	}
-	hintMs, _ := t.hintMs()
-	t.next = repeat{number: t.retries + 1, baseMs: min(b.LongestMs, math.Ldexp(b.FirstMs, t.retries)), floorMs: hintMs}
-	if class == release.RateLimit {
-		if t.hasFallbacks() && !t.wrote && t.MaxRetryDelayMs > 0 && t.next.floorMs > float64(t.MaxRetryDelayMs) {
-			return t.refuse(hintTooLong)
-		}
-		t.wasRateLimited = true
-	}
-	t.next.budget = t.budget(class, t.wasRateLimited)
-	if t.retries >= t.next.budget {
-		return t.refuse(retriesSpent)
-	}
-	if !t.windowOpen {
-		t.openWindow()
-	}
-	return retry.Verdict{Retry: true}
-}
-
-func (t *turnRun) openWindow() {
-	t.windowOpen = true
-	t.stage.Clock().Reset(t.window)
-	if t.stage.Logs() {
-		text := "retries must end within " + human.Exact(t.Backoff.WindowMs)
-		if t.Backoff.WindowSparesRateLimits {
+func (c *conversation) openWindow() {
+	c.windowOpen = true
+	c.clock.Reset(c.window)
+	if c.stage.Logs() {
+		text := "retries must end within " + human.Exact(c.Backoff.WindowMs)
+		if c.Backoff.WindowSparesRateLimits {
 			text += ", unless they are for a rate limit"
 		}
-		t.stage.Note(wire.Note{Kind: wire.Window, Model: t.model.Name.String(), LastsMs: t.Backoff.WindowMs, Text: text})
+		c.stage.Note(wire.Note{Kind: wire.Window, Model: c.model.Target.Model.String(), LastsMs: c.Backoff.WindowMs, Text: text})
 	}
 }
 
-func (t *turnRun) jitteredMs(draw float64) float64 {
-	if t.Backoff == nil {
+func (c *conversation) jitteredMs(draw float64) float64 {
+	if c.Backoff == nil {
 		return 0
 	}
-	return min(t.Backoff.LongestMs, math.Round(t.next.baseMs*(backoffJitter+draw)))
+	return min(c.Backoff.LongestMs, math.Round(c.next.baseMs*(backoffJitter+draw)))
 }
 
-func (t *turnRun) delay(_ int, _ retry.Hint, draw float64) float64 {
-	return max(t.next.floorMs, t.jitteredMs(draw))
+func (c *conversation) delay(_ int, _ retry.Hint, draw float64) float64 {
+	return max(c.next.floorMs, c.jitteredMs(draw))
 }
 
 var errWindowOver = errors.New("the wait would end after the window")
 
 // pass lets a wait go by, if the window has room for it.
-func (t *turnRun) pass(wait clock.Span) error {
-	c := t.stage.Clock()
+func (c *conversation) pass(wait clock.Span) error {
 	switch {
-	case t.Backoff == nil, t.last.Class == release.Unclassified:
-		c.Pass(wait)
+	case c.Backoff == nil, c.last.Class == release.Unclassified:
+		c.clock.Pass(wait)
 		return nil
-	case t.last.Class == release.RateLimit && t.Backoff.WindowSparesRateLimits:
-		c.Pass(wait)
-	case !c.PassWithin(wait, t.window, t.Backoff.WindowMs):
-		t.refusal = windowOver
+	case c.last.Class == release.RateLimit && c.Backoff.WindowSparesRateLimits:
+		c.clock.Pass(wait)
+	case !c.clock.PassWithin(wait, c.window, c.Backoff.WindowMs):
 		return errWindowOver
 	}
-	t.retries++
+	c.retries++
 	return nil
 }
 
-func (t *turnRun) describe(e retry.Event) string {
-	if e.Decision == retry.Retrying {
-		return fmt.Sprintf("retry %d of %d", t.next.number, t.next.budget)
+func (c *conversation) describe(e retry.Event) string {
+	switch {
+	case e.Decision == retry.Retrying:
+		return fmt.Sprintf("retry %d of %d", c.next.number, c.next.budget)
+	case e.Verdict.Retry:
+		return "the next wait would outlast the " + human.Exact(c.Backoff.WindowMs) + " window"
 	}
-	switch t.refusal {
-	case retriesSpent, blindRetriesSpent:
-		return "no retries left"
-	case longRateLimit:
-		return "not taken for a short rate limit, so not retried"
-	case hintTooLong:
-		return "the hint is above maxRetryDelayMs"
-	case windowOver:
-		return "the next wait would outlast the " + human.Exact(t.Backoff.WindowMs) + " window"
-	case tooManySilences:
-		return "the fifth silence"
-	case cannotRepeat:
-		return "a failure of no known class, too late to be repeated"
-	case turnDeadline:
-		return "nothing ends a local model's silence before the turn's deadline"
-	case callLimit:
-		return fmt.Sprintf("the limit of %d calls is reached", t.model.Provider.CallLimit)
-	default:
-		return "not retried"
-	}
+	return c.refusal.why
 }
 
-func (t *turnRun) explain(_ int, _ retry.Hint, draw float64) []string {
-	next := t.next
+func (c *conversation) explain(_ int, _ retry.Hint, draw float64) []string {
+	next := c.next
 	switch {
 	case next.baseMs == 0 && next.floorMs == 0:
 		return []string{"recovery: a failure that left no output is repeated at once"}
-	case t.Backoff == nil && t.model.Wordings.Hints == provider.NoHints:
+	case c.Backoff == nil && c.model.Wordings.Hints == provider.NoHints:
 		return []string{"recovery: a fixed " + wire.Ms(next.floorMs) + ", whatever the hint"}
-	case t.Backoff == nil:
-		return []string{"recovery: " + wire.Ms(float64(t.RateLimitLadderMs[next.number-1])) + ", or the hint if that is longer"}
+	case c.Backoff == nil:
+		return []string{"recovery: " + wire.Ms(float64(c.RateLimitLadderMs[next.number-1])) + ", or the hint if that is longer"}
 	}
 	lines := []string{
-		fmt.Sprintf("backoff: %s × 2^%d, at most %s", wire.Ms(t.Backoff.FirstMs), next.number-1, wire.Ms(t.Backoff.LongestMs)),
-		fmt.Sprintf("jitter: ±50%% at draw %.3f gives %s", math.Floor(draw*1000)/1000, wire.Ms(t.jitteredMs(draw))),
+		fmt.Sprintf("backoff: %s × 2^%d, at most %s", wire.Ms(c.Backoff.FirstMs), next.number-1, wire.Ms(c.Backoff.LongestMs)),
+		fmt.Sprintf("jitter: ±50%% at draw %.3f gives %s", math.Floor(draw*1000)/1000, wire.Ms(c.jitteredMs(draw))),
 	}
-	if next.floorMs > t.jitteredMs(draw) {
+	if next.floorMs > c.jitteredMs(draw) {
 		lines = append(lines, "hint: raises it to "+wire.Ms(next.floorMs))
 	}
 	return lines

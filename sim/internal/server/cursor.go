@@ -36,9 +36,8 @@ type Cursor struct {
 // Answer takes the reply to a request for target. If that begins an outage, it returns the step too.
 func (c *Cursor) Answer(e *Endpoint, target *wire.Target) (reply *wire.Reply, outage *fault.Step) {
 	step := c.current()
-	for step != nil && step.Kind == fault.Restart {
+	for ; step != nil && step.Kind == fault.Restart; step = c.current() {
 		c.holdRestart(step)
-		step = c.current()
 	}
 	if step == nil || target != nil && !target.Meets(step) {
 		return Success, nil
@@ -76,7 +75,7 @@ func (c *Cursor) AllowanceResetMs(target *wire.Target) int64 {
 	case step.OutageMs == 0 || c.served == 0:
 		return usualResetMs
 	}
-	return 1000 * clock.Settle(c.Clock, clock.Outage, clock.Origin, func(ms int64) int64 { return (step.OutageMs - ms + 999) / 1000 })
+	return 1000 * c.secondsLeft(step, 0)
 }
 
 // current skips the steps that are over. It is nil at the end of the script.
@@ -127,14 +126,18 @@ func (c *Cursor) timedReply(e *Endpoint, step *fault.Step) *wire.Reply {
 		// Only the fraction of the second shows in a hint that is a date.
 		return e.reply(step.Answer, epoch.Add(time.Duration(nowMs%1000)*time.Millisecond))
 	}
-	secondsLeft := func(ms int64) int64 { return (step.OutageMs - ms + 999) / 1000 }
-	// Hints that the client cuts to its cap need not be told apart.
+	return e.countdownReply(step, c.secondsLeft(step, c.HintCapMs))
+}
+
+// secondsLeft returns what is left of an outage, rounded up. Times above capMs, unless that is 0, are not told apart.
+func (c *Cursor) secondsLeft(step *fault.Step, capMs float64) int64 {
+	left := func(ms int64) int64 { return (step.OutageMs - ms + 999) / 1000 }
 	clock.Settle(c.Clock, clock.Outage, clock.Origin, func(ms int64) int64 {
-		if c.HintCapMs > 0 {
-			return min(secondsLeft(ms), int64(c.HintCapMs/1000)+1)
+		if capMs > 0 {
+			return min(left(ms), int64(capMs/1000)+1)
 		}
-		return secondsLeft(ms)
+		return left(ms)
 	})
 	earliest, _ := c.Clock.Lead(clock.Outage, clock.Origin)
-	return e.countdownReply(step, secondsLeft(earliest))
+	return left(earliest)
 }

@@ -75,7 +75,8 @@ func (e *Endpoint) reply(a fault.Answer, now time.Time) *wire.Reply {
 	reply := &wire.Reply{Answer: a, Err: TransportError(a.Kind)}
 	documented := reply.Err
 	if reply.Err == nil {
-		reply.Err = e.check(e.Response(a, now), now)
+		resp := e.Response(a, now)
+		reply.HeaderWaits, reply.Err = wire.HeaderWaits(true, resp.Header, now), e.check(resp, now)
 		documented = e.documentedCheck(e.Response(a, now), now)
 	}
 	// Every channel names faults alike, and only Telegram's knows parse errors.

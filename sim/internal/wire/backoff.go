@@ -3,7 +3,10 @@ package wire
 import (
 	"fmt"
 	"math"
+	"net/http"
+	"time"
 
+	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/retry"
 )
@@ -59,4 +62,28 @@ func WholeMs(ms float64) int64 {
 		return int64(min(ms, longestWaitMs))
 	}
 	return 0
+}
+
+// HeaderWaits returns, in seconds, the waits that OpenClaw's own parsers read in Retry-After-Ms and then in Retry-After.
+// Unless strict is set, a number may be followed by other text.
+func HeaderWaits(strict bool, header http.Header, now time.Time) (waits []float64) {
+	readable := func(value string, strictForm func(string) bool) bool {
+		n := js.ParseFloat(value)
+		return strict && strictForm(value) || !strict && js.IsFinite(n) && n >= 0
+	}
+	if ms := header.Get("Retry-After-Ms"); readable(ms, js.IsDecimal) {
+		waits = append(waits, js.ParseFloat(ms)/1000)
+	}
+	switch value := header.Get("Retry-After"); {
+	case value == "":
+	case readable(value, js.IsDigits):
+		waits = append(waits, js.ParseFloat(value))
+	case !strict && js.ParseFloat(value) < 0:
+		waits = append(waits, 0) // JavaScript's lenient date parser takes "-5" for a day long past
+	default:
+		if date, err := http.ParseTime(value); err == nil {
+			waits = append(waits, max(0, date.Sub(now).Seconds()))
+		}
+	}
+	return waits
 }

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/fault"
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
-	"github.com/retrylint/retrylint/internal/openclaw/provider"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
@@ -20,23 +18,17 @@ type Whole struct {
 	Converse func(s Stage) Conversation
 	// Policy describes the loop that the user's settings govern.
 	Policy retry.Policy
-	// Checks has the [Client.Check] of each way in which a turn's targets read an answer.
-	Checks map[Reader]Check
+	// Checks has the [Client.Check] of each of a turn's models, or else the one.
+	Checks []Check
 }
 
 // Conversation plays model turns, one after another.
 type Conversation interface {
+	// Rewind forgets them all, for another run.
+	Rewind()
 	Play(ctx context.Context) error
 	// PrimaryDueMs returns how long it is until a turn would send a request to the primary. It needs a point clock.
 	PrimaryDueMs() int64
-}
-
-// Reader is a way of reading a model provider's answers. It is zero outside a turn.
-type Reader struct {
-	Client channel.ID
-	Hints  provider.Hints
-	// HasOwnLoop says that the client retries with a loop of its own, and not an SDK's.
-	HasOwnLoop bool
 }
 
 // Stage is the [World] as a [Whole] sees it.
@@ -44,8 +36,8 @@ type Stage interface {
 	World
 	// Direct addresses the requests that follow.
 	Direct(t *Target)
-	// SendWithin makes a request. If the server stays silent, it gives up when w reads ms, and sets cut.
-	SendWithin(w clock.Watch, ms int64) (reply *Reply, cut bool)
+	// SendWithin makes a request. If the server stays silent, it gives up when w reads ms.
+	SendWithin(w clock.Watch, ms int64) *Reply
 	// AllowanceResetMs asks ChatGPT how long it is until t's allowance is reset. It is 0 if there is some left.
 	AllowanceResetMs(t *Target) int64
 	// BeginSend starts a flow of a reply, for the first time or again.
@@ -72,19 +64,22 @@ type Stage interface {
 type Target struct {
 	// Model is provider/model. Profile is zero for a key that is not stored.
 	Model, Profile safetext.Name
-	Reader         Reader
-	IsFallback     bool
+	// Place is the model's in the chain, where the primary's is 0.
+	Place int
 }
 
 // Meets reports whether a step's on= and profile= let it answer a request to t.
 func (t *Target) Meets(step *fault.Step) bool {
-	return (step.On == "" || names(step.On, t.Model.Real()) || names(step.On, t.Model.String())) &&
-		(step.Profile == "" || step.Profile == ProfileName(t.Profile.Real()))
+	return (step.On == "" || t.IsNamed(step.On)) && (step.Profile == "" || step.Profile == ProfileName(t.Profile.Real()))
 }
 
-func names(on, model string) bool {
-	provider, _, _ := strings.Cut(model, "/")
-	return strings.EqualFold(on, provider) || strings.EqualFold(on, model)
+// IsNamed reports whether on is t's model or provider, as it really is or as it is shown.
+func (t *Target) IsNamed(on string) bool {
+	names := func(model string) bool {
+		provider, _, _ := strings.Cut(model, "/")
+		return strings.EqualFold(on, provider) || strings.EqualFold(on, model)
+	}
+	return names(t.Model.Real()) || names(t.Model.String())
 }
 
 // ProfileName returns what profile= calls a profile: its id without the provider, up to any @.

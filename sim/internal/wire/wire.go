@@ -65,6 +65,8 @@ type Reply struct {
 	// Verdict holds what does not depend on the client: the fault's name, the
 	// wait that the server asked for, and whether the server can have acted.
 	Verdict retry.Verdict
+	// HeaderWaits are those that its headers name, as [HeaderWaits] reads them strictly.
+	HeaderWaits []float64
 }
 
 // Result is nil for a success, and otherwise a [Failure].
