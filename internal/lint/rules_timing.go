@@ -4,14 +4,18 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 )
+
+// These rules are about a retry, backoff or timeout setting where the target has none.
 
 var ruleMisplacedRetry = Rule{
 	Name:     "misplaced-retry",
@@ -116,4 +120,73 @@ func (p *pass) moveIntoBlock(f fault) (string, *Fix) {
 		return help, nil
 	}
 	return help, fix("moves it", false, append(edit.Remove(m.KeySpan), edit.Insert(block.Value.Span, entry)...)...)
+}
+
+var ruleRetiredSetting = Rule{
+	Name:     "retired-setting",
+	Severity: Error,
+	What: "A retry, backoff or timeout setting that other releases have and the target does not. " +
+		"Telegram's `timeoutSeconds`, `auth.cooldowns`, `cron.retry` and `agents.defaults.runRetries` are among those that went in " +
+		release.FirstRetired + ".",
+	Why:       "OpenClaw refuses the whole config. Where these settings exist, they are left alone.",
+	Example:   "{ cron: { retry: { maxAttempts: 3 } } }",
+	ExampleOn: release.FirstRetired,
+	Repair:    "Remove it, or move it if it has a successor. Removing it is unsafe, as it drops the tuning.",
+}
+
+// retiredSetting returns the finding for a setting that the target refuses and the release of that version has.
+func (p *pass) retiredSetting(f fault, version string) Finding {
+	severity, verb := timingSeverity(f), "refuses"
+	if severity != Error {
+		verb = "probably refuses"
+	}
+	found := at(f.Span, f.Path, fmt.Sprintf("%s %s %s, which is a setting of %s", p.target.Name(), verb, safetext.Path(f.Path), version), "")
+	found.Severity, found.mayStop = severity, true
+	switch found.Repair, found.Fix = p.migration(f); {
+	case found.Repair != "":
+	case release.Compare(version, p.table.Release) > 0:
+		// The file has most likely been migrated, and its stamp has not.
+		found.Repair = "if you run that release, say so with --openclaw " + version
+	default:
+		found.Repair, found.Fix = "remove it", removal(f.Member, true)
+	}
+	return found
+}
+
+var ruleUnsupportedChannel = Rule{
+	Name:     "unsupported-channel",
+	Severity: Error,
+	What:     "A retry setting on a channel that has none. On a third-party plugin's channel it is only a warning.",
+	Why:      "Only Telegram and Discord have the block. On another built-in channel it makes OpenClaw refuse the whole config.",
+	Example:  "{ channels: { whatsapp: { retry: { attempts: 5 } } } }",
+	Repair:   "Remove it. The fix is unsafe.",
+	check:    checkPluginChannels,
+}
+
+// unsupported returns the finding for a retry setting that a built-in channel refuses.
+func (p *pass) unsupported(f fault) Finding {
+	message := fmt.Sprintf("%s takes no %s setting, so OpenClaw refuses the whole config", safetext.Key(f.Path[1]), f.Key())
+	found := at(f.Span, f.Path, message, "remove it: "+p.whereItBelongs())
+	found.Severity, found.mayStop, found.Fix = timingSeverity(f), true, blockRemoval(f.Member, true)
+	if found.Severity != Error {
+		found.Repair += " (" + p.caveat(f) + ")"
+	}
+	return found
+}
+
+// checkPluginChannels reports retry settings on channels that the target does not have built in.
+func checkPluginChannels(p *pass) {
+	plugins := sync.OnceValue(p.Plugins)
+	p.otherChannels(func(path []string, m *syntax.Member) {
+		switch id := path[1]; {
+		case p.table.HasChannel(id):
+		case plugins().Has(id):
+			f := at(m.KeySpan, path, fmt.Sprintf("%s is a plugin's channel, and only that plugin could read %s", safetext.Quoted(id), m.Key),
+				"check the plugin's documentation: among OpenClaw's own, "+p.whereItBelongs())
+			f.Severity = Warning
+			p.report(f)
+		case lastToAccept(path[:channelDepth]) != "": // other releases have the channel, and no block in it
+			p.report(p.unsupported(fault{Path: path, Span: m.KeySpan, Member: m}))
+		}
+	})
 }
