@@ -56,7 +56,6 @@ func TestDefaultsAndRangesAreTheEngines(t *testing.T) {
 }
 
 func TestEveryViolationOnceAndInOrder(t *testing.T) {
-	type object = map[string]schema.Value
 	block := object{"attempts": math.NaN(), "minDelayMs": -0.5, "maxDelayMs": math.Inf(-1), "jitter": "x", "b": 1.0, "a": 1.0}
 	document := object{"other": math.NaN(), "channels": object{"discord": object{"accounts": object{"a/b c~é%41": object{"retry": block}}}}}
 	want := []string{

@@ -119,14 +119,12 @@ func (a *app) check(o *checkOptions, paths []string) error {
 	if err := o.validate(paths); err != nil {
 		return err
 	}
-	go lint.Prepare()
 	loader, paths, err := a.filesToCheck(o, paths)
 	if err != nil {
 		return err
 	}
 	if o.schemaPath != "" {
-		o.table, err = wholeschema.ReadSchema(o.schemaPath)
-		if err != nil {
+		if o.table, err = wholeschema.ReadSchema(o.schemaPath); err != nil {
 			return err
 		}
 	}

@@ -30,12 +30,12 @@ func (a *app) filesToCheck(o *checkOptions, paths []string) (config.Loader, []st
 	if o.noConfig {
 		return loader, paths, nil
 	}
-	discovered, exists := loader.Env.Discover()
-	switch {
-	case len(paths) > 0 || o.affected:
+	discovered, err := discover(loader)
+	if len(paths) > 0 || o.affected {
 		return loader, a.withIncluders(o, &check.Includers{Loader: loader, Also: []string{discovered}}, paths), nil
-	case !exists:
-		return loader, nil, fmt.Errorf("there is no config at %s: name one, as in `retrylint check openclaw.json`", discovered)
+	}
+	if err != nil {
+		return loader, nil, fmt.Errorf("%w: name one, as in `retrylint check openclaw.json`", err)
 	}
 	return loader, []string{discovered}, nil
 }

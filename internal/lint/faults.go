@@ -60,7 +60,8 @@ func (p *pass) validate() {
 			p.reportFault(ruleFor(f.Kind), p.describeInBlock(f, claimed))
 		}
 		if len(faults) == 0 && p.isRead(b) {
-			p.tuned = append(p.tuned, tunedBlock{b, b.Written(), p.target.Clamp(b.Written())})
+			written := b.Written()
+			p.tuned = append(p.tuned, tunedBlock{b, written, p.target.Clamp(written)})
 		}
 	}
 }

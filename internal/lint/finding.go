@@ -57,6 +57,12 @@ func at(span syntax.Span, path []string, text, repair string) Finding {
 	return Finding{Item: item.Item{Text: text, Repair: repair}, Span: span, Path: path}
 }
 
+// with returns f with a fix.
+func (f Finding) with(fix *Fix) Finding {
+	f.Fix = fix
+	return f
+}
+
 // Fix is a repair that can be applied.
 type Fix struct {
 	// Does completes "--fix ...", as in "renames it".

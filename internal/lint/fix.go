@@ -38,14 +38,14 @@ func ApplyFixes(c *config.Config, unsafe bool, check func(*config.Config) []Find
 	r := Repair{After: c}
 	texts := map[string]string{}
 	// A file that gives a setting to another is written after it, so that a crash between the two loses nothing.
-	turns := map[string]int{}
+	order := map[string]int{}
 	noted := map[string]bool{}
 	for range maxPasses(c) {
 		var groups [][]edit.Edit
 		for _, f := range check(r.After) {
 			if len(f.edits()) > 0 && (unsafe || !f.Fix.Unsafe) {
 				groups = append(groups, f.Fix.Edits)
-				putSourceLast(c, f, turns)
+				putSourceLast(c, f, order)
 				if place := strings.Join(f.Path, "\x00"); f.Fix.Unsafe && !noted[place] {
 					noted[place], r.Unsafe = true, append(r.Unsafe, f)
 				}
@@ -76,16 +76,16 @@ func ApplyFixes(c *config.Config, unsafe bool, check func(*config.Config) []Find
 	}
 	var err error
 	r.Changes, err = c.Changes(texts)
-	slices.SortStableFunc(r.Changes, func(a, b edit.Change) int { return turns[c.Identity(a.File)] - turns[c.Identity(b.File)] })
+	slices.SortStableFunc(r.Changes, func(a, b edit.Change) int { return order[c.Identity(a.File)] - order[c.Identity(b.File)] })
 	return r, err
 }
 
-// putSourceLast gives the file of a finding a later turn than any other that its fix edits.
-func putSourceLast(c *config.Config, f Finding, turns map[string]int) {
+// putSourceLast orders the file of a finding after any other that its fix edits.
+func putSourceLast(c *config.Config, f Finding, order map[string]int) {
 	for _, e := range f.Fix.Edits {
 		if f.Span.File != nil && e.Span.File != f.Span.File {
 			source := c.Identity(f.Span.File)
-			turns[source] = max(turns[source], turns[c.Identity(e.Span.File)]+1)
+			order[source] = max(order[source], order[c.Identity(e.Span.File)]+1)
 		}
 	}
 }

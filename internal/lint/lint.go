@@ -14,7 +14,6 @@ import (
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 	"github.com/retrylint/retrylint/retry"
-	"github.com/retrylint/retrylint/schema"
 )
 
 // Rule is a check and its documentation. The texts are Markdown.
@@ -144,8 +143,13 @@ func (p *pass) run(rules []*Rule) Result {
 	findings = slices.CompactFunc(findings, func(a, b Finding) bool { return a.Span == b.Span && a.Rule() == b.Rule() && a.Text == b.Text })
 
 	r := Result{Table: p.table, config: p.Config, all: findings, faults: p.faults}
+	if !p.options.RetryOnly {
+		r.Findings = findings
+		return r
+	}
+	kept := retryRules()
 	for _, f := range findings {
-		if !p.options.RetryOnly || f.aboutRetries || slices.ContainsFunc(retryRules(), func(r *Rule) bool { return r.Name == f.Rule() }) {
+		if f.aboutRetries || slices.ContainsFunc(kept, func(r *Rule) bool { return r.Name == f.Rule() }) {
 			r.Findings = append(r.Findings, f)
 		} else if f.Severity == Error {
 			r.OtherErrors++
@@ -191,11 +195,4 @@ func Blockers(c *config.Config, target release.Target) []Finding {
 		return findings
 	}
 	return nil
-}
-
-// Prepare does the set-up that the first check would. On another core, it is done while the config is read.
-func Prepare() {
-	schema.Config().Validate(nil)
-	release.Newest().Queue()
-	release.Newest().Recovery()
 }

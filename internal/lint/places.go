@@ -9,6 +9,7 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 	"github.com/retrylint/retrylint/internal/wholeschema"
@@ -21,7 +22,7 @@ func isChannelOrAccount(path []string) bool {
 	return (len(path) == channelDepth || len(path) == accountDepth && path[2] == "accounts") && path[0] == "channels"
 }
 
-// holdsBlock reports whether a path leads to Telegram or Discord, or to one of their accounts.
+// holdsBlock reports whether a path leads to a channel that has a retry block, or to one of its accounts.
 func holdsBlock(path []string) bool {
 	return isChannelOrAccount(path) && channel.ID(path[1]).HasBlock()
 }
@@ -62,7 +63,11 @@ func (p *pass) whereItBelongs() string {
 	if p.retired() {
 		return "no channel takes a retry block on " + p.target.Name()
 	}
-	return "only channels.telegram and channels.discord, and their accounts, take a retry block"
+	var sections []string
+	for _, chat := range channel.WithBlock() {
+		sections = append(sections, "channels."+string(chat))
+	}
+	return "only " + human.List(sections) + ", and their accounts, take a retry block"
 }
 
 var timingWords = []string{

@@ -1,14 +1,15 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
@@ -34,32 +35,15 @@ var ruleSyntax = Rule{
 
 // SyntaxFinding words a syntax error, with its likely cause.
 func SyntaxFinding(e *syntax.Error) Finding {
-	if logs.IsLog(e.File.Text) {
-		return Finding{
-			Item: item.Item{
-				Topic:    "syntax",
-				Severity: Error,
-				Text:     "this is a log, not a config",
-				Repair:   "`retrylint explain FILE` finds the incidents in it",
-			},
-			Span: e.Span, Private: true,
-		}
+	f := at(e.Span, nil, fmt.Sprintf("expected %s; found %s", e.Expected, foundCharacter(e.Text())), wholeFileHint(e))
+	f.Topic, f.Severity = "syntax", Error
+	if f.Private = logs.IsLog(e.File.Text); f.Private {
+		f.Text, f.Repair = "this is a log, not a config", "`retrylint explain FILE` finds the incidents in it"
 	}
-	f := Finding{
-		Item: item.Item{
-			Topic:    "syntax",
-			Severity: Error,
-			Text:     fmt.Sprintf("expected %s; found %s", e.Expected, foundCharacter(e.Text())),
-		},
-		Span: e.Span,
-	}
-	f.Repair = wholeFileHint(e)
 	if f.Repair == "" {
 		f.Repair, f.Fix = numberHint(e)
 	}
-	if f.Repair == "" {
-		f.Repair = characterHint(e)
-	}
+	f.Repair = cmp.Or(f.Repair, characterHint(e))
 	return f
 }
 
@@ -79,12 +63,7 @@ func foundCharacter(text string) string {
 }
 
 func hasAnyPrefix(text string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(text, prefix) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 const unrenderedTemplate = "this is an unrendered template: render it and pipe the result to `retrylint check -`"

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/effective"
-	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
@@ -47,8 +46,7 @@ var ruleAccountDropsTuning = Rule{
 			f := at(b.KeySpan, b.Path(),
 				"this block replaces the channel's whole, so for this account "+strings.Join(dropped, "; "),
 				"repeat the channel's keys here: the two blocks are not merged")
-			f.Fix = fix("copies them in", true, edit.Insert(b.Value.Span, entries...)...)
-			p.report(f)
+			p.report(f.with(fix("copies them in", true, edit.Insert(b.Value.Span, entries...)...)))
 		}
 	},
 }
@@ -83,8 +81,7 @@ var ruleUnreadBlock = Rule{
 			if p.table.HasChannel(path[1]) && len(p.table.At(path...)) > 0 {
 				message := fmt.Sprintf("%s is accepted here, but OpenClaw never reads it for %s", m.Key, path[1])
 				f := at(m.KeySpan, path, message, "remove it: "+p.whereItBelongs())
-				f.Fix = blockRemoval(m, true)
-				p.report(f)
+				p.report(f.with(blockRemoval(m, true)))
 			}
 		})
 	},
@@ -101,29 +98,32 @@ var ruleRepliesSkipBlock = Rule{
 	ExampleOn: "2026.7.1",
 	Repair: "Set `streaming: { mode: \"off\" }` beside the block. That saves some replies and loses others: " +
 		"compare `retrylint policy` with and without `--streaming off`.",
-	check: checkRepliesSkipBlock,
+	check: func(p *pass) {
+		for _, chat := range channel.WithBlock() {
+			if chat.StreamsByDefault() {
+				p.checkRepliesSkipBlock(chat)
+			}
+		}
+	},
 }
 
-func checkRepliesSkipBlock(p *pass) {
+func (p *pass) checkRepliesSkipBlock(chat channel.ID) {
 	unreported := map[*syntax.Member]bool{}
 	for _, b := range p.tuned {
-		if b.Channel == channel.Telegram && b.written != b.Channel.DefaultPolicy() {
+		if b.Channel == chat && b.written != b.Channel.DefaultPolicy() {
 			unreported[b.Member] = true
 		}
 	}
 	if len(unreported) == 0 || p.target.IsDocumented() {
 		return
 	}
-	// The target's own version parses.
-	telegram, _ := effective.Resolve(p.Config, effective.Inputs{Release: p.target.Version})
-	for _, account := range telegram.EachAccount() {
+	setup, _ := effective.Resolve(p.Config, effective.Inputs{Release: p.target.Version, Channel: chat}) // the target's own version parses
+	for _, account := range setup.EachAccount() {
 		b, delivery := account.Block(), account.Delivery()
 		if !unreported[b.Member] {
 			continue
 		}
-		f := at(b.KeySpan, b.Path(),
-			"",
-			`streaming: { mode: "off" } sends them through it; `+effective.StreamingOffCost)
+		f := at(b.KeySpan, b.Path(), "", `streaming: { mode: "off" } sends them through it; `+effective.StreamingOffCost)
 		switch {
 		case !p.target.Has(release.FinalRepliesUseBlock):
 			f.Text = "on " + p.target.Name() + " the bot's replies ignore this block"
@@ -160,9 +160,7 @@ var ruleRestatesDefaults = Rule{
 			if channelTuned[b.Channel] || b.written != b.Channel.DefaultPolicy() {
 				continue
 			}
-			f := at(b.KeySpan, b.Path(),
-				"every value in this block is the default",
-				"deleting it changes nothing, and removes an obstacle to upgrading")
+			f := at(b.KeySpan, b.Path(), "every value in this block is the default", "deleting it changes nothing, and removes an obstacle to upgrading")
 			if p.IsSole(b.Member) {
 				f.Fix = removal(b.Member, !p.losesNothing(b.Block))
 			} else {
@@ -195,13 +193,10 @@ var ruleRetiredBlock = Rule{
 			} else if !p.losesNothing(b) {
 				lost = "its settings are lost"
 			}
-			p.report(Finding{
-				Item: item.Item{
-					Text:   fmt.Sprintf("the retry block was retired in %s, and %s refuses it; %s", release.FirstRetired, p.target.Name(), lost),
-					Repair: "remove it; the built-in timings apply instead: " + strings.Join(config.Describe(b.Channel.DefaultPolicy()), ", "),
-				},
-				Span: b.KeySpan, Path: b.Path(), Fix: blockRemoval(b.Member, !p.losesNothing(b)),
-			})
+			f := at(b.KeySpan, b.Path(),
+				fmt.Sprintf("the retry block was retired in %s, and %s refuses it; %s", release.FirstRetired, p.target.Name(), lost),
+				"remove it; the built-in timings apply instead: "+strings.Join(config.Describe(b.Channel.DefaultPolicy()), ", "))
+			p.report(f.with(blockRemoval(b.Member, !p.losesNothing(b))))
 		}
 	},
 }
@@ -228,20 +223,13 @@ var ruleUpgradeRemovesBlock = Rule{
 	Repair: "Nothing yet. Before upgrading, run `retrylint compare --to latest`, " +
 		"then `retrylint check --openclaw latest --fix --unsafe-fixes`.",
 	check: func(p *pass) {
-		if p.retired() {
-			return
-		}
-		first := map[*syntax.File]int{}
-		for i, b := range p.blocks {
-			if j, seen := first[b.KeySpan.File]; !seen || b.KeySpan.Start < p.blocks[j].KeySpan.Start {
-				first[b.KeySpan.File] = i
+		reported := map[*syntax.File]bool{}
+		for _, b := range slices.SortedFunc(slices.Values(p.blocks), func(a, b config.Block) int { return a.KeySpan.Start - b.KeySpan.Start }) {
+			if !p.retired() && !reported[b.KeySpan.File] {
+				p.report(at(b.KeySpan, b.Path(), "OpenClaw "+release.FirstRetired+" and later refuse retry blocks: an upgrade will need them removed",
+					"`retrylint compare --to latest` shows what an upgrade changes"))
 			}
-		}
-		for _, i := range first {
-			b := p.blocks[i]
-			p.report(at(b.KeySpan, b.Path(),
-				"OpenClaw "+release.FirstRetired+" and later refuse retry blocks: an upgrade will need them removed",
-				"`retrylint compare --to latest` shows what an upgrade changes"))
+			reported[b.KeySpan.File] = true
 		}
 	},
 }

@@ -89,8 +89,7 @@ var ruleZeroMaxDelay = Rule{
 				message = "with both delays 0 there is no cap at all: maxDelayMs 0 does not stop a server's hint being waited for"
 			}
 			f := b.at(config.MaxDelayMs, message, "write the longest wait that you accept, or leave the key out")
-			f.Fix = removal(b.Value.Member(config.MaxDelayMs), true)
-			p.report(f)
+			p.report(f.with(removal(b.Value.Member(config.MaxDelayMs), true)))
 		}
 	},
 }
@@ -110,8 +109,7 @@ var ruleNoWait = Rule{
 			if r := p.simulate(b.Channel, b.inForce, "ECONNREFUSED"); r.RequestCount > 1 && r.ElapsedMs == 0 {
 				f := b.at(config.MinDelayMs, "minDelayMs 0 leaves no wait between attempts: doubling it stays 0",
 					"set it above 0, or leave the key out")
-				f.Fix = removal(b.Value.Member(config.MinDelayMs), true)
-				p.report(f)
+				p.report(f.with(removal(b.Value.Member(config.MinDelayMs), true)))
 			}
 		}
 	},
@@ -181,8 +179,7 @@ var ruleHintCutShort = Rule{
 			if r.EarlyRetry {
 				f := b.at(config.MaxDelayMs, fmt.Sprintf("on %s a retry_after above %s is cut short, so the retry comes too early",
 					p.target.Name(), human.Exact(r.ElapsedMs)), "raise maxDelayMs to the default, "+human.Number(usual)+", or above")
-				f.Fix = removal(b.Value.Member(config.MaxDelayMs), true)
-				p.report(f)
+				p.report(f.with(removal(b.Value.Member(config.MaxDelayMs), true)))
 			}
 		}
 	},

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/wholeschema"
-	"github.com/retrylint/retrylint/retry/stainless"
 )
 
 // These rules are about the files of a config, whatever they set.
@@ -56,10 +56,14 @@ var ruleDuplicateKey = Rule{
 	},
 }
 
-var settingPaths = [][]string{
-	{"channels", "telegram", config.BlockKey}, {"channels", "telegram", "accounts", "*", config.BlockKey},
-	{"channels", "discord", config.BlockKey}, {"channels", "discord", "accounts", "*", config.BlockKey},
-	{"env", stainless.CapVariable}, {"env", "vars", stainless.CapVariable},
+// settingPatterns returns the places of the retry blocks and the cap.
+func settingPatterns() [][]string {
+	patterns := slices.Clone(capPaths)
+	for _, chat := range channel.WithBlock() {
+		patterns = append(patterns,
+			[]string{"channels", string(chat), config.BlockKey}, []string{"channels", string(chat), "accounts", "*", config.BlockKey})
+	}
+	return patterns
 }
 
 // bearsOnRetries reports whether the value at path is a retry setting, is in one, or holds one.
@@ -67,7 +71,7 @@ func bearsOnRetries(path []string, value *syntax.Node) (bears bool) {
 	if path[len(path)-1] == "$include" {
 		path, value = path[:len(path)-1], nil
 	}
-	for _, setting := range settingPaths {
+	for _, setting := range settingPatterns() {
 		shared := min(len(path), len(setting))
 		if slices.EqualFunc(path[:shared], setting[:shared], func(key, want string) bool { return want == "*" || key == want }) {
 			bears = bears || value == nil // what it would have included is not known
@@ -89,20 +93,20 @@ var ruleFragment = Rule{
 		isTopLevel := func(m syntax.Member) bool {
 			return slices.Contains([]string{"agents", "channels", "gateway", "meta"}, m.Key)
 		}
-		inner := slices.IndexFunc(members, func(m syntax.Member) bool { return isInnerKey(m.Key) })
-		if inner < 0 || slices.ContainsFunc(members, isTopLevel) {
+		if slices.ContainsFunc(members, isTopLevel) {
 			return
 		}
-		p.report(at(wholeschema.Opening(p.Root), nil,
-			"this looks like a fragment of a config: "+members[inner].Key+" does not belong at the top level",
-			"check the config that includes it"))
+		if i := slices.IndexFunc(members, isInner); i >= 0 {
+			p.report(at(wholeschema.Opening(p.Root), nil,
+				"this looks like a fragment of a config: "+members[i].Key+" does not belong at the top level", "check the config that includes it"))
+		}
 	},
 }
 
-// isInnerKey recognises the keys that the usual fragments start with: a block, a channel, the channels, the agents, a model.
-func isInnerKey(key string) bool {
+// isInner recognises the keys that the usual fragments start with: a block, a channel, the channels, the agents, a model.
+func isInner(m syntax.Member) bool {
 	others := []string{config.BlockKey, "botToken", "token", "accounts", "defaults", "list", "providers", "primary", "fallbacks"}
-	return slices.Contains(config.Keys, key) || slices.Contains(others, key) || keys.Latest().HasChannel(key)
+	return slices.Contains(config.Keys, m.Key) || slices.Contains(others, m.Key) || keys.Latest().HasChannel(m.Key)
 }
 
 var ruleStaleStamp = Rule{

@@ -81,8 +81,13 @@ var ruleFallbackSharesKey = Rule{
 			if first < 0 {
 				continue
 			}
+			primary, err := models.For(p.Config, p.target).Provider(chain.Models[0])
+			isInline := len(primary.Profiles) == 0 && primary.InlineKey
+			if err != nil || primary.NeverCools || len(primary.Profiles) != 1 && !isInline {
+				continue
+			}
 			recovery, target := p.recovery()
-			if recovery == nil || !p.hasOneCoolingKey(chain.Models[0], recovery) {
+			if recovery == nil || isInline && !recovery.MarksInlineKey {
 				continue
 			}
 			f := at(fallbacks[first].At, chain.fallbacksPath,
@@ -97,14 +102,6 @@ var ruleFallbackSharesKey = Rule{
 			p.report(f)
 		}
 	},
-}
-
-func (p *pass) hasOneCoolingKey(m models.Model, recovery *release.Recovery) bool {
-	provider, err := models.For(p.Config, p.target).Provider(m)
-	if err != nil || provider.NeverCools {
-		return false
-	}
-	return len(provider.Profiles) == 1 || len(provider.Profiles) == 0 && provider.InlineKey && recovery.MarksInlineKey
 }
 
 var ruleNeedsPlugin = Rule{
@@ -179,9 +176,7 @@ var ruleIgnoredSetting = Rule{
 func (p *pass) checkSettings(path string) {
 	f, err := p.ReadSettings(path)
 	if notJSON, is := errors.AsType[*config.SettingsError](err); is {
-		p.report(at(notJSON.At, nil,
-			notJSON.Cause+", so OpenClaw ignores this whole file",
-			"save it as a plain JSON object in UTF-8"))
+		p.report(at(notJSON.At, nil, notJSON.Cause+", so OpenClaw ignores this whole file", "save it as a plain JSON object in UTF-8"))
 	}
 	if f == nil {
 		return

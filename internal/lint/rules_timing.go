@@ -44,7 +44,7 @@ func (p *pass) misplaced(f fault, severity Severity) Finding {
 	case isBesideBlock(f.Path) && !p.retired():
 		// One at a time, as the first move may make the block that the next goes into.
 		found.Repair, found.Fix = p.moveIntoBlock(f)
-		if p.givenBlock[f.Parent] && found.Fix != nil {
+		if found.Fix != nil && p.givenBlock[f.Parent] {
 			found.Fix.Edits = nil
 		}
 		p.givenBlock[f.Parent] = p.givenBlock[f.Parent] || found.Fix != nil && !found.Fix.Removes

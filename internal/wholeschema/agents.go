@@ -11,8 +11,6 @@ import (
 	"github.com/retrylint/retrylint/internal/text/suggest"
 )
 
-const mainAgent = "main"
-
 // listedAgents returns the agents that the config lists, and whether the release reads them so and all their ids are known.
 func (k *checker) listedAgents() (agents []config.Agent, known bool) {
 	agents = slices.DeleteFunc(k.config.Agents(), func(a config.Agent) bool { return a.Entry == nil })
@@ -85,12 +83,9 @@ func (k *checker) agentFolders(agents []config.Agent) {
 // references checks the keys that name an agent.
 func (k *checker) references(agents []config.Agent) {
 	implicitMain := k.table.Has(keys.ImplicitMain)
-	ids := []string{mainAgent}
-	if len(agents) > 0 {
-		ids = ids[:0]
-	}
-	listed := map[string]bool{mainAgent: len(agents) == 0}
-	for _, a := range agents {
+	var ids []string
+	listed := map[string]bool{}
+	for _, a := range k.config.Agents() { // with none listed, that is main
 		ids, listed[a.ID] = append(ids, a.ID), true
 	}
 	check := func(pattern string, isRefused func(id string) bool) {
@@ -111,7 +106,7 @@ func (k *checker) references(agents []config.Agent) {
 		})
 	}
 	check("bindings.*.agentId", func(id string) bool {
-		return k.table.Has(keys.Binding) && (implicitMain && id != mainAgent || !implicitMain && len(agents) > 0)
+		return k.table.Has(keys.Binding) && (implicitMain && id != config.MainAgent || !implicitMain && len(agents) > 0)
 	})
 	for _, pattern := range []string{"agents.defaults.heartbeat|systemAgent.agentId", "talk.agentId"} {
 		check(pattern, func(string) bool { return k.table.Has(keys.AgentTargets) })
@@ -127,4 +122,4 @@ func (k *checker) references(agents []config.Agent) {
 const mostSuggested = 20
 
 // NormalAgentID returns the id by which OpenClaw knows an agent.
-func NormalAgentID(id string) string { return cmp.Or(config.PlainID(id), mainAgent) }
+func NormalAgentID(id string) string { return cmp.Or(config.PlainID(id), config.MainAgent) }

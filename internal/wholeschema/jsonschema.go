@@ -8,6 +8,8 @@ import (
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/keys"
+	"github.com/retrylint/retrylint/internal/openclaw/keys/keyschema"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 	"github.com/retrylint/retrylint/schema"
@@ -15,21 +17,16 @@ import (
 
 // CheckBlock holds a retry block to the block's JSON Schema. The rest of the config, tokens included, is never decoded.
 func CheckBlock(b config.Block) []Finding {
-	path := b.Path()
-	value := b.Value.Decode()
-	for _, key := range slices.Backward(path) {
-		value = map[string]schema.Value{key: value}
-	}
-	violations := schema.Config().Validate(value)
+	violations := schema.Block().Validate(b.Value.Decode())
 	for i := range violations {
 		violations[i].Choices = config.Keys // in their usual order
 	}
-	return place(violations, b.Member, len(path))
+	return place(violations, b.Member, b.Path())
 }
 
 // Validate holds a whole tree to a JSON Schema.
 func Validate(s *schema.Schema, root *syntax.Node) []Finding {
-	return place(s.Validate(root.Decode()), &syntax.Member{Value: root}, 0)
+	return place(s.Validate(root.Decode()), &syntax.Member{Value: root}, nil)
 }
 
 var kindOfProblem = map[schema.Problem]Kind{
@@ -37,13 +34,13 @@ var kindOfProblem = map[schema.Problem]Kind{
 	schema.Empty: Empty,
 }
 
-// place turns violations into findings. The first depth keys of each one's path lead to top.
-func place(violations []schema.Violation, top *syntax.Member, depth int) []Finding {
+// place turns violations into findings. Their paths start from top, which path leads to.
+func place(violations []schema.Violation, top *syntax.Member, path []string) []Finding {
 	var findings []Finding
 	index := syntax.Index{}
 	for _, v := range violations {
-		f := Finding{Kind: kindOfProblem[v.Problem], Path: v.Path, Member: top, Value: top.Value}
-		for _, key := range v.Path[depth:] {
+		f := Finding{Kind: kindOfProblem[v.Problem], Path: slices.Concat(path, v.Path), Member: top, Value: top.Value}
+		for _, key := range v.Path {
 			f.Parent, f.Value, f.Member = f.Value, nil, index.Member(f.Value, key)
 			if f.Member != nil {
 				f.Value = f.Member.Value
@@ -105,4 +102,25 @@ func Opening(n *syntax.Node) syntax.Span {
 		span.End = span.Start + 1
 	}
 	return span
+}
+
+// ReadSchema makes a table from a file that holds the output of `openclaw config schema`.
+func ReadSchema(path string) (*keys.Table, error) {
+	file, err := config.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	file, fault, err := config.Parse(file)
+	if err != nil {
+		return nil, err
+	}
+	const wanted = "%s is not what `openclaw config schema` prints: %w"
+	if fault != nil {
+		return nil, fmt.Errorf(wanted, path, fmt.Errorf("line %d is not JSON", file.Position(fault.Span.Start).Line))
+	}
+	table, err := keyschema.Table(file.Root)
+	if err != nil {
+		return nil, fmt.Errorf(wanted, path, err)
+	}
+	return table, nil
 }

@@ -51,14 +51,15 @@ func (r Refinement) Field(name string) string {
 
 var refinementKinds = map[string]Kind{
 	"retired": UnknownKey, "missing": MissingKey, "conflict": Conflict, "form": BadForm, "tailscale": Tailscale,
-	"start": StartBlocked, "secret": UnsetVariable,
+	"start": StartBlocked, "secret": UnsetVariable, "dms": OpenDMs,
 }
 
 // refinements applies those that the release has.
 func (k *checker) refinements() {
+	root, path := &syntax.Member{KeySpan: Opening(k.config.Root), Value: k.config.Root}, make([]string, 0, 8)
 	for r := range Refinements() {
 		for pattern := range strings.SplitSeq(r.Field("at"), " ") {
-			Visit(k.config.Root, strings.TrimPrefix(pattern, "."), func(path []string, place *syntax.Member) {
+			visit(root, path, strings.TrimPrefix(pattern, "."), func(path []string, place *syntax.Member) {
 				if place.Value.Kind() == syntax.Object {
 					k.refine(r, path, place)
 				}
@@ -79,13 +80,16 @@ func (k *checker) refine(r Refinement, path []string, place *syntax.Member) {
 		}
 		// A value that comes from an unset variable is at fault only if its text, as it is written, has the wrong form.
 		kind, path := refinementKinds[r.Field("kind")], slices.Concat(path, below)
-		if !isKnown && !strings.Contains(first, "!~") || !k.table.Has(keys.Rule(r.Field("rule"))) || len(k.table.At(path...)) == 0 {
+		applies := kind == OpenDMs || k.table.Has(keys.Rule(r.Field("rule")))
+		if !isKnown && !strings.Contains(first, "!~") || !applies || len(k.table.At(path...)) == 0 {
 			return
 		}
 		f := k.breach(kind, m, path, Name(path)+" "+r.Field("says"), r.Field("repair"))
 		switch {
 		case kind == UnknownKey:
 			f.Parent = place.Value
+		case kind == OpenDMs:
+			f.Doubt = Tolerated
 		case kind == StartBlocked:
 			f.Doubt, f.problem = Environment, f.problem+", so the gateway does not start"
 		case kind == UnsetVariable:

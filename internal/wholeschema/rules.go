@@ -2,8 +2,11 @@ package wholeschema
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -30,10 +33,6 @@ func (k *checker) beyondTable() {
 	k.pluginNames()
 	if !unsound["models"] {
 		k.providers()
-	}
-	if !unsound["channels"] {
-		k.directMessages("telegram")
-		k.directMessages("discord")
 	}
 	// A user's own schema says nothing of these rules, so they are a neighbour's.
 	for i := start; k.table.Own && i < len(k.findings); i++ {
@@ -90,27 +89,57 @@ func (k *checker) providers() {
 	}
 }
 
-// directMessages checks that a channel's dmPolicy lets somebody in. Accounts bring
-// lists of their own, so a channel that has any is left alone.
-func (k *checker) directMessages(id string) {
-	channel := k.config.Root.Get("channels", id)
-	if channel.Get("accounts") != nil || channel.Get("dm", "allowFrom") != nil {
+// hasForeignPlugin reports whether the config loads or names a plugin that the release does not ship.
+// Such a plugin can add a channel, or replace the schema of a built-in one.
+func (k *checker) hasForeignPlugin() bool {
+	for id := range k.config.Plugins() {
+		if !k.table.HasChannel(id) && !k.table.BundlesPlugin(id) {
+			return true
+		}
+	}
+	return len(k.config.Root.Get("plugins", "load", "paths").Items()) > 0
+}
+
+// channels weighs the findings under channels, and adds those about their ids.
+func (k *checker) channels() {
+	written := k.config.Root.Get("channels")
+	members := written.Members()
+	if len(members) == 0 {
 		return
 	}
-	allowed := channel.Get("allowFrom").Items()
-	mayBeEveryone := func(n *syntax.Node) bool {
-		text, known := k.text(n)
-		return !known || config.FoldID(text) == "*"
+	foreign := k.hasForeignPlugin()
+	for i := range k.findings {
+		f := &k.findings[i]
+		inChannel := len(f.Path) > 1 && f.Path[0] == "channels" && keys.IsChannelID(f.Path[1])
+		number, _ := f.Value.AsNumber()
+		switch {
+		case !inChannel || !f.Refused():
+		case f.Kind == OutOfRange && !js.IsFinite(number):
+			f.Doubt = NotFinite
+		case foreign && !channel.ID(f.Path[1]).HasBlock(): // nobody replaces these, and many who use them have some other plugin
+			f.Doubt = ForeignPlugin
+		}
 	}
-	var problem, repair string
-	switch policy, _ := k.text(channel.Get("dmPolicy")); {
-	case policy == "open" && !slices.ContainsFunc(allowed, mayBeEveryone):
-		problem, repair = `is open, but allowFrom lacks "*"`, `add "*" to allowFrom if everyone may write to the bot`
-	case policy == "allowlist" && len(allowed) == 0:
-		problem, repair = "asks for a list, but allowFrom names nobody", "list the senders in allowFrom"
-	default:
+
+	section, _ := k.table.Root.Named("channels")
+	if _, open := section.Others(); !open {
 		return
 	}
-	path := []string{"channels", id, "dmPolicy"}
-	k.breach(OpenDMs, channel.Member("dmPolicy"), path, safetext.Path(path)+" "+problem, repair).Doubt = Tolerated
+	builtIn, plugins := k.table.Channels(), k.config.Plugins()
+	for i, m := range members {
+		if !keys.IsChannelID(m.Key) || slices.Contains(builtIn, m.Key) || plugins.Has(m.Key) {
+			continue
+		}
+		k.path = []string{"channels", m.Key}
+		f := k.report(UnknownChannel, &members[i], m.Value, section)
+		f.Span, f.Parent = m.KeySpan, written
+		const distinctive = 5 // a shorter name that is one letter from a built-in one may be a plugin's
+		meant, _ := suggest.Closest(m.Key, builtIn)
+		switch misspelt := len(meant) >= distinctive || meant != "" && suggest.Fold(m.Key) == meant; {
+		case foreign || !misspelt || m.Key != strings.TrimSpace(m.Key): // OpenClaw trims an id
+			f.Doubt = ForeignPlugin
+		case strings.EqualFold(m.Key, meant) && !k.table.Has(keys.KnownChannels):
+			f.Doubt = Tolerated
+		}
+	}
 }

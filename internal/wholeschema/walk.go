@@ -26,15 +26,13 @@ func (k *checker) leave()            { k.path = k.path[:len(k.path)-1] }
 
 // value checks n, which m holds, against want.
 func (k *checker) value(m *syntax.Member, n *syntax.Node, want keys.Shape) {
-	if want.Kind() == keys.Either {
-		k.either(m, n, want)
-		return
-	}
-	if !takesKind(want, n.Kind()) {
+	if want.Kind() != keys.Either && !takesKind(want, n.Kind()) {
 		k.report(WrongType, m, n, want)
 		return
 	}
 	switch want.Kind() {
+	case keys.Either:
+		k.either(m, n, want)
 	case keys.Object:
 		k.object(m, n, want)
 	case keys.Array:
@@ -67,24 +65,12 @@ func (k *checker) value(m *syntax.Member, n *syntax.Node, want keys.Shape) {
 
 // takesKind reports whether any value of that JSON type fits a shape that is no union.
 func takesKind(s keys.Shape, kind syntax.Kind) bool {
-	switch s.Kind() {
-	case keys.Null:
-		return kind == syntax.Null
-	case keys.Boolean:
-		return kind == syntax.Bool
-	case keys.Integer, keys.Number:
-		return kind == syntax.Number
-	case keys.String:
-		return kind == syntax.String
-	case keys.Array:
-		return kind == syntax.Array
-	case keys.Object:
-		return kind == syntax.Object
-	case keys.Enum:
-		return slices.ContainsFunc(s.Choices(), func(choice keys.Value) bool { return kindOf(choice) == kind })
-	default:
-		return true
+	taken := [...]keys.Kind{
+		syntax.Null: keys.Null, syntax.Bool: keys.Boolean, syntax.Number: keys.Number, syntax.String: keys.String,
+		syntax.Array: keys.Array, syntax.Object: keys.Object,
 	}
+	return s.Kind() == taken[kind] || s.Kind() == keys.Any || s.Kind() == keys.Integer && kind == syntax.Number ||
+		slices.ContainsFunc(s.Choices(), func(choice keys.Value) bool { return kindOf(choice) == kind })
 }
 
 func kindOf(scalar keys.Value) syntax.Kind {
@@ -173,16 +159,14 @@ func (k *checker) either(m *syntax.Member, n *syntax.Node, want keys.Shape) {
 // tag returns the finding about a key such as source or type, whose choice picks the branch, or nil.
 func (k *checker) tag(findings []Finding) *Finding {
 	for i, f := range findings {
-		if len(f.Path) == len(k.path)+1 && f.Kind == BadChoice && f.Want.Kind() == keys.Enum && isTag(f.Member) {
+		if len(f.Path) == len(k.path)+1 && f.Kind == BadChoice && f.Want.Kind() == keys.Enum && slices.Contains(tagKeys, f.Key()) {
 			return &findings[i]
 		}
 	}
 	return nil
 }
 
-func isTag(m *syntax.Member) bool {
-	return m != nil && slices.Contains([]string{"source", "type", "kind", "mode"}, m.Key)
-}
+var tagKeys = []string{"source", "type", "kind", "mode"}
 
 // joinTags lets two branches that both fail on one tag offer the choices of both.
 func (k *checker) joinTags(a, b []Finding) {

@@ -144,7 +144,7 @@ func TestEachRefinementTellsItsExamplesApart(t *testing.T) {
 	for r := range wholeschema.Refinements() {
 		rule := keys.Rule(r.Field("rule"))
 		i := slices.IndexFunc(keys.Recorded(), func(table *keys.Table) bool { return table.Has(rule) })
-		if i < 0 {
+		if i < 0 && rule != "" {
 			t.Errorf("no release has %s", rule)
 		}
 		if i < 0 || r.Field("keeps") == "" {

@@ -18,7 +18,9 @@ import (
 
 const startsFile = "testdata/recorded/starts.jsonl"
 
-func isAboutStart(r wholeschema.Refinement) bool { return r.Field("keeps") == "" }
+func isAboutStart(r wholeschema.Refinement) bool {
+	return r.Field("rule") != "" && r.Field("keeps") == ""
+}
 
 // refinementTrials returns, for each rule of refinements.txt, its examples at each of its places that the table has.
 func refinementTrials(d keytable.Draft) map[keys.Rule][]trial {
@@ -26,7 +28,7 @@ func refinementTrials(d keytable.Draft) map[keys.Rule][]trial {
 	table, trials := d.Table(), map[keys.Rule][]trial{}
 	walk(d.Root, nil, func(s site) {
 		for r := range wholeschema.Refinements() {
-			if s.Kind != keys.Object || isAboutStart(r) || !slices.ContainsFunc(strings.Fields(r.Field("at")), s.isAt) {
+			if s.Kind != keys.Object || r.Field("keeps") == "" || !slices.ContainsFunc(strings.Fields(r.Field("at")), s.isAt) {
 				continue
 			}
 			examples := func(field string) (questions []question) {

@@ -3,6 +3,7 @@ package install
 
 import (
 	"cmp"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -96,8 +97,8 @@ func (m Machine) versionsOf(programs []string, wrappersLeft int) (versions []str
 
 // packageVersion returns the version of the npm package in dir, if that is OpenClaw.
 func packageVersion(dir string) string {
-	const mostBytes = 4 << 20
-	manifest := readSmall(filepath.Join(dir, "package.json"), mostBytes)
+	const head = 4 << 10 // OpenClaw's has 140 KB, and starts with these two
+	manifest := readStart(filepath.Join(dir, "package.json"), head)
 	if gjson.Get(manifest, "name").Str != "openclaw" {
 		return ""
 	}
@@ -109,11 +110,16 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// readSmall returns a file's text, or "" if it is large, unreadable or no regular file.
-func readSmall(path string, mostBytes int64) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > mostBytes {
+// readStart returns the start of a file's text, or "" if it is unreadable or no regular file.
+func readStart(path string, mostBytes int64) string {
+	if !isFile(path) { // to open a pipe would block
 		return ""
 	}
-	text, _ := os.ReadFile(path)
+	f, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	text, _ := io.ReadAll(io.LimitReader(f, mostBytes))
 	return string(text)
 }

@@ -27,7 +27,7 @@ func (m Machine) unitCommand(unit string) (command []string) {
 	dropIns, _ := filepath.Glob(unit + ".d/*.conf")
 	specifiers := strings.NewReplacer("%%", "%", "%h", m.home())
 	for _, path := range append([]string{unit}, dropIns...) {
-		for line := range strings.Lines(strings.ReplaceAll(readSmall(path, mostLauncherBytes), "\\\n", " ")) {
+		for line := range strings.Lines(strings.ReplaceAll(readStart(path, mostLauncherBytes), "\\\n", " ")) {
 			if key, value, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "ExecStart" {
 				command = words(specifiers.Replace(strings.TrimLeft(value, " \t@-:+!")))
 			}
@@ -38,7 +38,7 @@ func (m Machine) unitCommand(unit string) (command []string) {
 
 // plistCommand returns a launchd agent's ProgramArguments.
 func plistCommand(path string) (command []string) {
-	_, arguments, _ := strings.Cut(readSmall(path, mostLauncherBytes), "<key>ProgramArguments</key>")
+	_, arguments, _ := strings.Cut(readStart(path, mostLauncherBytes), "<key>ProgramArguments</key>")
 	arguments, _, _ = strings.Cut(arguments, "</array>")
 	for _, element := range strings.Split(arguments, "<string>")[1:] {
 		argument, _, _ := strings.Cut(element, "</string>")
@@ -49,7 +49,7 @@ func plistCommand(path string) (command []string) {
 
 // wrappedPrograms returns the paths that a shell script or a .cmd file names.
 func (m Machine) wrappedPrograms(path string) (programs []string) {
-	text, dir := readSmall(path, mostLauncherBytes), filepath.Dir(path)
+	text, dir := readStart(path, mostLauncherBytes), filepath.Dir(path)
 	switch {
 	case filepath.Ext(path) == ".cmd":
 		text = strings.NewReplacer("%dp0%", dir, "%~dp0", dir+"/", `\`, "/").Replace(text)

@@ -2,6 +2,7 @@ package keys
 
 import (
 	"net/url"
+	"sort"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -18,15 +19,16 @@ import (
 //
 // A shape inside another is a bare kind, or the number of its line. The recorder writes the file, so all of it parses.
 type shapeFile struct {
-	lines   []string
-	decoded []atomic.Pointer[Node]
+	text    string
+	decoded []atomic.Pointer[Node] // by the number of the line
 	bare    map[string]*Node
 }
 
 // Read opens the texts of releases.txt and shapes.txt.
 func Read(releases, shapes string) []*Table {
-	file := &shapeFile{lines: strings.Split(shapes, "\n"), bare: map[string]*Node{}}
-	file.decoded = make([]atomic.Pointer[Node], len(file.lines))
+	file := &shapeFile{text: shapes, bare: map[string]*Node{}}
+	last, _ := file.lineAt(max(0, len(shapes)-1))
+	file.decoded = make([]atomic.Pointer[Node], last+1)
 	for _, kind := range []Kind{Any, Null, Boolean, Integer, Number, String, Enum, Array, Object} {
 		file.bare[string(kind)] = NewNode(kind)
 	}
@@ -55,11 +57,20 @@ func (f *shapeFile) shape(reference string) Shape {
 	return Shape{file: f, number: number}
 }
 
+// lineAt returns the number of the line that holds an offset, and all the text after that number.
+func (f *shapeFile) lineAt(offset int) (number int, rest string) {
+	digits, rest, _ := strings.Cut(f.text[strings.LastIndexByte(f.text[:offset], '\n')+1:], " ")
+	number, _ = strconv.Atoi(digits)
+	return number, rest
+}
+
 func (f *shapeFile) node(number int) *Node {
 	if n := f.decoded[number].Load(); n != nil {
 		return n
 	}
-	_, line, _ := strings.Cut(f.lines[number], " ")
+	// A check needs a fiftieth of the lines, and finding each costs less than indexing them all.
+	_, line := f.lineAt(sort.Search(len(f.text), func(offset int) bool { found, _ := f.lineAt(offset); return found >= number }))
+	line, _, _ = strings.Cut(line, "\n")
 	kind, words, _ := strings.Cut(line, " ")
 	n := NewNode(Kind(kind))
 	if n.Kind == Object {

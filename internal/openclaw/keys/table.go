@@ -68,27 +68,19 @@ func For(target release.Target) *Table {
 	if target.IsDocumented() {
 		return inexact(Latest())
 	}
-	line := sameSide(target)
-	nearest := line[0]
-	for _, t := range line {
-		v, _ := release.ParseVersion(t.Release)
-		if target.Is(v) {
-			return t
-		}
-		if v.Compare(target.Number().Stable()) <= 0 {
-			nearest = t
-		}
-	}
-	return inexact(nearest)
-}
-
-// sameSide returns the tables that a target with none of its own may resemble, oldest first: those on its
-// side of the release that retired the retry block and a thousand other keys.
-func sameSide(target release.Target) []*Table {
+	// A neighbour is on the same side of the release that retired the retry block and a thousand other keys.
+	side := Recorded()[:firstRetired()]
 	if target.Has(release.RefusesBlock) {
-		return Recorded()[firstRetired():]
+		side = Recorded()[firstRetired():]
 	}
-	return Recorded()[:firstRetired()]
+	for _, t := range slices.Backward(side) {
+		if v, _ := release.ParseVersion(t.Release); target.Is(v) {
+			return t
+		} else if v.Compare(target.Number().Stable()) <= 0 {
+			return inexact(t)
+		}
+	}
+	return inexact(side[0])
 }
 
 // WithRetryBlock returns the newest table that has the retry block.

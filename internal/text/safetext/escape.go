@@ -48,7 +48,10 @@ func Line(text string) string {
 
 // Key returns an object's key, unless it could be a token, a phone number or the id of a chat, and less the name in an e-mail address.
 func Key(key string) string {
-	const longest = 64
+	const longest, longestWord = 64, 39
+	if len(key) <= longestWord && consistsOf(key, func(r rune) bool { return 'a' <= r|0x20 && r|0x20 <= 'z' }) {
+		return key // nearly all are one word, which none of the slower tests would hide
+	}
 	if len(key) > longest || looksSecret(key) || identifiesPerson(key) {
 		return Hidden
 	}
@@ -100,4 +103,21 @@ func Scrub(message string) string {
 		}
 	}
 	return Escape(strings.Join(words, " "))
+}
+
+// Command returns a retrylint command line with these arguments, safe to print and to paste into a POSIX shell.
+func Command(arguments ...string) string {
+	line := "retrylint"
+	for _, word := range arguments {
+		line += " " + ShellWord(word)
+	}
+	return Escape(line)
+}
+
+// ShellWord quotes a word for a POSIX shell, if it needs that.
+func ShellWord(word string) string {
+	if word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.,:=@/+") == "" {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

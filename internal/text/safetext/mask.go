@@ -15,9 +15,20 @@ import (
 // key, so it hides every value except those known to be harmless. It works on
 // any text, because the line of a syntax error must be masked too.
 type Mask struct {
-	scanner
+	// IsPublic, if set, says whether the value that holds an offset may be shown. Small numbers are then left to it too.
+	IsPublic func(offset int) bool
 	// CommentAt, if set, returns what to show for the comment that holds an offset, or "" if none does.
 	CommentAt func(offset int) string
+
+	text           string
+	isExpectations bool
+
+	hidden      []byteRange // in order, as far as pos
+	pos         int
+	key         string // of the value that comes next
+	keyIsSecret bool
+	expectKey   bool
+	secretDue   bool // a key such as password has not had its value yet
 }
 
 type byteRange struct{ start, end int }
@@ -32,11 +43,11 @@ var settingKeys = []string{
 var expectationKeys = []string{"name", "config", "openclaw", "channel", "account", "operation", "agent", "entry", "answeredBy"}
 
 // NewMask reads the text of a config.
-func NewMask(text string) *Mask { return &Mask{scanner: scanner{text: text, expectKey: true}} }
+func NewMask(text string) *Mask { return &Mask{text: text, expectKey: true} }
 
 // NewExpectationMask reads a file of expectations, in which more can be shown.
 func NewExpectationMask(text string) *Mask {
-	return &Mask{scanner: scanner{text: text, expectKey: true, isExpectations: true}}
+	return &Mask{text: text, expectKey: true, isExpectations: true}
 }
 
 // scanTo reads no further than is asked about.
@@ -51,12 +62,11 @@ func (m *Mask) Show(start, end int) string {
 	m.scanTo(end)
 	var out strings.Builder
 	plain := func(text string) {
-		for i, part := range strings.Split(text, "\t") {
-			if i > 0 {
-				out.WriteByte('\t')
-			}
-			out.WriteString(Escape(part))
+		parts := strings.Split(text, "\t")
+		for i, part := range parts {
+			parts[i] = Escape(part)
 		}
+		out.WriteString(strings.Join(parts, "\t"))
 	}
 	first := sort.Search(len(m.hidden), func(i int) bool { return m.hidden[i].end > start })
 	for _, part := range m.hidden[first:] {
@@ -97,131 +107,119 @@ func (m *Mask) Widen(start, end int) (int, int) {
 	return around(start).start, around(end).end
 }
 
-type scanner struct {
-	text      string
-	hidden    []byteRange // in order
-	pos       int
-	key       string // of the value that comes next
-	expectKey bool
-	secretDue bool // a key such as password has not had its value yet
-
-	isExpectations bool
-	// IsPublic, if set, says whether the value that holds an offset may be shown. Small numbers are then left to it too.
-	IsPublic func(offset int) bool
-}
-
-func (s *scanner) hide(start, end int) {
+func (m *Mask) hide(start, end int) {
 	if start < end {
-		s.hidden = append(s.hidden, byteRange{start, end})
+		m.hidden = append(m.hidden, byteRange{start, end})
 	}
 }
 
 const punctuation = "{}[],:="
 
-func (s *scanner) next() {
-	rest := s.text[s.pos:]
+func (m *Mask) next() {
+	rest := m.text[m.pos:]
 	r, size := utf8.DecodeRuneInString(rest)
 	switch {
 	case strings.HasPrefix(rest, "//"), r == '#':
-		s.comment(size, strings.IndexAny(rest, "\r\n"), 0)
+		m.comment(size, strings.IndexAny(rest, "\r\n"), 0)
 	case strings.HasPrefix(rest, "/*"):
-		s.comment(size, strings.Index(rest, "*/"), len("*/"))
+		m.comment(size, strings.Index(rest, "*/"), len("*/"))
 	case r == '"', r == '\'', r == '`':
-		s.quoted(r, size)
+		m.quoted(r, size)
 	case r == '“', r == '„', r == '”':
-		s.quoted('”', size)
+		m.quoted('”', size)
 	case r == '‘':
-		s.quoted('’', size)
+		m.quoted('’', size)
 	case strings.ContainsRune(punctuation, r):
-		s.pos += size
-		s.expectKey = r == '{' || r == ','
-		if s.expectKey || r == '}' {
-			s.key, s.secretDue = "", false
+		m.pos += size
+		m.expectKey = r == '{' || r == ','
+		if m.expectKey || r == '}' {
+			m.key, m.keyIsSecret, m.secretDue = "", false, false
 		}
 	case unicode.IsSpace(r), r == '\ufeff', r == '\u200b':
-		s.pos += size
-		s.expectKey = s.expectKey || r == '\n' && !s.secretDue
-	case !s.expectKey && PlaceholderAt(rest) != "":
-		s.pos += len(PlaceholderAt(rest))
+		m.pos += size
+		m.expectKey = m.expectKey || r == '\n' && !m.secretDue
+	case !m.expectKey && PlaceholderAt(rest) != "":
+		m.pos += len(PlaceholderAt(rest))
 	default:
-		s.bare()
+		m.bare()
 	}
 }
 
-func (s *scanner) comment(openerSize, length, closerSize int) {
-	start, end := s.pos, len(s.text)
+func (m *Mask) comment(openerSize, length, closerSize int) {
+	start, end := m.pos, len(m.text)
 	if length >= 0 {
-		end = s.pos + length
+		end = m.pos + length
 	}
-	if s.text[start] == '/' {
+	if m.text[start] == '/' {
 		openerSize++
 	}
 	start = min(end, start+openerSize)
-	s.pos = min(len(s.text), end+closerSize)
-	text := s.text[start:end]
+	m.pos = min(len(m.text), end+closerSize)
+	text := m.text[start:end]
 	if words := strings.TrimSpace(text); words != RemovalNote {
 		start += strings.Index(text, words)
-		s.hide(start, start+len(words))
+		m.hide(start, start+len(words))
 	}
 }
 
-func (s *scanner) quoted(closer rune, openerSize int) {
-	start := s.pos + openerSize
-	end, escaped := len(s.text), false
-	s.pos = end
-	for i, r := range s.text[start:] {
+func (m *Mask) quoted(closer rune, openerSize int) {
+	start := m.pos + openerSize
+	end, escaped := len(m.text), false
+	m.pos = end
+	for i, r := range m.text[start:] {
 		if !escaped && (r == closer || r == '\n' && closer != '`') {
-			end, s.pos = start+i, start+i+utf8.RuneLen(r)
+			end, m.pos = start+i, start+i+utf8.RuneLen(r)
 			break
 		}
 		escaped = !escaped && r == '\\' || escaped && r == '\r'
 	}
-	s.word(start, end, false)
+	m.word(start, end, false)
 }
 
 // bare reads an unquoted word. Only a key ends at a colon: a bot token has one inside.
-func (s *scanner) bare() {
-	start := s.pos
-	isKey := s.expectKey && !js.IsDigits(s.text[start:start+1])
-	s.pos = len(s.text)
-	for i, r := range s.text[start:] {
-		rest := s.text[start+i:]
+func (m *Mask) bare() {
+	start := m.pos
+	isKey := m.expectKey && !js.IsDigits(m.text[start:start+1])
+	m.pos = len(m.text)
+	for i, r := range m.text[start:] {
+		rest := m.text[start+i:]
 		touchesComment := (strings.HasPrefix(rest, "/*") || strings.HasPrefix(rest, "//")) &&
-			isHarmless(s.text[start:start+min(i, longestNumber+1)])
+			isHarmless(m.text[start:start+min(i, longestNumber+1)])
 		if i > 0 && (unicode.IsSpace(r) || strings.ContainsRune("{}[],\"'`", r) || isKey && (r == ':' || r == '=') || touchesComment) {
-			s.pos = start + i
+			m.pos = start + i
 			break
 		}
 	}
-	s.word(start, s.pos, true)
+	m.word(start, m.pos, true)
 }
 
-func (s *scanner) word(start, end int, bare bool) {
-	text := s.text[start:end]
-	after := strings.TrimLeft(s.text[s.pos:], " \t")
-	expectedKey := s.expectKey
-	s.expectKey = false
-	if (expectedKey || !bare && !namesSecret(s.key)) && (strings.HasPrefix(after, ":") || strings.HasPrefix(after, "=")) &&
+func (m *Mask) word(start, end int, bare bool) {
+	text := m.text[start:end]
+	after := strings.TrimLeft(m.text[m.pos:], " \t")
+	expectedKey := m.expectKey
+	m.expectKey = false
+	if (expectedKey || !bare && !m.keyIsSecret) && (strings.HasPrefix(after, ":") || strings.HasPrefix(after, "=")) &&
 		Key(text) != Hidden {
-		s.key, s.secretDue = text, namesSecret(text)
+		m.key, m.keyIsSecret = text, namesSecret(text)
+		m.secretDue = m.keyIsSecret
 		from, to := mailbox(text)
-		s.hide(start+from, start+to)
+		m.hide(start+from, start+to)
 		return
 	}
-	s.secretDue = false
+	m.secretDue = false
 	const longestPlainNumber = 6
-	isName := s.key == "$include" || s.isExpectations && slices.Contains(expectationKeys, s.key)
+	isName := m.key == "$include" || m.isExpectations && slices.Contains(expectationKeys, m.key)
 	switch {
-	case slices.Contains(settingKeys, s.key) && isHarmless(text):
+	case slices.Contains(settingKeys, m.key) && isHarmless(text):
 	case isName && !bare && !strings.Contains(Quoted(text), Hidden):
-	case s.isExpectations && s.key == "script" && !bare && IsScript(text):
+	case m.isExpectations && m.key == "script" && !bare && IsScript(text):
 	case bare && (text == "true" || text == "false" || text == "null"):
-	case bare && len(text) == 1 && (s.IsPublic == nil || !js.IsDigits(text)):
-	case isDuration(text) && !namesSecret(s.key):
-	case bare && js.IsDecimal(text) && len(text) <= longestPlainNumber && !namesSecret(s.key) && s.IsPublic == nil:
+	case bare && len(text) == 1 && (m.IsPublic == nil || !js.IsDigits(text)):
+	case isDuration(text) && !m.keyIsSecret:
+	case bare && js.IsDecimal(text) && len(text) <= longestPlainNumber && !m.keyIsSecret && m.IsPublic == nil:
 	default:
 		from, to := brokenEscape(text)
-		s.hide(start, start+from)
-		s.hide(start+to, end)
+		m.hide(start, start+from)
+		m.hide(start+to, end)
 	}
 }

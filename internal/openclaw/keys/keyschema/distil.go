@@ -41,18 +41,14 @@ type distiller struct {
 	err               error
 }
 
-// isKnown reports whether a keyword is kept, or can be dropped without refusing more.
-func isKnown(keyword string) bool {
-	switch keyword {
-	case "type", "properties", "additionalProperties", "required", "items", "const", "enum", "anyOf", "oneOf",
-		"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "minItems", "maxItems", "minLength":
-		return true
-	case "$schema", "$id", "$comment", "$defs", "definitions", "title", "description", "default", "examples", "deprecated",
-		"pattern", "format", "maxLength", "multipleOf", "propertyNames", "minProperties", "maxProperties",
-		"allOf", "not", "if", "then", "else", "additionalItems", "uniqueItems":
-		return true
-	}
-	return false
+// known lists the keywords that are kept, and then those that can be dropped without refusing more.
+var known = []string{
+	"type", "properties", "additionalProperties", "required", "items", "const", "enum", "anyOf", "oneOf",
+	"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "minItems", "maxItems", "minLength",
+
+	"$schema", "$id", "$comment", "$defs", "definitions", "title", "description", "default", "examples", "deprecated",
+	"pattern", "format", "maxLength", "multipleOf", "propertyNames", "minProperties", "maxProperties",
+	"allOf", "not", "if", "then", "else", "additionalItems", "uniqueItems",
 }
 
 func (d *distiller) fail(at *syntax.Node, problem string) {
@@ -80,7 +76,7 @@ func (d *distiller) node(schema *syntax.Node) *keys.Node {
 		d.fail(schema, "a schema must be an object, not "+kind.String())
 	}
 	for _, m := range schema.Members() {
-		if !isKnown(m.Key) {
+		if !slices.Contains(known, m.Key) {
 			d.unknown = append(d.unknown, safetext.Key(m.Key))
 			return keys.NewNode(keys.Any)
 		}
@@ -184,15 +180,12 @@ func (d *distiller) object(schema *syntax.Node, n *keys.Node) {
 }
 
 func enum(values []*syntax.Node) *keys.Node {
+	if len(values) == 0 || slices.ContainsFunc(values, func(value *syntax.Node) bool { return value.Kind() >= syntax.Array }) {
+		return keys.NewNode(keys.Any)
+	}
 	n := keys.NewNode(keys.Enum)
 	for _, value := range values {
-		if value.Kind() >= syntax.Array {
-			return keys.NewNode(keys.Any)
-		}
 		n.Choices = append(n.Choices, value.Decode())
-	}
-	if len(n.Choices) == 0 {
-		return keys.NewNode(keys.Any)
 	}
 	return n
 }
