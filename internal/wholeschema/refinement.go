@@ -120,7 +120,7 @@ func (k *checker) matches(condition string, place *syntax.Member, f func(below [
 	}
 	end := strings.IndexAny(condition+"=", "=~!#<^:")
 	pattern, test := condition[:end], condition[end:]
-	Visit(place.Value, pattern, func(below []string, m *syntax.Member) {
+	visit(place, make([]string, 0, 4), pattern, func(below []string, m *syntax.Member) {
 		text, isKnown := k.text(m.Value)
 		if test == "" || test[0] == ':' || test[0] == '#' {
 			isKnown = true

@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/retrylint/retrylint/internal/dev/keytable"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
@@ -33,15 +34,16 @@ func main() {
 		"such a table gives no errors")
 	cache := flag.String("cache", "", "keep what each release prints in this `directory`")
 	onlyRules := flag.Bool("rules", false, "keep the table, and probe only the rules beyond it")
+	only := flag.String("only", "", "with -rules, probe only these `rules`, separated by commas")
 	flag.Parse()
 	log.SetFlags(0)
 	if flag.NArg() == 0 {
-		log.Fatal("usage: recordkeys [-untested] [-cache DIRECTORY] [-rules] RELEASE...")
+		log.Fatal("usage: recordkeys [-untested] [-cache DIRECTORY] [-rules [-only RULE,...]] RELEASE...")
 	}
 	for _, release := range flag.Args() {
 		var err error
 		if *onlyRules {
-			err = recordRules(release)
+			err = recordRules(release, strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }))
 		} else {
 			err = record(release, *cache, !*untested)
 		}

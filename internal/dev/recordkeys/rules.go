@@ -63,10 +63,14 @@ func trialsOf(d keytable.Draft) map[keys.Rule][]trial {
 }
 
 // probeRules finds out which rules a release has, which keys it marks sensitive, and which web searches it ships.
-// It has a rule if it refuses every config that breaks it, in each trial that counts.
-func probeRules(d *keytable.Draft) error {
+// It has a rule if it refuses every config that breaks it, in each trial that counts. If only names any rules, all else is left as it is.
+func probeRules(d *keytable.Draft, only []string) error {
 	trials, names := trialsOf(*d), question{Ask: "names"}
 	questions := []question{names}
+	if len(only) > 0 {
+		maps.DeleteFunc(trials, func(rule keys.Rule, _ []trial) bool { return !slices.Contains(only, string(rule)) })
+		questions = nil
+	}
 	for _, rule := range slices.Sorted(maps.Keys(trials)) {
 		for _, t := range trials[rule] {
 			questions = slices.Concat(questions, t.breaks, t.keeps)
@@ -76,7 +80,9 @@ func probeRules(d *keytable.Draft) error {
 	if err != nil {
 		return err
 	}
-	d.Rules, d.Sensitive, d.Searches = nil, verdicts[names].Sensitive, verdicts[names].Searches
+	if len(only) == 0 {
+		d.Rules, d.Sensitive, d.Searches = nil, verdicts[names].Sensitive, verdicts[names].Searches
+	}
 	accepted := func(q question) bool { return verdicts[q].Valid }
 	for _, rule := range slices.Sorted(maps.Keys(trials)) {
 		var refusedAt, acceptedAt []string
@@ -109,7 +115,7 @@ func setRule(d *keytable.Draft, rule keys.Rule, has bool) {
 }
 
 // recordRules probes only the rules of a release that has a table.
-func recordRules(release string) error {
+func recordRules(release string, only []string) error {
 	drafts, err := readDrafts()
 	if err != nil {
 		return err
@@ -118,7 +124,7 @@ func recordRules(release string) error {
 	if i < 0 {
 		return errors.New("it has no table: record it without -rules")
 	}
-	if err := probeRules(&drafts[i]); err != nil {
+	if err := probeRules(&drafts[i], only); err != nil {
 		return err
 	}
 	return save(drafts)

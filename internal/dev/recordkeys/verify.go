@@ -77,7 +77,7 @@ func verify(d *keytable.Draft, input *keytable.Node, others []keytable.Draft) er
 	d.Tested = true
 	fmt.Printf("keys on %s: of %d faults, %d refused, %d refused along with their sample, %d accepted\n",
 		d.Release, len(probes), refused, masked, loosened)
-	return probeRules(d)
+	return probeRules(d, nil)
 }
 
 type verdict struct {
