@@ -307,8 +307,8 @@ func TestStatementsKeepTheirClass(t *testing.T) {
 			kind = "unknown"
 		case p.role == harmless:
 			kind = "harmless"
-		case p.class.isKnown():
-			kind, class = "classed", string(p.class.Cause)
+		case p.says.fault.isKnown() && !p.role.isStep():
+			kind, class = "classed", string(p.says.fault.Cause)
 		default:
 			kind, class = "classed", "by its error"
 		}

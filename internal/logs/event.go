@@ -25,6 +25,8 @@ type event struct {
 	isChat bool
 	// subsystem and shape are those of a line that no phrase knows.
 	subsystem, shape string
+	// part is what the line shows at work.
+	part string
 	// target and next are each a provider/model.
 	target, next string
 
@@ -89,18 +91,12 @@ func readRequest(r *record, e *event) bool {
 }
 
 func readResponse(r *record, e *event) bool {
-	switch {
-	case r.pair("dispatcher") != "":
-		e.eras = In8 | From9
-	case strings.Contains(r.after, " contentType="):
-		e.eras = Before8
-	}
 	status := number(r.pair("status"))
 	if status/100 == 2 {
 		e.outcome = Delivered
 		return readRequest(r, e)
 	}
-	e.fault = modelStatus(status)
+	e.fault = ModelStatus(status)
 	if r.pair("contentType") == "text/html" {
 		e.fault.Step = e.fault.WithBody(fault.HTMLBody)
 	}
@@ -108,7 +104,12 @@ func readResponse(r *record, e *event) bool {
 }
 
 func readFetchError(r *record, e *event) bool {
-	e.fault, e.isAbort = transportFault(r.pair("name"), r.pair("causeCode")), r.pair("name") == "AbortError"
+	e.fault, e.isAbort = guess(fault.FetchFailed), r.pair("name") == "AbortError"
+	if kind, isKnown := fault.KindOfCode(r.pair("causeCode")); isKnown {
+		e.fault = named(kind)
+	} else if e.isAbort || r.pair("name") == "TimeoutError" {
+		e.fault = named(fault.Timeout)
+	}
 	return readRequest(r, e)
 }
 
@@ -133,40 +134,23 @@ func readRetry(r *record, e *event) bool {
 	if e.wait > time.Minute && e.at.known {
 		e.facts.Wakes = e.at.add(e.wait)
 	}
+	if e.fault.Cause == "" { // the form that gives a reason, and obeys a hint
+		e.fault.Cause, e.budget = cmp.Or(reasons[r.pair("reason")], UnknownCause), number(wordAfter(r.after, "/"))
+		// No backoff can be this long, so the server asked for it.
+		if longestBackoff := min(30*time.Second, 1500*time.Millisecond<<min(max(e.retry-1, 0), 5)); e.wait > longestBackoff {
+			e.hint = e.wait
+		}
+	}
 	return e.target != ""
 }
 
-func readRateLimitRetry(r *record, e *event) bool {
-	e.fault.Cause = RateLimit
-	return readRetry(r, e)
-}
-
-func readRetryWithHint(r *record, e *event) bool {
-	if !readRetry(r, e) {
-		return false
-	}
-	e.fault.Cause, e.budget = cmp.Or(reasons[r.pair("reason")], UnknownCause), number(wordAfter(r.after, "/"))
-	// No backoff can be this long, so the server asked for it.
-	longestBackoff := min(30*time.Second, 1500*time.Millisecond<<min(max(e.retry-1, 0), 5))
-	if e.wait > longestBackoff {
-		e.hint = e.wait
-	}
-	return true
-}
-
-func readIdleTimeout(r *record, e *event) bool {
-	e.target, e.fault = targetName(firstWord(r.after)), named(fault.Timeout)
-	return e.target != "" && strings.Contains(r.after, "retrying same model")
-}
-
-func readWindowElapsed(r *record, e *event) bool {
-	e.target, e.ending = targetName(firstWord(r.after)), WindowElapsed
+func readTarget(r *record, e *event) bool {
+	e.target = targetName(firstWord(r.after))
 	return e.target != ""
 }
 
 func readRetryFloor(r *record, e *event) bool {
-	e.target, e.ending = targetName(wordAfter(r.after, " for ")), HintTooLong
-	e.fault.Cause, e.hint = RateLimit, milliseconds(r.after)
+	e.target, e.hint = targetName(wordAfter(r.after, " for ")), milliseconds(r.after)
 	return e.target != ""
 }
 
@@ -216,24 +200,18 @@ func readSendOK(r *record, e *event) bool {
 	return true
 }
 
-// readSendError knows Telegram by the wording of its client, and other channels by their names.
 func readSendError(r *record, e *event) bool {
-	e.channel, e.isChat = channel.Telegram, true
-	if telegramFault(r.after).IsZero() {
-		e.channel = r.chatChannel()
+	text, chat := r.errorText(), cmp.Or(r.field("chatId"), wordAfter(r.after, "(chat_id="))
+	if strings.HasSuffix(r.words, "target=") { // "KIND:ID session=KEY): ERROR"
+		e.readSession(r.pair("session"))
+		target := firstWord(r.after)
+		chat = target[strings.LastIndexByte(target, ':')+1:]
+		_, text, _ = strings.Cut(text, "): ")
 	}
-	e.fault, e.facts.Partial = chatFault(e.channel, r.errorText()), strings.Contains(r.after, "CHANNEL_PARTIAL_DELIVERY")
-	e.chat = chatName(cmp.Or(r.field("chatId"), wordAfter(r.after, "(chat_id=")))
+	e.channel, e.isChat, e.chat = cmp.Or(e.channel, clientOf(text), r.chatChannel()), true, chatName(chat)
+	e.facts.Partial = strings.Contains(text, "CHANNEL_PARTIAL_DELIVERY")
+	e.readChatError(text)
 	return e.channel != ""
-}
-
-func readDiscordReplyError(r *record, e *event) bool {
-	e.readSession(r.pair("session"))
-	target := firstWord(r.after)
-	_, text, _ := strings.Cut(r.after, "): ")
-	e.channel, e.fault = channel.Discord, chatFault(channel.Discord, text)
-	e.chat = chatName(target[strings.LastIndexByte(target, ':')+1:])
-	return true
 }
 
 func readNothingSent(r *record, e *event) bool {
@@ -247,71 +225,38 @@ func readNothingSent(r *record, e *event) bool {
 	if r.pair("cause") == "completed" {
 		e.outcome = Parked
 	}
-	e.fault.Cause, e.channel, e.isChat, e.isEcho = NoReply, r.chatChannel(), true, true
+	e.channel, e.isChat, e.isEcho = r.chatChannel(), true, true
 	return true
 }
 
-// readEntry takes all the ids that someone has blanked for one.
-func (e *event) readEntry(r *record, id string) bool {
+// readEntry reads a line of the delivery queue. It takes all the ids that someone has blanked for one.
+func readEntry(r *record, e *event) bool {
+	id, text := firstWord(r.after), r.after
+	if strings.HasPrefix(r.words, " ") {
+		space := strings.LastIndexByte(r.before, ' ')
+		if noun := r.before[:max(space, 0)]; !strings.HasSuffix(noun, "entry") && !strings.HasSuffix(noun, "Delivery") {
+			return false
+		}
+		id = r.before[space+1:]
+	} else {
+		_, text, _ = strings.Cut(text, ": ")
+	}
 	if strings.Contains(r.before, "Outbound delivery retry") {
 		e.eras = In8 | From9 // the queue's timer
 	}
-	if e.entry = cmp.Or(name(id), "?"); strings.Contains(r.before, "Telegram reconnect drain") {
-		e.channel = channel.Telegram
-	} else if !strings.HasPrefix(r.after, " — backoff") { // the commonest line, which names no other
-		e.channel = r.chatChannel()
+	e.entry, e.channel = cmp.Or(name(id), "?"), cmp.Or(clientOf(text), r.chatChannel())
+	if e.outcome == Parked || e.outcome == Failed && e.ending != NotReplayed {
+		if e.readChatError(text); e.outcome == Failed && !e.fault.isKnown() {
+			e.fault = Fault{} // such a line need not have an error
+		}
 	}
 	return id != ""
-}
-
-// readEntryBefore reads "entry ID PHRASE" and "Delivery ID PHRASE".
-func readEntryBefore(r *record, e *event) bool {
-	space := strings.LastIndexByte(r.before, ' ')
-	noun := r.before[:max(space, 0)]
-	return (strings.HasSuffix(noun, "entry") || strings.HasSuffix(noun, "Delivery")) && e.readEntry(r, r.before[space+1:])
-}
-
-func readEntryAfter(r *record, e *event) bool { return e.readEntry(r, firstWord(r.after)) }
-
-func entryEnding(ending Ending) func(*record, *event) bool {
-	return func(r *record, e *event) bool {
-		e.ending = ending
-		if f := chatFault(r.chatChannel(), r.after); f.isKnown() {
-			e.fault = f
-		}
-		return readEntryBefore(r, e)
-	}
-}
-
-const refusesReplay = "refusing blind replay"
-
-func readUnproven(r *record, e *event) bool {
-	e.ending, e.fault.Cause = NotReplayed, Interrupted
-	return strings.Contains(r.after, refusesReplay) && readEntryBefore(r, e)
-}
-
-func readReplayError(r *record, e *event) bool {
-	isEntry := e.readEntry(r, firstWord(r.after))
-	if strings.Contains(r.after, refusesReplay) {
-		e.ending, e.fault.Cause = NotReplayed, Interrupted
-		return isEntry
-	}
-	if !telegramFault(r.after).IsZero() {
-		e.channel = channel.Telegram
-	}
-	_, text, _ := strings.Cut(r.after, ": ")
-	e.fault = chatFault(cmp.Or(e.channel, channel.Discord), text)
-	return isEntry
 }
 
 func readVersion(r *record, e *event) bool {
 	e.version = strings.TrimSuffix(name(firstWord(r.after)), ".")
 	e.eras = ErasOf(e.version)
 	return e.eras != 0
-}
-
-func readUpdateNotice(r *record, e *event) bool {
-	return strings.Contains(r.before, "update available") && readVersion(r, e)
 }
 
 // readBanner reads "OpenClaw 2026.9.6 (eb377ac)". Without the commit it may be someone's remark.

@@ -36,41 +36,23 @@ func named(kind fault.Kind) Fault {
 	return Fault{Step: fault.Named(kind), Class: Class{Cause: Network}}
 }
 
-// ModelCause returns what a status from a provider means, if its words say no more.
-func ModelCause(status int) Cause {
-	switch status {
-	case 401, 403:
-		return KeyRefused
-	case 402:
-		return Billing
-	case 404:
-		return UnknownModel
-	case 408:
-		return Timeout
-	case 413:
-		return ContextOverflow
-	case 429:
-		return RateLimit
-	case 529:
-		return Overloaded
+// What a status means from a provider and from a chat service, if its words say no more. Any other 5xx is a server error.
+var (
+	modelStatuses = map[int]Cause{
+		401: KeyRefused, 402: Billing, 403: KeyRefused, 404: UnknownModel, 408: Timeout, 413: ContextOverflow, 429: RateLimit, 529: Overloaded,
 	}
+	chatStatuses = map[int]Cause{401: TokenRevoked, 429: RateLimit}
+)
+
+func statusFault(status int, causes map[int]Cause, otherwise Cause) Fault {
 	if status >= 500 {
-		return ServerError
+		otherwise = ServerError
 	}
-	return BadRequest
+	return Fault{Step: fault.HTTP(status), Class: Class{Cause: cmp.Or(causes[status], otherwise)}}
 }
 
-func modelStatus(status int) Fault {
-	return Fault{Step: fault.HTTP(status), Class: Class{Cause: ModelCause(status)}}
-}
-
-func chatStatus(status int) Fault {
-	cause := cmp.Or(map[int]Cause{401: TokenRevoked, 429: RateLimit}[status], Refused)
-	if status >= 500 {
-		cause = ServerError
-	}
-	return Fault{Step: fault.HTTP(status), Class: Class{Cause: cause}}
-}
+// ModelStatus returns a provider's answer that has only a status.
+func ModelStatus(status int) Fault { return statusFault(status, modelStatuses, BadRequest) }
 
 // The faults of a connection, split as the delivery queue splits them.
 var (
@@ -80,6 +62,19 @@ var (
 	// anyNetwork stands until a later line tells which.
 	anyNetwork = guess(fault.Reset, slices.Concat([]fault.Kind{fault.Refused}, neverSent.Alike, maybeSent.Alike)...)
 )
+
+// answerNamed returns the fault of a heading's option answer. A status that only words suggest is a guess.
+func answerNamed(name string) Fault {
+	switch status := number(name); {
+	case name == "any-network":
+		return anyNetwork
+	case name == "stalled":
+		return stalled
+	case status != 0:
+		return Fault{Step: fault.HTTP(status), Guessed: true}
+	}
+	return Fault{Step: fault.Named(fault.Kind(name))}
+}
 
 // is reports whether two faults are the same answer, and as much in doubt.
 func (f Fault) is(other Fault) bool {
@@ -111,21 +106,10 @@ func (f *Fault) amend(later *event) {
 	}
 }
 
-func transportFault(errorName, code string) Fault {
-	kind, isKnown := fault.KindOfCode(code)
-	switch {
-	case isKnown:
-		return named(kind)
-	case errorName == "AbortError" || errorName == "TimeoutError":
-		return named(fault.Timeout)
-	}
-	return guess(fault.FetchFailed)
-}
-
 // statedAnswer returns the status or the network code that an error's text states, if it states one.
 func statedAnswer(text string) (status int, kind fault.Kind) {
 	text = strings.TrimLeft(text, `: "`)
-	for _, marker := range [...]string{"", "Error: ", "HTTP ", "status code ", "request failed (", "API error ("} {
+	for _, marker := range [...]string{"' failed! (", "", "Error: ", "HTTP ", "status code ", "request failed (", "API error ("} {
 		_, rest, _ := strings.Cut(text, marker)
 		if status := number(rest); isFailing(status) && (len(rest) == 3 || !isLetter(rest[3])) {
 			return status, ""
@@ -149,17 +133,17 @@ var reasons = map[string]Cause{
 // readModelError reads the text of a model's error and OpenClaw's class for it, either of which may be empty.
 // The fault has a status only if the text states one.
 func (e *event) readModelError(text, reason string) {
-	words := known.model.best(text)
-	e.fault = Fault{Class: cmp.Or(words.class, Class{Cause: cmp.Or(reasons[reason], UnknownCause)})}
+	words := known.model.best(text, "")
+	e.fault = Fault{Class: cmp.Or(words.says.fault.Class, Class{Cause: cmp.Or(reasons[reason], UnknownCause)})}
 	if cause := reasons[reason]; cause != "" && cause != Timeout && cause != BadRequest {
 		e.fault.Cause = cause
 	}
 	switch status, kind := statedAnswer(text); {
 	case status != 0:
-		e.fault = modelStatus(status)
+		e.fault = ModelStatus(status)
 	case kind != "":
 		e.fault = named(kind)
-	case words.class.Cause == Network:
+	case words.says.fault.Cause == Network:
 		e.fault = anyNetwork
 	case e.fault.Cause == StreamCut:
 		e.fault.Step, e.fault.Guessed = fault.Named(fault.SocketClosed), true
@@ -167,7 +151,7 @@ func (e *event) readModelError(text, reason string) {
 	}
 	// OpenClaw locks the key after what it takes for a billing error, whatever else the words say.
 	if e.fault.isExact = words.role == modelWords || reason == "billing"; words.role == modelWords {
-		e.fault.Class = words.class
+		e.fault.Class = words.says.fault.Class
 	}
 	if reason == "billing" && e.fault.Cause != Cooldown {
 		e.fault.Class = Class{Cause: Billing}
@@ -184,54 +168,25 @@ func (e *event) readModelError(text, reason string) {
 	}
 }
 
-// discordStatuses is from Discord's table of error codes: its client shows the status only when there is no message.
-var discordStatuses = [...]struct {
-	message string
-	status  int
-}{{"Missing Permissions", 403}, {"Missing Access", 403}, {"Unknown Channel", 404}, {"Invalid Form Body", 400}, {"rate limited", 429}}
+// clientOf returns the chat channel whose client has worded an error, or "".
+func clientOf(text string) channel.ID { return known.clients.best(text, "").says.channel }
 
-// chatFault reads the error of a send on any chat channel.
-func chatFault(id channel.ID, text string) Fault {
-	if f := telegramFault(text); !f.IsZero() {
-		return f
-	}
-	for _, row := range discordStatuses {
-		if id == channel.Discord && strings.Contains(text, row.message) {
-			f := chatStatus(row.status)
-			f.Guessed = true
-			return f
-		}
-	}
-	words := known.chats.best(text)
+// readChatError reads the error of a send on the event's channel.
+func (e *event) readChatError(text string) {
+	words := known.chats.best(text, e.channel).says.fault
 	switch status, kind := statedAnswer(text); {
+	case !words.IsZero():
+		e.fault = words
 	case status != 0:
-		return chatStatus(status)
-	case kind != "":
-		return named(kind)
-	case words.class.Cause == Network:
-		return anyNetwork
-	case id == channel.Discord && strings.Contains(text, "aborted"):
-		return stalled
-	}
-	return Fault{Class: cmp.Or(words.class, Class{UnknownCause, sendVariant})}
-}
-
-func telegramFault(text string) Fault {
-	_, answer, _ := strings.Cut(text, "' failed! (")
-	status := number(answer)
-	switch {
-	case strings.Contains(answer, "can't parse entities"):
-		return Fault{Step: fault.Named(fault.ParseError), Class: Class{Refused, "formatting"}}
-	case isFailing(status):
-		f := chatStatus(status)
-		if seconds := number(wordAfter(answer, "retry after ")); seconds > 0 {
-			f.Seconds = new(float64(seconds))
+		e.fault = statusFault(status, chatStatuses, Refused)
+		if seconds := number(wordAfter(text, "retry after ")); seconds > 0 {
+			e.fault.Seconds = new(float64(seconds))
 		}
-		return f
-	case strings.Contains(text, "Network request for '"):
-		return anyNetwork
-	case strings.Contains(text, "Request to '") && strings.Contains(text, "timed out"):
-		return named(fault.Timeout)
+	case kind != "":
+		e.fault = named(kind)
+	case words.Cause == Network:
+		e.fault = anyNetwork
+	default:
+		e.fault = Fault{Class: cmp.Or(words.Class, Class{UnknownCause, sendVariant})}
 	}
-	return Fault{}
 }

@@ -126,8 +126,8 @@ func (r *Reader) countIncident(i *Incident, chat string, isRepeat bool) {
 	}
 	if f.last == last || last.isNear(f.last) {
 		f.Model, f.chat, f.Answer = i.Model, chat, ""
-		if n := len(i.Faults); n > 0 && (!i.Faults[n-1].Guessed || i.Faults[n-1].Status != 0) {
-			f.Answer = i.Faults[n-1].Name()
+		if answer := i.LastFault(); !answer.Guessed || answer.Status != 0 {
+			f.Answer = answer.Name()
 		}
 		f.add(i.Facts)
 		f.Outcome = i.Outcome

@@ -1,7 +1,7 @@
 // Package logs finds in an OpenClaw log why messages went unanswered, and the incidents that can be replayed.
 //
 // Bytes become lines (lines.go), a line becomes a record (record.go), and a record with a known phrase becomes an event
-// (shapes.go, phrases.txt). Events are joined into incidents (requests.go, turn_lines.go, replies.go), and both are counted by
+// (phrases.txt, shapes.go). Events are joined into incidents (requests.go, turn_lines.go, replies.go), and both are counted by
 // cause (findings.go). A log is private and untrusted, so no text of it leaves this package but plain names, OpenClaw's own
 // words, and the keys of a refused config.
 package logs
@@ -9,6 +9,7 @@ package logs
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
@@ -40,19 +41,19 @@ const (
 )
 
 // Ending is the reason for an outcome, where the log gives one.
-type Ending int
+type Ending string
 
 // The endings.
 const (
-	Unexplained   Ending = iota
-	WindowElapsed        // the time allowed for retries ran out
-	HintTooLong          // the server asked for a longer wait than is allowed
-	KeyDisabled          // an earlier failure had disabled the API key, so no request was made
-	NotReplayed          // the queue would not risk a duplicate
-	QueueGaveUp          // the queue's sends were used up
-	Rejected             // the queue met an error that it takes for permanent
-	Replayed             // the queue sent it later
-	AsPlainText          // it was sent again without formatting
+	Unexplained   Ending = ""
+	WindowElapsed Ending = "window-elapsed" // the time allowed for retries ran out
+	HintTooLong   Ending = "hint-too-long"  // the server asked for a longer wait than is allowed
+	KeyDisabled   Ending = "key-disabled"   // an earlier failure had disabled the API key, so no request was made
+	NotReplayed   Ending = "not-replayed"   // the queue would not risk a duplicate
+	QueueGaveUp   Ending = "queue-gave-up"  // the queue's sends were used up
+	Rejected      Ending = "rejected"       // the queue met an error that it takes for permanent
+	Replayed      Ending = "replayed"       // the queue sent it later
+	AsPlainText   Ending = "as-plain-text"  // it was sent again without formatting
 )
 
 // Incident is one model's requests in one turn, or one reply's sends, of which at least one failed.
@@ -110,11 +111,14 @@ type Turn struct {
 }
 
 // Target is the provider/model of a model call, or as much of it as is known.
-func (i *Incident) Target() string {
-	if i.Model == "" {
-		return string(i.Channel)
+func (i *Incident) Target() string { return strings.TrimSuffix(string(i.Channel)+"/"+i.Model, "/") }
+
+// LastFault returns the latest fault, or zero if there is none.
+func (i *Incident) LastFault() Fault {
+	if len(i.Faults) == 0 {
+		return Fault{}
 	}
-	return string(i.Channel) + "/" + i.Model
+	return i.Faults[len(i.Faults)-1]
 }
 
 // Time is when a line was written. Some forms have no date, and some lines no time at all.
@@ -185,6 +189,14 @@ func (t Time) precedes(other Time) bool {
 	const disorder = 2 * time.Second // a terminal rounds to seconds, and two streams may swap lines
 	gap, _ := t.Since(other)
 	return gap < -disorder
+}
+
+// later returns next, unless it is unknown or surely before t.
+func later(t, next Time) Time {
+	if next.known && !next.precedes(t) {
+		return next
+	}
+	return t
 }
 
 func (t Time) add(d time.Duration) Time {

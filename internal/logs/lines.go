@@ -26,17 +26,13 @@ const (
 func blocksOf(log io.Reader) (*bufio.Scanner, error) {
 	buffered := bufio.NewReader(log)
 	log = buffered
-	switch start, _ := buffered.Peek(2); {
-	case string(start) == "\x1f\x8b":
-		unpacked, err := gzip.NewReader(buffered)
-		if err != nil {
+	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" {
+		var err error
+		if log, err = gzip.NewReader(buffered); err != nil {
 			return nil, err
 		}
-		log = transform.NewReader(unpacked, unicode.BOMOverride(transform.Nop))
-	case len(start) > 0 && start[0] >= utf8.RuneSelf:
-		log = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
 	}
-	blocks := bufio.NewScanner(log)
+	blocks := bufio.NewScanner(transform.NewReader(log, unicode.BOMOverride(transform.Nop)))
 	blocks.Buffer(make([]byte, 2*blockBytes), maxLineBytes+len("\r\n"))
 	blocks.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		end := bytes.LastIndexByte(data, '\n') + 1
@@ -56,76 +52,85 @@ func blocksOf(log io.Reader) (*bufio.Scanner, error) {
 	return blocks, nil
 }
 
-// scan hands on a log's lines in batches, counts them in file, and returns the time of the last.
-func scan(log io.Reader, file *File, emit func([]parsedLine)) (end Time, err error) {
-	const batchLines = 256
+// splitter cuts a log into batches of lines, and puts wrapped lines together again.
+type splitter struct {
+	layout
+	emit func([]parsedLine)
+	// count is that of its lines so far, which are numbered on from before, and end the time of the last.
+	before, count int
+	end           Time
+
+	batch    []parsedLine
+	previous string
+	// isDue says that the batch has lines of an earlier block, which it keeps in memory.
+	isDue bool
+}
+
+func (s *splitter) scan(log io.Reader) error {
 	blocks, err := blocksOf(log)
 	if err != nil {
-		return end, err
+		return err
 	}
-	var batch []parsedLine
-	flush := func() {
-		emit(batch)
-		batch = make([]parsedLine, 0, len(batch))
-	}
-	lines := joiner{emit: func(text string, number int) {
-		if batch = append(batch, parsedLine{record: record{text: text}, number: file.before + number}); len(batch) == batchLines {
-			flush()
-		}
-	}}
-	defer flush()
-	defer lines.flush()
+	defer func() { s.emit(s.batch) }()
 	isBlank, isOpen := true, false // isOpen says that the last line has had no line feed yet
-	for ; blocks.Scan(); flush() {
-		block, err := textOf(blocks.Bytes())
-		if err != nil {
-			return end, err
+	for ; blocks.Scan(); s.isDue = true {
+		block := blocks.Text()
+		// A hole of NULs, as a crash or a rotation leaves, is no error.
+		const mostHoles = 8
+		hasHoles := strings.Contains(block, "\x00")
+		if hasHoles && len(strings.FieldsFunc(block, func(c rune) bool { return c == 0 })) > mostHoles {
+			return errors.New("it is binary, not text; of packed logs only gzip is read, so unpack it first")
+		}
+		if !strings.Contains(block, "\n") {
+			block = strings.ReplaceAll(block, "\r", "\n")
 		}
 		if isBlank && strings.Trim(block, " \t\r\n\x00") != "" {
-			if lines.layout, isBlank = layoutOf(block), false; lines.isReversed {
-				return end, errors.New("its newest line comes first; turn it round, as in `tac FILE | retrylint explain -`")
+			if s.layout, isBlank = layoutOf(block), false; s.isReversed {
+				return errors.New("its newest line comes first; turn it round, as in `tac FILE | retrylint explain -`")
 			}
-			file.CutAt = lines.width * count(lines.isCut)
 		}
-		isClean := strings.IndexByte(block, '\r') < 0 && strings.IndexByte(block, 0) < 0
+		isClean := !hasHoles && !strings.Contains(block, "\r")
 		for line := range strings.Lines(block) {
-			file.Lines += count(!isOpen)
+			s.count += count(!isOpen)
 			line, isOpen = strings.TrimSuffix(line, "\n"), !strings.HasSuffix(line, "\n")
 			if text := unwrap(line); isClean && len(text) == len(line) {
-				lines.add(line, file.Lines)
+				s.add(line)
 			} else {
-				for part := range strings.FieldsFuncSeq(text, isBreak) {
-					lines.add(part, file.Lines)
+				for part := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '\n' || c == '\r' || c == 0 }) {
+					s.add(part)
 				}
 			}
 		}
-		if at := LastTime(block); at.known && !at.precedes(end) {
-			end = at
-		}
+		s.end = later(s.end, LastTime(block))
 	}
-	switch err := blocks.Err(); {
+	switch err = blocks.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		const advice = "`cut -b -100000 FILE | retrylint explain -` reads past it"
-		return end, fmt.Errorf("line %d is longer than the limit of 1 MiB; %s", file.Lines+1, advice)
+		return fmt.Errorf("line %d is longer than the limit of 1 MiB; `cut -b -100000 FILE | retrylint explain -` reads past it", s.count+1)
 	case err == nil && isBlank:
-		return end, errors.New("it is empty")
-	default:
-		return end, err
+		return errors.New("it is empty")
 	}
+	return err
 }
 
-func isBreak(c rune) bool { return c == '\n' || c == '\r' || c == 0 }
-
-// textOf returns a block with line feeds for its line ends. A hole of NULs, as a crash or a rotation leaves, is no error.
-func textOf(block []byte) (string, error) {
-	const mostHoles = 8
-	if bytes.IndexByte(block, 0) >= 0 && len(bytes.FieldsFunc(block, func(c rune) bool { return c == 0 })) > mostHoles {
-		return "", errors.New("it is binary, not text; of packed logs only gzip is read, so unpack it first")
+// add starts a line with text, or adds it to the last one.
+func (s *splitter) add(text string) {
+	const batchLines, longestJoined = 256, 16 << 10
+	previous, last := s.previous, len(s.batch)-1
+	switch s.previous = text; {
+	case s.isDoubled && text == previous:
+		s.previous = ""
+	case s.goesOn(previous, text) && len(s.batch[last].text) < longestJoined:
+		s.batch[last].text += s.lostSpace(previous, text) + text
+	default:
+		if len(s.batch) == batchLines || s.isDue {
+			s.emit(s.batch)
+			s.batch, s.isDue = make([]parsedLine, 0, len(s.batch)), false
+		}
+		if s.isCut && s.isFull(text) {
+			text = text[:max(strings.LastIndexByte(text, ' '), 0)] // its last word may be a part of one
+		}
+		s.batch = append(s.batch, parsedLine{record: record{text: text}, number: s.before + s.count})
 	}
-	if bytes.IndexByte(block, '\n') < 0 {
-		return strings.ReplaceAll(string(block), "\r", "\n"), nil
-	}
-	return string(block), nil
 }
 
 // unwrap returns the text in a record of Docker's json-file driver, `pm2 logs --json` or `journalctl -o json`, or else the line.
@@ -246,49 +251,17 @@ func (l *layout) goesOn(line, next string) bool {
 		return true
 	}
 	_, p := parseRecord(next)
-	return !strings.HasPrefix(next, "[") && (p == nil || p.role != step)
+	return !strings.HasPrefix(next, "[") && (p == nil || !p.role.isStep())
 }
 
-// joiner puts wrapped lines together again.
-type joiner struct {
-	layout
-	parts        []string
-	bytes, first int
-	previous     string
-	emit         func(text string, line int)
-}
-
-func (j *joiner) add(text string, line int) {
-	previous := j.previous
-	switch j.previous = text; {
-	case j.isDoubled && text == previous:
-		j.previous = ""
-		return
-	case len(j.parts) == 0 || j.bytes > maxLineBytes || !j.goesOn(j.parts[len(j.parts)-1], text):
-		j.flush()
-		j.first = line
-		if j.isCut && j.isFull(text) {
-			text = text[:max(strings.LastIndexByte(text, ' '), 0)] // its last word may be a part of one
-		}
-	case j.isUnsure && areTwoWords(previous[strings.LastIndexByte(previous, ' ')+1:], firstWord(text)):
-		j.parts = append(j.parts, " ")
-	case strings.HasSuffix(previous, " ") || j.isFull(previous) && (j.isMidWord || !strings.Contains(previous, " ")):
-	default:
-		j.parts = append(j.parts, " ")
+// lostSpace returns the space that was dropped where line was wrapped, if one was.
+func (l *layout) lostSpace(line, next string) string {
+	a, b := strings.ToLower(strings.TrimLeft(line[strings.LastIndexByte(line, ' ')+1:], "(")), strings.ToLower(firstWord(next))
+	areTwoWords := l.isUnsure && vocabulary()[a] && vocabulary()[b] && !vocabulary()[a+b]
+	if !areTwoWords && (strings.HasSuffix(line, " ") || l.isFull(line) && (l.isMidWord || !strings.Contains(line, " "))) {
+		return ""
 	}
-	j.parts, j.bytes = append(j.parts, text), j.bytes+len(text)
-}
-
-func areTwoWords(a, b string) bool {
-	a, b = strings.ToLower(strings.TrimLeft(a, "(")), strings.ToLower(b)
-	return vocabulary()[a] && vocabulary()[b] && !vocabulary()[a+b]
-}
-
-func (j *joiner) flush() {
-	if len(j.parts) > 0 {
-		j.emit(strings.Join(j.parts, ""), j.first)
-	}
-	j.parts, j.bytes = j.parts[:0], 0
+	return " "
 }
 
 // timeOf returns the time of a line in any form.
@@ -299,7 +272,7 @@ func timeOf(line string) Time {
 
 // LastTime returns the time of the last line in text that has one.
 func LastTime(text string) Time {
-	known.once.Do(loadPhrases)
+	loadPhrases()
 	const mostLines = 50
 	for range mostLines {
 		start := strings.LastIndexByte(text, '\n')

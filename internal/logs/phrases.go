@@ -4,36 +4,32 @@ import (
 	"cmp"
 	_ "embed"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 )
 
 //go:embed phrases.txt
 var phraseFile string
 
-// role is what a phrase shows.
-type role string
-
-const (
-	step         role = ""         // a line of shapes.go
-	statement    role = "line"     // a line that shows its cause
-	echo         role = "echo"     // a line that often repeats a failure, and so counts only if no other is near
-	works        role = "works"    // a line that shows a part at work, which ends its causes; the heading names the part
-	harmless     role = "harmless" // a line that does not bear on a reply
-	failure      role = "failure"  // a word that makes any other line an unknown failure
-	modelWords   role = "model"    // words of a model's error
-	vagueWords   role = "vague"    // the same, but outweighed by a status
-	chatWords    role = "chat"     // words of a chat service's error
-	channelNames role = "channels" // the names of chat channels
-)
-
-// phrase is some words to look for, and what they mean.
+// phrase is some words to look for, and what they mean. If also is set, the text must have that too.
 type phrase struct {
+	words, also string
+	rank        int // its place in phrases.txt
+	*heading
+}
+
+// heading is what the phrases of one section mean; phrases.txt describes it.
+type heading struct {
+	role role
 	shape
-	role  role
-	class Class
-	rank  int // its place in phrases.txt
+	// says is the event of such a line before its fields are read.
+	says   event
+	only   channel.ID
+	isInfo bool
 }
 
 // phraseSet finds any of its phrases in one pass over a text. Each has at least four bytes.
@@ -68,7 +64,7 @@ func (s *phraseSet) in(text string) iter.Seq2[int, *phrase] {
 				continue
 			}
 			for _, p := range s.lists[slot-1] {
-				if end := at + len(p.words); end <= len(text) && strings.EqualFold(text[at:end], p.words) {
+				if end := at + len(p.words); end <= len(text) && strings.EqualFold(text[at:end], p.words) && strings.Contains(text, p.also) {
 					if !yield(at, p) {
 						return
 					}
@@ -79,60 +75,63 @@ func (s *phraseSet) in(text string) iter.Seq2[int, *phrase] {
 	}
 }
 
-// best returns the phrase in text that comes first in phrases.txt, or an empty one.
-func (s *phraseSet) best(text string) *phrase {
+// best returns the heading of the phrase in text that comes first in phrases.txt, or an empty one. id is the text's chat channel, if any.
+func (s *phraseSet) best(text string, id channel.ID) *heading {
 	found := &noPhrase
 	for _, p := range s.in(text) {
-		if found == &noPhrase || p.rank < found.rank {
+		if p.rank < found.rank && (p.only == "" || p.only == id) {
 			found = p
 		}
 	}
-	return found
+	return found.heading
 }
 
-var noPhrase phrase
+var noPhrase = phrase{rank: math.MaxInt, heading: &heading{}}
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
-// known has the phrases that lines are known by, and those for a model's and a chat service's errors.
+// known has the phrases that lines are known by, and those of errors. [loadPhrases] fills it.
 var known struct {
-	once                sync.Once
-	lines, model, chats phraseSet
-	channels            []string
+	lines, model, chats, clients phraseSet
+	channels                     []string
 }
 
-func loadPhrases() {
-	for _, s := range shapes {
-		known.lines.add(&phrase{shape: s})
-	}
-	var section phrase
+var loadPhrases = sync.OnceFunc(func() {
+	sets := map[role]*phraseSet{modelWords: &known.model, vagueWords: &known.model, chatWords: &known.chats, clientWords: &known.clients}
+	var section *heading
 	for rank, text := range strings.Split(phraseFile, "\n") {
-		if heading, isHeading := strings.CutPrefix(text, "["); isHeading {
-			words := append(strings.Fields(strings.TrimSuffix(heading, "]")), "", "")
-			section = phrase{role: role(words[0]), class: Class{Cause(words[1]), words[2]}}
-			section.shape = roleShapes[section.role]
-		} else if section.role == channelNames {
+		switch {
+		case text == "" || text[0] == '#':
+		case text[0] == '[':
+			section = parseHeading(text)
+		case section.role == channelNames:
 			known.channels = append(known.channels, strings.Fields(text)...)
-		} else if text != "" && text[0] != '#' {
-			p := section
-			if p.words, p.rank = text, rank; text[0] == '"' {
-				p.words = strings.Trim(text, `"`)
+		default:
+			if text[0] == '"' {
+				text = text[1 : len(text)-1]
 			}
-			cmp.Or(map[role]*phraseSet{modelWords: &known.model, vagueWords: &known.model, chatWords: &known.chats}[p.role], &known.lines).add(&p)
+			words, also, _ := strings.Cut(text, " ... ")
+			cmp.Or(sets[section.role], &known.lines).add(&phrase{words, also, rank, section})
 		}
 	}
-}
+})
 
-// Classes returns every class that a phrase gives.
-func Classes() []Class {
-	known.once.Do(loadPhrases)
-	var classes []Class
-	for _, list := range slices.Concat(known.lines.lists, known.model.lists, known.chats.lists) {
-		for _, p := range list {
-			if p.role != works && p.class.Cause != "" && !slices.Contains(classes, p.class) {
-				classes = append(classes, p.class)
-			}
+func parseHeading(line string) *heading {
+	var names [3]string
+	options := map[string]string{}
+	for i, word := range strings.Fields(strings.Trim(line, "[]")) {
+		if key, value, isOption := strings.Cut(word, "="); isOption {
+			options[key] = value
+		} else {
+			names[i] = word
 		}
 	}
-	return classes
+	e := event{
+		channel: channel.ID(options["channel"]), outcome: Outcome(options["outcome"]), ending: Ending(options["ending"]), part: options["part"],
+	}
+	e.fault, e.fault.Class = answerNamed(options["answer"]), Class{Cause(names[1]), names[2]}
+	for era := range strings.SplitSeq(options["eras"], ",") {
+		e.eras |= map[string]Eras{"7": Before8, "8": In8, "9": From9}[era]
+	}
+	return &heading{role(names[0]), shapes[role(names[0])], e, channel.ID(options["only"]), options["stream"] == "out"}
 }

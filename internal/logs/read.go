@@ -3,8 +3,10 @@ package logs
 import (
 	"hash/maphash"
 	"io"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -50,7 +52,8 @@ type Reader struct {
 	found   func(*Incident)
 	// release is shared by the incidents of one gateway, so that a later clue helps the earlier ones.
 	release *Release
-	held    []held
+	// held has what reports each turn or reply that later lines may still change.
+	held []func()
 
 	seen                 map[uint64]struct{} // the hashes of recent lines
 	seed                 maphash.Seed
@@ -77,16 +80,9 @@ type Reader struct {
 	isRefusing bool // the last line was of a config's refusal
 }
 
-// held is a turn or a reply that has not been reported yet.
-type held struct {
-	turn    *turn
-	reply   *reply
-	release *Release
-}
-
 // NewReader returns a reader that calls found with each incident, oldest first. It leaves out the lines dated before since.
 func NewReader(since time.Time, found func(*Incident)) *Reader {
-	known.once.Do(loadPhrases)
+	loadPhrases()
 	return &Reader{
 		since: since, found: found, release: &Release{}, seen: map[uint64]struct{}{}, seed: maphash.MakeSeed(),
 		lastFailure: &event{}, lastLane: &event{},
@@ -105,33 +101,30 @@ func (r *Reader) Read(name string, log io.Reader) error {
 	r.summary.Files, r.isRepeating, r.isEarly = append(r.summary.Files, file), false, false
 
 	// Parsing is most of the work and needs no state, so a few batches of lines are parsed at once, and then taken in order.
-	var end Time
-	var err error
-	batches := make(chan chan []parsedLine, 4)
-	go func() {
-		defer close(batches)
-		end, err = scan(log, &file, func(lines []parsedLine) {
-			done := make(chan []parsedLine, 1)
-			batches <- done
-			go func() {
-				for i := range lines {
-					lines[i].parse(i == 0)
-				}
-				done <- lines
-			}()
+	batches := make(chan func() []parsedLine, 4)
+	lines := splitter{before: file.before, emit: func(batch []parsedLine) {
+		parsed := sync.OnceValue(func() []parsedLine {
+			for i := range batch {
+				batch[i].parse(i == 0)
+			}
+			return batch
 		})
+		batches <- parsed
+		go parsed()
+	}}
+	var err error
+	go func() {
+		err = lines.scan(log)
+		close(batches)
 	}()
-	for done := range batches {
-		lines := <-done
-		for i := range lines {
-			r.take(&lines[i])
+	for parsed := range batches {
+		for i := range parsed() {
+			r.take(&parsed()[i])
 		}
 	}
 
-	r.file().Lines, r.file().CutAt = file.Lines, file.CutAt
-	if end.known && !end.precedes(r.summary.End) {
-		r.summary.End = end
-	}
+	r.file().Lines, r.file().CutAt = lines.count, lines.width*count(lines.isCut)
+	r.summary.End = later(r.summary.End, lines.end)
 	if err != nil && r.file().Understood == 0 {
 		r.summary.Files = r.summary.Files[:len(r.summary.Files)-1]
 	}
@@ -159,15 +152,18 @@ func (l *parsedLine) parse(isSample bool) {
 	if p == nil || p.role == harmless {
 		return
 	}
-	e := &event{position: position{l.number, l.time()}, eras: p.eras, build: l.build, fault: Fault{Class: p.class}}
-	if l.then = p.then; p.read != nil && !p.read(&l.record, e) {
+	e := new(p.says)
+	e.position, e.build, l.then = position{l.number, l.time()}, l.build, p.then
+	if p.read != nil && !p.read(&l.record, e) {
 		// A failure that is not in the form that its words promise is still one.
 		*e, l.then = event{position: e.position}, (*Reader).echoed
-		if p.role != step || !strings.Contains(p.words, "failed") || !readUnknown(&l.record, e) {
+		if !strings.Contains(p.words, "failed") || !readUnknown(&l.record, e) {
 			return
 		}
+	} else if differ(p.only, e.channel) {
+		l.then = nil
 	}
-	e.trace, l.event = l.trace(), e
+	e.trace, l.event = name(valueOf(l.json, "traceId").Str), e
 }
 
 func (r *Reader) take(l *parsedLine) {
@@ -243,28 +239,23 @@ func (r *Reader) span(first, last position) Span {
 	return s
 }
 
-func (r *Reader) hold(h held) {
-	h.release = r.release
-	r.held = append(r.held, h)
-	if len(r.held) > maxHeld {
-		r.reportOldest()
-	}
+// hold puts off the closing of a turn or a reply, and the report of its incidents.
+func (r *Reader) hold(closeIt func() []*Incident) {
+	release := r.release
+	r.held = append(r.held, func() {
+		for _, incident := range closeIt() {
+			incident.Release, incident.Span = *release, r.span(incident.first, incident.last)
+			r.found(incident)
+		}
+	})
+	r.reportHeld(maxHeld)
 }
 
-func (r *Reader) reportOldest() {
-	h := r.held[0]
-	r.held[0], r.held = held{}, r.held[1:]
-	var incidents []*Incident
-	if h.turn != nil {
-		incidents = r.closeTurn(h.turn)
-	} else {
-		incidents = r.closeReply(h.reply)
-	}
-	for _, incident := range incidents {
-		incident.Release, incident.Span = *h.release, r.span(incident.first, incident.last)
-	}
-	for _, incident := range incidents {
-		r.found(incident)
+// reportHeld reports the oldest of what is held, until no more than keep are.
+func (r *Reader) reportHeld(keep int) {
+	for len(r.held) > keep {
+		r.held[0]()
+		r.held[0], r.held = nil, r.held[1:]
 	}
 }
 
@@ -274,9 +265,7 @@ func (r *Reader) Close(now time.Time) Summary {
 		return r.summary
 	}
 	r.endTurns()
-	for len(r.held) > 0 {
-		r.reportOldest()
-	}
+	r.reportHeld(0)
 	if stop := r.working[part{kind: stopping}]; stop.isAfter(r.working[part{kind: theGateway}]) {
 		r.summary.Stopped = r.span(stop, stop)
 	}
@@ -292,28 +281,29 @@ func (r *Reader) Close(now time.Time) Summary {
 func (r *Reader) gatewayStarted(*event) {
 	r.endTurns()
 	r.asked = nil
-	for _, p := range r.replies {
-		p.restarted = true
-	}
-	for _, p := range r.queue {
+	for _, p := range slices.AppendSeq(slices.Clone(r.replies), maps.Values(r.queue)) {
 		p.restarted = true
 	}
 }
 
 // IsLog reports whether text, which failed to parse as a config, looks like an OpenClaw log. It reads only the start.
 func IsLog(text string) bool {
-	known.once.Do(loadPhrases)
+	loadPhrases()
 	for line := range strings.Lines(text[:min(len(text), blockBytes)]) {
 		line = strings.TrimSpace(line)
 		if strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") || line == "{" {
 			return false // a config, whose comments may quote a log
 		}
 		rec, p := parseRecord(unwrap(line))
-		if p != nil && slices.Contains([]role{step, statement}, p.role) || rec.json != "" || startsLikeLogLine(rec.text) {
+		if p != nil && (p.role.isStep() || p.role == statement) || rec.json != "" || startsLikeLogLine(rec.text) {
 			return true
 		}
 	}
 	return false
+}
+
+func without[T comparable](list []T, item T) []T {
+	return slices.DeleteFunc(list, func(other T) bool { return other == item })
 }
 
 // appendBounded drops the oldest item when the list is full.

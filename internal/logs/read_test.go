@@ -199,8 +199,11 @@ func FuzzRead(f *testing.F) {
 			f.Add(folded(80, false)(c.Text))
 		}
 	}
-	for _, s := range shapes {
-		f.Add("entry e" + s.words + "1/2 for a/b$(id) provider=\x1b[2J model=`x` lane=session:agent:;:direct:1\n")
+	loadPhrases()
+	for _, p := range slices.Concat(known.lines.lists...) {
+		if p.role.isStep() {
+			f.Add("entry e" + p.words + "1/2 for a/b$(id) provider=\x1b[2J model=`x` lane=session:agent:;:direct:1 " + p.also + "\n")
+		}
 	}
 	plain := regexp.MustCompile(`^[\w./:@=… -]*$`)
 	f.Fuzz(func(t *testing.T, log string) {

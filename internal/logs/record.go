@@ -34,7 +34,12 @@ func parseRecord(line string) (record, *phrase) {
 	}
 	prefix, object := rec.text[:start], rec.text[start:]
 	if strings.HasPrefix(object, `{"subsystem":`) && !strings.HasSuffix(object, "}") {
-		rec.cutObjects(prefix, object)
+		// In this form the logger's name, and then any fields, stand as JSON before the text.
+		for i := 0; i < 2 && strings.HasPrefix(object, `{"`); i++ {
+			rec.fields = gjson.Get(object, "..0").Raw
+			object = strings.TrimSpace(strings.TrimPrefix(object, rec.fields))
+		}
+		rec.text = prefix + object
 		return rec, rec.findPhrase()
 	}
 	if rec, s, isFile := parseFileRecord(object); isFile {
@@ -48,7 +53,7 @@ func parseRecord(line string) (record, *phrase) {
 	rec = record{text: plain(message.Str), json: object, fields: object}
 	s := rec.findPhrase()
 	if s == nil && strings.Contains(object[:min(len(object), headerBytes)], `"level":"error"`) {
-		s = anError()
+		s = anError
 	}
 	if s != nil && strings.HasPrefix(object, `{"type":`) { // openclaw logs --json
 		if inner, s, isFile := parseFileRecord(gjson.Get(object, "raw").Str); isFile {
@@ -70,7 +75,7 @@ func parseFileRecord(object string) (rec record, s *phrase, isFile bool) {
 	rec.text = plain(message.Str)
 	s = rec.findPhrase()
 	if s == nil && strings.Contains(object[:end], `LevelName":"ERROR"`) {
-		s = anError()
+		s = anError
 	}
 	if s != nil {
 		rec.logger = object[:end]
@@ -86,21 +91,6 @@ func plain(text string) string {
 		text = ansi.Strip(text)
 	}
 	return strings.TrimSpace(text)
-}
-
-// cutObjects reads the form in which the logger's name, and then any fields, stand as JSON before the text.
-func (r *record) cutObjects(prefix, rest string) {
-	for range 2 {
-		if !strings.HasPrefix(rest, `{"`) {
-			break
-		}
-		gjson.ForEachLine(rest, func(object gjson.Result) bool {
-			r.fields = object.Raw
-			return false
-		})
-		rest = strings.TrimSpace(strings.TrimPrefix(rest, r.fields))
-	}
-	r.text = prefix + rest
 }
 
 // findPhrase takes the phrase that comes first: a later one is only quoted, by an error or by a chat message.
@@ -130,7 +120,7 @@ func isNoFailure(before, after string) bool {
 }
 
 // anError stands for the words of a line that only its level shows to be a failure.
-func anError() *phrase { return &phrase{shape: roleShapes[failure], role: failure} }
+var anError = &phrase{heading: &heading{role: failure, shape: shapes[failure]}}
 
 // member returns a structured field.
 func (r *record) member(key string) string { return valueOf(r.fields, key).String() }
@@ -161,12 +151,7 @@ func (r *record) pair(key string) string {
 }
 
 // field returns a value that some forms have in the text and others as a structured field.
-func (r *record) field(key string) string {
-	if value := r.pair(key); value != "" {
-		return value
-	}
-	return r.member(key)
-}
+func (r *record) field(key string) string { return cmp.Or(r.pair(key), r.member(key)) }
 
 // errorText returns the rest of the message, with the error that some forms have in a field.
 func (r *record) errorText() string {
@@ -196,7 +181,7 @@ func (r *record) header() header {
 		read += len(word)
 		word = strings.TrimSpace(word)
 		process, isProcess := strings.CutSuffix(word, "]:")
-		if parseTime(strings.Trim(word, "[]:")).known || strings.HasSuffix(word, "|") || word == ">" ||
+		if parseTime(word).known || strings.HasSuffix(word, "|") || word == ">" ||
 			isProcess && strings.TrimRight(process, "0123456789") != process {
 			h.message = strings.TrimSpace(r.text[read:])
 		} else if strings.HasPrefix(word, "[") {
@@ -237,8 +222,6 @@ func (r *record) chatChannel() channel.ID {
 	return ""
 }
 
-func (r *record) trace() string { return name(valueOf(r.json, "traceId").Str) }
-
 // time prefers OpenClaw's own stamp, which is the last before the phrase, to one that a journal put before it.
 func (r *record) time() Time {
 	text := r.before
@@ -247,8 +230,7 @@ func (r *record) time() Time {
 	}
 	var found Time
 	for word := range strings.FieldsSeq(text[:min(len(text), headerBytes)]) {
-		t := parseTime(strings.Trim(word, "[]:"))
-		if t.isDate || t.known && !found.isDate {
+		if t := parseTime(word); t.isDate || t.known && !found.isDate {
 			found = t
 		}
 	}
@@ -256,7 +238,7 @@ func (r *record) time() Time {
 }
 
 func parseTime(word string) Time {
-	switch {
+	switch word = strings.Trim(word, "[]:"); {
 	case len(word) > len(time.DateTime) && word[10] == 'T':
 		at, err := time.Parse(time.RFC3339, word)
 		return Time{at: at, known: err == nil, isDate: err == nil}
@@ -278,9 +260,7 @@ func startsLikeLogLine(text string) bool {
 func startsWithTime(text string) bool {
 	const mostWords = 5
 	words := strings.Fields(plain(text[:min(len(text), headerBytes)]))
-	return slices.ContainsFunc(words[:min(len(words), mostWords)], func(word string) bool {
-		return parseTime(strings.Trim(word, "[]:")).known
-	})
+	return slices.ContainsFunc(words[:min(len(words), mostWords)], func(word string) bool { return parseTime(word).known })
 }
 
 // firstWord also ends at a quote, as a JSON record that was cut short is read as plain text.
@@ -310,13 +290,9 @@ func number(text string) int {
 // name returns a copy of an id or a model's name, or nothing if a shell or a terminal could make something of it.
 func name(text string) string {
 	const longest = 100
-	if text == "" || len(text) > longest || !isAlphanumeric(rune(text[0])) {
+	isOdd := func(c rune) bool { return !isAlphanumeric(c) && !strings.ContainsRune("-_./:@", c) }
+	if text == "" || len(text) > longest || !isAlphanumeric(rune(text[0])) || strings.ContainsFunc(text, isOdd) {
 		return ""
-	}
-	for _, c := range text {
-		if !isAlphanumeric(c) && !strings.ContainsRune("-_./:@", c) {
-			return ""
-		}
 	}
 	return strings.Clone(text)
 }

@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,15 +10,18 @@ import (
 
 // Refusal is a config that the gateway would not start with, or would not reload.
 type Refusal struct {
-	// Span is that of the last time, of Times in all.
-	Span
-	Times int
-	// Problems is empty if the log names no key.
-	Problems []Problem
-	// Release has only what the refusal's own line shows, as it often comes just after an upgrade.
-	Release Release
+	// Problem is the first of Problems, which is empty if the log names no key.
+	Problem
+	Problems []Problem `json:"problems"`
+	// File, Line and At are those of the last time, of Times in all.
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+	At    Time   `json:"time"`
+	Times int    `json:"times"`
 	// StartedLater says that the gateway was at work further down the log.
-	StartedLater bool
+	StartedLater bool `json:"started_later"`
+	// Release has only what the refusal's own line shows, as it often comes just after an upgrade.
+	Release Release `json:"-"`
 }
 
 // Problem is a place in a config, fit to print. Key is set if OpenClaw does not know that key at Path.
@@ -26,40 +30,23 @@ type Problem struct {
 	Key  string `json:"key"`
 }
 
+// readRefusal takes the problems that a reload's line, a JSON record or a rejoined line has. The console has a line for each.
 func readRefusal(r *record, e *event) bool {
-	// After the file's name, a JSON record or a rejoined line has the problems. The console has a line for each.
-	e.fault.Cause, e.text = ConfigRefused, ""
-	if at := strings.IndexByte(r.after, '\n'); at >= 0 {
-		e.text = r.after[at+1:]
-	} else if _, rest, found := strings.Cut(strings.TrimPrefix(r.after, ": "), ": "); found {
-		e.text = rest
-	}
-	return true
-}
-
-func readReloadRefusal(r *record, e *event) bool {
-	e.fault.Class, e.text = Class{ConfigRefused, reloadVariant}, strings.TrimPrefix(r.after, ": ")
-	return true
-}
-
-func readMigrationRefusal(r *record, e *event) bool {
-	if e.fault.Class = (Class{StartBlocked, "migration"}); strings.Contains(r.after, "validity") {
-		e.fault.Class = Class{Cause: ConfigRefused}
+	text := strings.TrimPrefix(r.after, ": ")
+	if e.fault.Variant == reloadVariant {
+		e.text = text
+	} else if _, e.text, _ = strings.Cut(text, "\n"); e.text == "" {
+		_, e.text, _ = strings.Cut(text, ": ") // after the file's name
 	}
 	return true
 }
 
 func (r *Reader) configRefused(e *event) {
 	r.countLine(e)
-	if e.fault.Cause != ConfigRefused {
-		return
-	}
-	refusal := &Refusal{Span: r.span(e.position, e.position), Times: 1, Release: e.build}
-	if earlier := r.summary.Refusal; earlier != nil {
-		refusal.Times += earlier.Times
-		if e.isNear(r.lastFailure.position) && r.lastFailure.fault.Cause == ConfigRefused {
-			refusal.Problems = earlier.Problems // one start can say it in several ways
-		}
+	earlier, at := cmp.Or(r.summary.Refusal, &Refusal{}), r.span(e.position, e.position)
+	refusal := &Refusal{Problems: []Problem{}, File: at.File, Line: at.Lines[0], At: e.at, Times: earlier.Times + 1, Release: e.build}
+	if e.isNear(r.lastFailure.position) && r.lastFailure.fault.Cause == ConfigRefused {
+		refusal.Problem, refusal.Problems = earlier.Problem, earlier.Problems // one start can say it in several ways
 	}
 	r.summary.Refusal, r.isRefusing = refusal, true
 	r.readProblems(e.text)
@@ -76,7 +63,7 @@ func (r *Reader) readProblems(text string) bool {
 		for _, key := range keys {
 			problem, refusal := Problem{Path: showPath(path), Key: showKey(key)}, r.summary.Refusal
 			if len(refusal.Problems) < most && !slices.Contains(refusal.Problems, problem) {
-				refusal.Problems = append(refusal.Problems, problem)
+				refusal.Problem, refusal.Problems = cmp.Or(refusal.Problem, problem), append(refusal.Problems, problem)
 			}
 		}
 	}

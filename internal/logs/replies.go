@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/retrylint/retrylint/internal/fault"
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 )
 
 const (
@@ -38,13 +37,6 @@ func (p *reply) addFault(f Fault) {
 	}
 }
 
-func (p *reply) lastFault() Fault {
-	if len(p.Faults) == 0 {
-		return Fault{}
-	}
-	return p.Faults[len(p.Faults)-1]
-}
-
 // settle says which sort of network fault the sends so far met.
 func (p *reply) settle(as Fault) {
 	for i, f := range p.Faults {
@@ -61,7 +53,7 @@ func (r *Reader) newReply(kind Kind, e *event) *reply {
 	p := &reply{Incident: Incident{Kind: kind, Channel: Unnamed, Outcome: Unknown}}
 	p.note(e)
 	r.replies = appendBounded(r.replies, p, maxOpen)
-	r.hold(held{reply: p})
+	r.hold(func() []*Incident { return r.closeReply(p) })
 	return p
 }
 
@@ -75,14 +67,10 @@ func (r *Reader) recentReply(e *event, within time.Duration, fits func(*reply) b
 	return nil
 }
 
-func (r *Reader) forget(p *reply) {
-	if i := slices.Index(r.replies, p); i >= 0 {
-		r.replies = slices.Delete(r.replies, i, i+1)
-	}
-}
+func (r *Reader) forget(p *reply) { r.replies = without(r.replies, p) }
 
 func awaitsPlainText(p *reply) bool {
-	return p.lastFault().Kind == fault.ParseError && p.Outcome == Unknown
+	return p.LastFault().Kind == fault.ParseError && p.Outcome == Unknown
 }
 
 func (r *Reader) sendFailed(e *event) {
@@ -93,13 +81,9 @@ func (r *Reader) sendFailed(e *event) {
 		e.fault = stalled
 	}
 	p := r.recentReply(e, echoWithin, func(p *reply) bool { return p.isDiscarded() || awaitsPlainText(p) })
-	switch {
-	case p == nil:
+	if p == nil {
 		r.newReply(Send, e).addFault(e.fault)
-	case p.isDiscarded() || e.fault.Kind == fault.ParseError:
-		p.note(e)
-	default:
-		p.note(e)
+	} else if p.note(e); !p.isDiscarded() && e.fault.Kind != fault.ParseError {
 		p.addFault(e.fault)
 	}
 }
@@ -107,19 +91,16 @@ func (r *Reader) sendFailed(e *event) {
 // repeatedSend returns the send whose error the event repeats.
 func (r *Reader) repeatedSend(e *event) *reply {
 	return r.recentReply(e, echoWithin, func(p *reply) bool {
-		same := p.lastFault().is(e.fault) || p.lastFault().is(stalled) && e.fault.is(anyNetwork)
+		same := p.LastFault().is(e.fault) || p.LastFault().is(stalled) && e.fault.is(anyNetwork)
 		// OpenClaw rewords some errors, and leaves their status out.
-		isReworded := e.fault.IsZero() && mayBe(e.fault.Cause, p.lastFault().Cause)
+		isReworded := e.fault.IsZero() && mayBe(e.fault.Cause, p.LastFault().Cause)
 		return p.Kind == Send && p.Outcome == Unknown && (same || isReworded)
 	})
 }
 
 func (r *Reader) replyFailed(e *event) {
 	r.messageReady(e)
-	p := r.repeatedSend(e)
-	if p == nil {
-		p = r.recentReply(e, resendAfter, (*reply).isDiscarded)
-	}
+	p := cmp.Or(r.repeatedSend(e), r.recentReply(e, resendAfter, (*reply).isDiscarded))
 	if p == nil {
 		p = r.newReply(Reply, e)
 		p.addFault(e.fault)
@@ -129,14 +110,14 @@ func (r *Reader) replyFailed(e *event) {
 		return
 	}
 	p.Kind = Reply
-	if p.lastFault().Status != 0 {
+	if p.LastFault().Status != 0 {
 		p.Outcome = Failed
 	}
 }
 
 func (r *Reader) sendSucceeded(e *event) {
 	r.messageReady(e)
-	r.atWork(sending, string(channel.Telegram), e)
+	r.atWork(sending, string(e.channel), e)
 	if p := r.recentReply(e, resendAfter, awaitsPlainText); p != nil {
 		p.note(e)
 		p.Kind, p.Outcome, p.Ending = Reply, Delivered, AsPlainText
@@ -144,11 +125,12 @@ func (r *Reader) sendSucceeded(e *event) {
 	}
 }
 
-func (r *Reader) preview(e *event) *reply {
+// previewFailed adds a failed send of a streamed reply. It is the last if the event has an outcome.
+func (r *Reader) previewFailed(e *event) {
 	p := r.recentReply(e, resendAfter, func(p *reply) bool {
 		// One form drops the chat, and then only the time tells one preview's retry from another preview.
 		wait := lateness
-		if last := p.lastFault(); last.Status != 0 && e.chat == "" {
+		if last := p.LastFault(); last.Status != 0 && e.chat == "" {
 			wait = time.Duration(3+*cmp.Or(last.Seconds, new(0.0))) * time.Second
 		}
 		return p.Kind == Preview && p.Outcome == Unknown && p.Ending == Unexplained && (e.chat != "" || e.at.follows(p.last.at, wait))
@@ -159,32 +141,23 @@ func (r *Reader) preview(e *event) *reply {
 	}
 	p.note(e)
 	p.addFault(e.fault)
-	return p
-}
-
-func (r *Reader) previewFailed(e *event) { r.preview(e) }
-
-func (r *Reader) previewGivenUp(e *event) {
-	if e.isEcho = e.channel != channel.Telegram; e.isEcho {
-		return // elsewhere the reply is then sent as usual
+	switch {
+	case e.outcome != Failed:
+	case r.release.Eras == Before8 && (len(p.Faults) > 1 || e.fault.Status == 429):
+		p.Ending = Replayed // earlier releases go on to send a preview that cannot have arrived as an ordinary reply
+	default:
+		p.Outcome = Failed
 	}
-	p := r.preview(e)
-	// Earlier releases go on to send a preview that cannot have arrived as an ordinary reply.
-	if r.release.Eras == Before8 && (len(p.Faults) > 1 || e.fault.Status == 429) {
-		p.Ending = Replayed
-		return
-	}
-	p.Outcome = Failed
 }
 
 func (r *Reader) nothingSent(e *event) {
-	p := r.recentReply(e, claimWithin, func(p *reply) bool { return p.Kind == Reply && p.Channel == channel.Telegram })
+	p := r.recentReply(e, claimWithin, func(p *reply) bool { return p.Kind == Reply })
 	if p == nil {
 		r.echoed(e)
 		return
 	}
 	p.note(e)
-	if e.outcome == Parked && p.lastFault().is(anyNetwork) {
+	if e.outcome == Parked && p.LastFault().is(anyNetwork) {
 		p.Outcome = Parked
 		p.settle(neverSent)
 	}
@@ -212,7 +185,7 @@ func (r *Reader) queued(e *event, likely func(*reply) bool) *reply {
 
 func (r *Reader) oldestReply(e *event, fits func(*reply) bool) *reply {
 	for _, p := range r.replies {
-		// A reply on Discord may wait for the next start, however far off.
+		// On some channels a reply may wait for the next start, however far off.
 		inTime := !p.restarted && e.at.follows(p.last.at, queueWithin) || p.restarted && p.Outcome != Failed
 		if inTime && fits(p) && !differ(p.Channel, e.channel) && (p.Kind != Preview || p.isDiscarded()) {
 			return p
@@ -221,50 +194,24 @@ func (r *Reader) oldestReply(e *event, fits func(*reply) bool) *reply {
 	return nil
 }
 
-func mayBeReplayed(p *reply) bool { return p.Outcome != Failed }
-
-func (r *Reader) entryWaits(e *event) {
-	r.queued(e, func(*reply) bool { return true })
-}
-
-// absorbEcho drops the send that a replay's error first appeared as.
-func (r *Reader) absorbEcho(e *event) {
-	if send := r.repeatedSend(e); send != nil {
-		send.absorbed = true
-		r.forget(send)
-	}
-}
-
-func (r *Reader) replayFailed(e *event) {
-	if e.ending == NotReplayed {
-		r.entryDropped(e)
-		delete(r.queue, e.entry)
-		return
-	}
-	r.absorbEcho(e)
-	p := r.queued(e, mayBeReplayed)
-	if p.isDiscarded() {
-		return
-	}
-	p.settle(neverSent)
-	p.addFault(e.fault)
-	p.Outcome, p.Restarted = Parked, p.restarted
-	if e.fault.Status != 0 {
-		p.Outcome = Failed
-	}
-}
-
-func (r *Reader) entryDropped(e *event) {
-	hasError := e.ending != NotReplayed && e.fault.isKnown()
+// entryChanged follows a reply through the queue: it waits, is sent again and fails or arrives, or is dropped.
+func (r *Reader) entryChanged(e *event) {
+	isResent, isUnproven := e.outcome == Parked || e.outcome == Delivered, e.ending == NotReplayed
+	hasError := e.fault.Cause != "" && !isUnproven
 	if hasError {
-		r.absorbEcho(e)
+		if send := r.repeatedSend(e); send != nil { // the error first appeared as a send of its own
+			send.absorbed = true
+			r.forget(send)
+		}
 	}
-	p := r.queued(e, func(p *reply) bool { return p.Outcome != Parked || e.ending != NotReplayed })
-	if p.isDiscarded() {
+	p := r.queued(e, func(p *reply) bool { return (!isResent || p.Outcome != Failed) && (!isUnproven || p.Outcome != Parked) })
+	if e.outcome == Failed || e.outcome == Delivered {
+		delete(r.queue, e.entry) // no line of it follows, and a blanked id may come again
+	}
+	switch {
+	case p.isDiscarded() || e.outcome == "" && !isUnproven:
 		return
-	}
-	switch e.ending {
-	case NotReplayed:
+	case isUnproven:
 		p.settle(maybeSent)
 	default:
 		p.settle(neverSent)
@@ -272,18 +219,9 @@ func (r *Reader) entryDropped(e *event) {
 	if hasError {
 		p.addFault(e.fault)
 	}
-	p.Outcome, p.Ending = Failed, e.ending
-	if e.ending != NotReplayed {
-		delete(r.queue, e.entry) // no line of it follows, and a blanked id may come again
-	}
-}
-
-func (r *Reader) entryDelivered(e *event) {
-	p := r.queued(e, mayBeReplayed)
-	delete(r.queue, e.entry)
-	if !p.isDiscarded() {
-		p.settle(neverSent)
-		p.Outcome, p.Ending, p.Restarted = Delivered, Replayed, p.restarted
+	p.Outcome, p.Ending, p.Restarted = cmp.Or(e.outcome, Failed), cmp.Or(e.ending, p.Ending), p.Restarted || isResent && p.restarted
+	if e.fault.Status != 0 {
+		p.Outcome = Failed
 	}
 }
 

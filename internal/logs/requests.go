@@ -65,8 +65,7 @@ func (r *Reader) modelResponded(e *event) {
 	if t != nil {
 		t.note(e)
 		// After an overflow, the answer may be to the request that compacts the chat.
-		faults := t.call().Faults
-		t.presumed = len(faults) > 0 && faults[len(faults)-1].Cause == ContextOverflow
+		t.presumed = t.call().LastFault().Cause == ContextOverflow
 		t.answer(e.target)
 	}
 }

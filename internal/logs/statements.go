@@ -19,12 +19,12 @@ func providerName(text string) channel.ID {
 // readStatement reads a line whose phrase gives its cause.
 func readStatement(r *record, e *event) bool {
 	e.readSession(r.pair("sessionKey"))
-	switch words := known.chats.best(r.errorText()).class; {
+	switch words := known.chats.best(r.errorText(), "").says.fault.Class; {
 	case e.fault.Cause == StartBlocked:
 		// The line that ends a start quotes the one that says why.
 		for _, p := range known.lines.in(r.after) {
-			if p.class.Cause == StartBlocked {
-				e.fault.Class = p.class
+			if p.says.fault.Cause == StartBlocked {
+				e.fault.Class = p.says.fault.Class
 			}
 		}
 		return true
@@ -45,9 +45,9 @@ func readEcho(r *record, e *event) bool {
 	if _, quoted, found := strings.Cut(text, ` error=`); found {
 		text = quoted
 	}
-	if own.Variant == sendVariant || own.Cause == NoReply || !telegramFault(text).IsZero() {
-		e.channel, e.isChat = r.chatChannel(), true
-		e.fault = chatFault(e.channel, text)
+	if own.Variant == sendVariant || own.Cause == NoReply || clientOf(text) != "" {
+		e.channel, e.isChat = cmp.Or(clientOf(text), r.chatChannel()), true
+		e.readChatError(text)
 	} else {
 		_, provider, _ := strings.Cut(r.text, "for provider ")
 		e.channel = providerName(cmp.Or(r.pair("provider"), provider, wordAfter(text, "token refresh failed for ")))
@@ -81,17 +81,11 @@ func readLaneError(r *record, e *event) bool {
 	return true
 }
 
+// readRun reads a line about a model's run. One that ends it has a cause that no request shows.
 func readRun(r *record, e *event) bool {
-	e.run = name(cmp.Or(r.field("runId"), r.pair("run")))
-	return true
-}
-
-// runEnding reads a line that ends a model's run for a cause that no request shows.
-func runEnding(cause Cause) func(*record, *event) bool {
-	return func(r *record, e *event) bool {
-		e.fault.Cause, e.target, e.facts.Limit = cause, targetName(r.pair("provider")), milliseconds(r.pair("timeoutMs"))
-		return readRun(r, e) && !strings.Contains(r.after, "tool-authored") // there the tool has given the answer
-	}
+	e.run, e.target = name(cmp.Or(r.field("runId"), r.pair("run"))), targetName(r.pair("provider"))
+	e.facts.Limit = milliseconds(r.pair("timeoutMs"))
+	return !strings.Contains(r.after, "tool-authored") // there the tool has given the answer
 }
 
 func readCooldown(r *record, e *event) bool {
@@ -100,22 +94,20 @@ func readCooldown(r *record, e *event) bool {
 	if ms := max(valueOf(r.fields, "cooldownUntil").Int(), valueOf(r.fields, "disabledUntil").Int()); ms > 0 && e.at.isDate {
 		e.facts.Until = e.at.add(time.UnixMilli(ms).Sub(e.at.at))
 	}
-	return readRun(r, e) && e.channel != ""
+	e.run = name(cmp.Or(r.field("runId"), r.pair("run")))
+	return e.channel != ""
 }
 
 // readRecoveryTotals reads "0 recovered, 1 failed, 0 skipped".
-func readRecoveryTotals(r *record, e *event) bool {
-	e.fault.Class, e.isEcho = Class{UnknownCause, queueVariant}, true
+func readRecoveryTotals(r *record, _ *event) bool {
 	return number(wordAfter(r.after, "recovered, "))+number(wordAfter(r.after, "failed, ")) > 0
 }
 
-// readWorking moves the part that the phrase's heading names to the event's text.
 func readWorking(r *record, e *event) bool {
-	e.text, e.fault, e.channel = string(e.fault.Cause), Fault{}, r.chatChannel()
-	if e.text == aProvider {
+	if e.channel = r.chatChannel(); e.part == aProvider {
 		e.channel = providerName(r.after)
 	}
 	return true
 }
 
-func (r *Reader) partWorked(e *event) { r.atWork(e.text, string(e.channel), e) }
+func (r *Reader) partWorked(e *event) { r.atWork(e.part, string(e.channel), e) }

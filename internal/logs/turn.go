@@ -47,6 +47,9 @@ func (t *turn) excludes(e *event) bool {
 
 func (t *turn) owns(e *event) bool { return match(t.trace, e.trace) || match(t.run, e.run) }
 
+// isRecent reports whether a line has the turn's ids, or comes soon after its last.
+func (t *turn) isRecent(e *event) bool { return t.owns(e) || e.at.follows(t.last, lateness) }
+
 func (t *turn) isOn(target string) bool {
 	provider, model, _ := strings.Cut(target, "/")
 	call := t.call()
@@ -79,16 +82,6 @@ func (t *turn) note(e *event) {
 	t.call().cover(e)
 }
 
-func (t *turn) addCall(target string) {
-	call := &Incident{Kind: ModelCall, Channel: Unnamed, Outcome: Unknown, Turn: &t.Turn}
-	if len(t.Calls) > 0 {
-		t.call().Outcome, t.call().FailoverTo = Failed, target
-	}
-	t.Calls, t.decided = append(t.Calls, call), false
-	t.faults++
-	t.name(target)
-}
-
 func (t *turn) name(target string) {
 	if target != "" {
 		provider, model, _ := strings.Cut(target, "/")
@@ -97,8 +90,8 @@ func (t *turn) name(target string) {
 }
 
 func (t *turn) addFault(f Fault) {
-	if earlier := t.call().Faults; f.IsZero() && len(earlier) > 0 && mayBe(f.Cause, earlier[len(earlier)-1].Cause) {
-		f = earlier[len(earlier)-1]
+	if earlier := t.call().LastFault(); f.IsZero() && len(t.call().Faults) > 0 && mayBe(f.Cause, earlier.Cause) {
+		f = earlier
 		f.Guessed = true
 	}
 	if t.faults < maxFaults {

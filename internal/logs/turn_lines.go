@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 )
 
 // findTurn returns the turn that fits and has the event's ids or, failing that, the one that was heard of last.
@@ -30,12 +28,19 @@ func (r *Reader) findTurn(e *event, fits func(*turn) bool) *turn {
 	return best
 }
 
-func (r *Reader) newTurn(target string, e *event) *turn {
-	t := &turn{Turn: Turn{Outcome: Unknown}}
-	t.addCall(target)
+// addCall gives up a turn's model for another, or starts a turn if t is nil.
+func (r *Reader) addCall(t *turn, target string, e *event) *turn {
+	if t == nil {
+		t = &turn{Turn: Turn{Outcome: Unknown}}
+		r.turns, r.sawTurn = appendBounded(r.turns, t, maxOpen), true
+		r.hold(func() []*Incident { return r.closeTurn(t) })
+	} else {
+		t.call().Outcome, t.call().FailoverTo = Failed, target
+	}
+	t.Calls, t.decided = append(t.Calls, &Incident{Kind: ModelCall, Channel: Unnamed, Outcome: Unknown, Turn: &t.Turn}), false
+	t.faults++
+	t.name(target)
 	t.note(e)
-	r.turns, r.sawTurn = appendBounded(r.turns, t, maxOpen), true
-	r.hold(held{turn: t})
 	return t
 }
 
@@ -44,12 +49,10 @@ func (r *Reader) addFailures(requests []event, proof *event) *turn {
 	first := &requests[0]
 	t := r.findTurn(proof, func(t *turn) bool { return t.expects(first.target, first.at.add(-first.took), proof) })
 	switch {
-	case t == nil:
-		t = r.newTurn(first.target, first)
+	case t == nil || !t.presumed && !t.isOn(first.target):
+		t = r.addCall(t, first.target, first)
 	case t.presumed:
 		t.presumed, t.sent, t.Outcome, t.call().Outcome = false, false, Unknown, Unknown
-	case !t.isOn(first.target):
-		t.addCall(first.target)
 	default:
 		t.call().Outcome = Unknown
 	}
@@ -88,9 +91,7 @@ func (r *Reader) turnAfterFailure(e *event, isNews func(*turn) bool) *turn {
 	if len(requests) > 0 {
 		return r.addFailures(requests, e)
 	}
-	t := r.findTurn(e, func(t *turn) bool {
-		return t.Outcome == Unknown && t.isOn(e.target) && isNews(t) && (t.owns(e) || e.at.follows(t.last, lateness))
-	})
+	t := r.findTurn(e, func(t *turn) bool { return t.Outcome == Unknown && t.isOn(e.target) && isNews(t) && t.isRecent(e) })
 	if t == nil {
 		return r.addFailures([]event{*e}, e)
 	}
@@ -99,23 +100,22 @@ func (r *Reader) turnAfterFailure(e *event, isNews func(*turn) bool) *turn {
 	return t
 }
 
-func (r *Reader) retryDue(e *event) {
+// retryDecided takes a line that promises a retry or, if it has an ending, says why there is none.
+func (r *Reader) retryDecided(e *event) {
 	t := r.turnAfterFailure(e, func(t *turn) bool { return !t.explained })
 	t.amendLastFault(e)
 	call := t.call()
+	if t.explained = true; e.ending != Unexplained {
+		call.Ending = e.ending
+		return
+	}
 	// The retry's number shows that the log began after the first failures.
 	for len(call.Faults) > 0 && len(call.Faults) < e.retry && t.faults < maxFaults {
 		call.Faults = slices.Insert(call.Faults, 0, Fault{Step: call.Faults[0].Step, Class: call.Faults[0].Class, Guessed: true})
 		t.faults++
 	}
 	call.MaxRetries = max(call.MaxRetries, e.budget)
-	t.explained, t.retrying, t.due = true, true, e.at.add(e.wait)
-}
-
-func (r *Reader) retriesEnded(e *event) {
-	t := r.turnAfterFailure(e, func(t *turn) bool { return !t.explained })
-	t.amendLastFault(e)
-	t.explained, t.call().Ending = true, e.ending
+	t.retrying, t.due = true, e.at.add(e.wait)
 }
 
 // failoverDecided takes only the error from a decision that is no rotation, as it repeats a failure.
@@ -151,11 +151,8 @@ func (r *Reader) runPinned(e *event) { r.pinned = appendBounded(r.pinned, e.run,
 // runEnded gives up a model whose requests need not have failed.
 func (r *Reader) runEnded(e *event) {
 	t := r.runOf(e)
-	switch {
-	case t == nil:
-		t = r.newTurn(e.target, e)
-	case !t.isOn(e.target):
-		t.addCall(e.target)
+	if t == nil || !t.isOn(e.target) {
+		t = r.addCall(t, e.target, e)
 	}
 	t.name(e.target)
 	t.note(e)
@@ -206,12 +203,11 @@ func (r *Reader) keyDisabled(e *event) {
 	t := r.findTurn(e, func(t *turn) bool {
 		return t.Outcome == Unknown && t.call().FailoverTo != "" && t.expects(t.call().FailoverTo, e.at, e)
 	})
-	if t == nil {
-		t = r.newTurn(string(e.channel), e)
-	} else {
-		t.addCall(t.call().FailoverTo)
-		t.note(e)
+	target := string(e.channel)
+	if t != nil {
+		target = t.call().FailoverTo
 	}
+	t = r.addCall(t, target, e)
 	t.call().Outcome, t.call().Ending, t.call().Class, e.isEcho = Failed, KeyDisabled, e.fault.Class, false
 }
 
@@ -268,7 +264,7 @@ func (r *Reader) bareFallbackLine(e *event) {
 }
 
 func (r *Reader) endFailedTurn(e *event, fits func(*turn) bool) bool {
-	t := r.findTurn(e, func(t *turn) bool { return fits(t) && (t.owns(e) || e.at.follows(t.last, lateness)) })
+	t := r.findTurn(e, func(t *turn) bool { return fits(t) && t.isRecent(e) })
 	if t != nil {
 		t.note(e)
 		t.amendLastFault(e)
@@ -291,7 +287,7 @@ func (r *Reader) agentFailed(e *event) {
 	case e.fault.IsZero() || e.isChat || strings.Contains(e.text, modelList):
 		r.turnFailed(e)
 	default:
-		t := r.newTurn(string(e.channel), e)
+		t := r.addCall(nil, string(e.channel), e)
 		e.fault.Guessed, e.isEcho = true, false // the line does not say how often
 		t.addFault(e.fault)
 		t.fail()
@@ -312,12 +308,7 @@ func (r *Reader) turnFailed(e *event) {
 			continue
 		}
 		e.readModelError(text, firstWord(text[strings.LastIndexByte(text, '(')+1:]))
-		if t == nil {
-			t = r.newTurn(target, e)
-		} else {
-			t.addCall(target)
-			t.note(e)
-		}
+		t = r.addCall(t, target, e)
 		e.fault.Guessed = true // the line does not say how often
 		t.addFault(e.fault)
 	}
@@ -333,7 +324,7 @@ func (r *Reader) chatAsked(e *event) {
 		r.summary.Refusal.StartedLater = true
 	}
 	r.countEcho() // what fails from here on is of another turn
-	r.atWork(receiving, string(channel.Telegram), e)
+	r.atWork(receiving, string(e.channel), e)
 	r.asked = slices.DeleteFunc(r.asked, func(old event) bool { return !e.at.follows(old.at, longestAnswer) })
 	r.asked = appendBounded(r.asked, *e, maxOpen)
 }
@@ -367,16 +358,14 @@ func (r *Reader) messageReady(e *event) {
 }
 
 func (r *Reader) closeTurn(t *turn) []*Incident {
-	if i := slices.Index(r.turns, t); i >= 0 {
-		r.turns = slices.Delete(r.turns, i, i+1)
-	}
+	r.turns = without(r.turns, t)
 	for i, call := range t.Calls {
 		call.Chat, call.HasFallback = shortChat(t.chat), len(t.Calls) > 1 || call.FailoverTo != "" || t.AnsweredBy != ""
 		call.settleClass(Class{UnknownCause, turnVariant})
 		if (call.Cause == KeyRefused || call.Cause == Billing) && len(call.Faults) > 0 {
 			r.locking = call
 		} else if call.Ending == KeyDisabled && r.locking != nil && r.locking.Channel == call.Channel {
-			call.LockedBy = r.locking.Faults[len(r.locking.Faults)-1]
+			call.LockedBy = r.locking.LastFault()
 		}
 		r.countIncident(call, t.chat, slices.ContainsFunc(t.Calls[:i], func(earlier *Incident) bool {
 			return earlier.Cause == call.Cause && (earlier.Channel == call.Channel || call.Cause == InternalError)
