@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retrylint/retrylint/internal/explain"
-	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -38,20 +37,19 @@ last 24 hours of the logs that OpenClaw writes.`,
   journalctl --user -u openclaw-gateway | retrylint explain -
   retrylint explain --openclaw 2026.7.1 --format json gateway.log`,
 		RunE: func(_ *cobra.Command, paths []string) error {
+			list := render.IncidentList{Out: a.out}
 			if o.format == "json" {
-				list := render.IncidentList{Out: a.out}
 				reading.Keep, reading.Each = 0, list.Add
-				r, err := a.explainLogs(&o, paths, reading)
-				if err != nil {
-					return err
-				}
-				return list.Close(r)
 			}
 			r, err := a.explainLogs(&o, paths, reading)
-			if err == nil {
-				render.Incidents(page.Terminal(a.out, a.ink), r)
+			switch {
+			case err != nil:
+				return err
+			case o.format == "json":
+				return list.Close(r)
 			}
-			return err
+			render.Incidents(page.Terminal(a.out, a.ink), r)
+			return nil
 		},
 	}
 	cmd.Flags().SortFlags = false
@@ -75,7 +73,10 @@ func sinceFlag(cmd *cobra.Command, since *time.Time) {
 
 // explainLogs reads logs, or with no paths those that OpenClaw is writing. One bad log among others is only complained of.
 func (a *app) explainLogs(o *options, paths []string, reading explain.Options) (*explain.Report, error) {
-	c, err := a.gatewayConfig(o)
+	if o.configPath == standardInput {
+		return nil, errors.New("--config must be a file, as the replay commands name it")
+	}
+	c, err := a.openConfig(o) // one with errors may be the very thing that the log is about
 	if err != nil {
 		return nil, err
 	}
@@ -105,21 +106,6 @@ func (a *app) explainLogs(o *options, paths []string, reading explain.Options) (
 		a.complain(problem)
 	}
 	return r, nil
-}
-
-// gatewayConfig lets a config with errors through, as it may be the very thing that the log is about.
-func (a *app) gatewayConfig(o *options) (*config.Config, error) {
-	loader, path := o.ambient(), o.configPath
-	if path == standardInput {
-		return nil, errors.New("--config must be a file, as the replay commands name it")
-	}
-	if found, exists := loader.Env.Discover(); path == "" && !o.noConfig && exists {
-		path = found
-	}
-	if path == "" {
-		return loader.Defaults(), nil
-	}
-	return a.load(loader, path)
 }
 
 // isRedirected reports whether a stream is a pipe or a file, and not a terminal or the null device.
@@ -152,10 +138,10 @@ func (a *app) readLog(x *explain.Explainer, path string, writesMeanwhile bool) e
 	switch {
 	case isTerminal(file):
 		fmt.Fprintln(a.stderr, "Paste the log, then press Ctrl-D on a line of its own.")
-	case a.showsProgress() && (!writesMeanwhile || !isTerminal(out)):
-		shown := newProgress(log, name, a.stderr)
-		defer shown.clear()
-		log = shown
+	case !writesMeanwhile || !isTerminal(out):
+		counted, stop := a.whileReading(log)
+		defer stop()
+		log = counted
 	}
 	return x.Read(name, log)
 }

@@ -13,11 +13,7 @@ import (
 )
 
 // What a user could change.
-const (
-	Setting  item.Topic = "setting"
-	Fallback item.Topic = "fallback"
-	Upgrade  item.Topic = "upgrade"
-)
+const Setting, Fallback, Upgrade = "setting", "fallback", "upgrade"
 
 // Help is whether a change would have altered an outcome.
 type Help string
@@ -33,92 +29,89 @@ const (
 // Advice is what would have come of some changes. Its command is the simulation that shows it.
 type Advice struct {
 	item.Item
-	Changes []item.Topic `json:"changes"`
-	Helps   Help         `json:"helps"`
+	Changes []string `json:"changes"`
+	Helps   Help     `json:"helps"`
 }
 
-func advice(helps Help, text, command string, changes ...item.Topic) []Advice {
-	return []Advice{{item.Item{Kind: item.Risk, Severity: item.Note, Text: text, Command: command}, append([]item.Topic{}, changes...), helps}}
+func advice(helps Help, text, command string, changes ...string) []Advice {
+	return []Advice{{item.Item{Kind: item.Risk, Severity: item.Note, Text: text, Command: command}, append([]string{}, changes...), helps}}
 }
-
-// searchBudget is a part of the full one, as a log has many incidents.
-const searchBudget = whatif.FullBudget / 20
 
 // needsAdvice is false where nothing needs changing, or where the replay cannot be trusted to say what would.
-func needsAdvice(seen *logs.Incident, a *answer) bool {
+func needsAdvice(seen *logs.Incident) bool {
 	if turn := seen.Turn; turn != nil {
 		// With /model in force, the config's chain was not the turn's.
-		return a.reproduces && !seen.Pinned && seen.Ending != logs.KeyDisabled && turn.Outcome != logs.Unknown &&
-			turn.Calls[0].Outcome == logs.Failed
+		return !seen.Pinned && seen.Ending != logs.KeyDisabled && turn.Outcome != logs.Unknown && turn.Calls[0].Outcome == logs.Failed
 	}
-	return a.reproduces && (seen.Outcome == logs.Failed || seen.Outcome == logs.Parked)
+	return seen.Outcome == logs.Failed || seen.Outcome == logs.Parked
 }
 
 // advise says what would have changed an incident that k replays.
-func advise(seen *logs.Incident, k *whatif.Case) []Advice {
-	logged := play(k)
+func advise(seen *logs.Incident, k *whatif.Case) (all []Advice) {
+	logged, considered := play(k), []string{Setting, Upgrade}
 	switch turn := seen.Turn; {
+	case seen.Outcome == logs.Parked && logged.Outcome == sim.Delivered:
+		when := "about " + human.Rough(logged.LastRequestMs) + " after the first try"
+		return advice(Maybe, "nothing needs changing: the queue sends it again "+when+", if the gateway is running", "")
+	case seen.Outcome == logs.Parked && logged.Outcome == sim.Parked:
+		return advice(Maybe, "restart the gateway: this release sends it again only as it starts", "")
 	case seen.Outcome == logs.Parked:
-		return adviseParked(logged)
+		return nil
 	case turn != nil && turn.Outcome == logs.Delivered:
-		return adviseSoonerFallback(k, logged)
+		return adviseSoonerFallback(k, logged.FallbackMs)
 	case turn != nil:
-		seen = turn.Calls[len(turn.Calls)-1]
-	}
-	var all []Advice
-	considered := []item.Topic{Setting, Upgrade}
-	if seen.Turn != nil {
-		all, considered = adviseFallback(k), []item.Topic{Setting, Fallback, Upgrade}
+		seen, all, considered = turn.Calls[len(turn.Calls)-1], adviseFallback(k), []string{Setting, Fallback, Upgrade}
 	}
 	// The fault is made to last well beyond the time for which it was met.
 	const leastMs = 30_000
 	outageMs := (2*logged.LastRequestMs/leastMs + 1) * leastMs
-	longer, err := k.WithScript(lasting(k, outageMs, false))
+	longer, err := k.WithScript(lasting(k, outageMs))
 	if err != nil || play(longer).Outcome == sim.Delivered {
 		return all
 	}
 	outlasts := " would have outlasted " + human.Rough(outageMs) + " of this; that helps if the fault was over by then"
-	search := whatif.Search{Scripts: []string{longer.Inputs().Script}, Budget: searchBudget}
-	if remedy, _ := longer.Search(search); remedy != nil && len(remedy.Changes()) > 0 {
+	if remedy := search(longer, whatif.Goal{}); remedy != nil {
 		text := remedy.String() + outlasts
 		if play(remedy.Case).MayDuplicate {
 			text += ", but a retry can post twice"
 		}
 		all = append(all, advice(Maybe, text, remedy.Command(), Setting)...)
 	}
-	in := longer.Inputs()
-	in.Release = release.Latest
-	if latest := resolved(k.Config(), in); latest != nil && k.Target().IsBefore(latest.Target()) && play(latest).Outcome == sim.Delivered {
+	if latest, _ := longer.On(release.Latest); play(latest).Outcome == sim.Delivered && k.Target().IsBefore(latest.Target()) {
 		all = append(all, advice(Maybe, "an upgrade to "+latest.Target().Version+outlasts, latest.Command(), Upgrade)...)
 	}
-	return withTheRest(all, considered, lastFault(seen))
+	return withTheRest(all, considered, seen.LastFault())
 }
 
-// play runs a case with its own draws. The result is zero if it cannot be run.
-func play(k *whatif.Case) sim.Result {
-	result, _ := k.Simulator.Result(k.Draws())
-	return result
+// search returns the changes of settings under which k's script meets a goal, or nil if there are none or none are needed.
+func search(k *whatif.Case, goal whatif.Goal) *whatif.Remedy {
+	const budget = whatif.FullBudget / 20 // a log has many incidents
+	remedy, _ := k.Search(whatif.Search{Goal: goal, Scripts: []string{k.Inputs().Script}, Budget: budget})
+	if remedy == nil || len(remedy.Changes()) == 0 {
+		return nil
+	}
+	return remedy
 }
 
-// lasting returns the script of k with a fault going on for ms: its last, or for the first provider alone its first.
-// The steps that succeeded before it, as the start of a long reply did, stay.
-func lasting(k *whatif.Case, ms int64, firstOnly bool) string {
+// lasting returns the script of k with its last fault going on for ms. Steps that succeeded first, as the start of a long reply did, stay.
+func lasting(k *whatif.Case, ms int64) string {
 	steps, _ := fault.Parse(k.Inputs().Script)
-	isFault := func(s fault.Step) bool { return s.Kind != fault.OK && s.Kind != fault.Restart }
-	first := slices.IndexFunc(steps, isFault)
-	if first < 0 {
+	first := slices.IndexFunc(steps, func(s fault.Step) bool { return s.Kind != fault.OK })
+	faults := slices.DeleteFunc(slices.Clone(steps), func(s fault.Step) bool { return s.Kind == fault.OK || s.Kind == fault.Restart })
+	if len(faults) == 0 {
 		return ""
 	}
-	step := steps[first]
-	for _, later := range steps {
-		if isFault(later) && !firstOnly {
-			step = later
-		}
+	return fault.Script(append(steps[:first], faults[len(faults)-1].Lasting(ms))...)
+}
+
+// primaryDown returns a script in which the first fault of k's turn goes on at the first provider alone.
+func primaryDown(k *whatif.Case) string {
+	steps, _ := fault.Parse(k.Inputs().Script)
+	if len(steps) == 0 {
+		return ""
 	}
-	if firstOnly {
-		step.On = k.Chain().Models[0].Provider
-	}
-	return fault.Script(append(steps[:first], step.Lasting(ms))...)
+	steps[0].On = k.Chain().Models[0].Provider
+	return steps[0].Lasting(2 * 60 * 60 * 1000).String()
 }
 
 func afterAbout(ms int64) string {
@@ -134,56 +127,43 @@ func adviseFallback(k *whatif.Case) []Advice {
 		return nil
 	}
 	// With a fallback to go to, a release may give up sooner, and the rest of the logged script would fall on the fallback.
-	scripts := []string{lasting(k, 2*60*60*1000, true), k.Inputs().Script}
-	longer, err := remedy.WithScript(scripts[min(len(k.Fallbacks()), 1)])
-	if err != nil || play(longer).Outcome != sim.Delivered || !play(longer).FellBack {
+	script := k.Inputs().Script
+	if len(k.Fallbacks()) == 0 {
+		script = primaryDown(k)
+	}
+	longer, _ := remedy.WithScript(script)
+	result := play(longer)
+	if result.Outcome != sim.Delivered || !result.FellBack {
 		return nil
 	}
-	text := remedy.String() + " would have answered " + afterAbout(play(longer).LastRequestMs) + ", if it was up"
+	text := remedy.String() + " would have answered " + afterAbout(result.LastRequestMs) + ", if it was up"
 	return advice(Yes, text, longer.Command(), Fallback)
 }
 
 // adviseSoonerFallback speaks only of a wait that a person in a chat would notice.
-func adviseSoonerFallback(k *whatif.Case, logged sim.Result) []Advice {
+func adviseSoonerFallback(k *whatif.Case, fallbackMs int64) []Advice {
 	const noticedMs = 20_000
-	down, err := k.WithScript(lasting(k, 2*60*60*1000, true))
-	if err != nil || logged.FallbackMs < noticedMs {
+	down, err := k.WithScript(primaryDown(k))
+	if err != nil || fallbackMs < noticedMs {
 		return nil
 	}
-	remedy, _ := down.Search(whatif.Search{Goal: whatif.PromptFallback, Scripts: []string{down.Inputs().Script}, Budget: searchBudget})
-	if remedy == nil || len(remedy.Changes()) == 0 {
+	remedy := search(down, whatif.PromptFallback)
+	if remedy == nil {
 		return nil
 	}
-	sooner := afterAbout(play(remedy.Case).FallbackMs) + ", not " + human.Rough(logged.FallbackMs)
+	sooner := afterAbout(play(remedy.Case).FallbackMs) + ", not " + human.Rough(fallbackMs)
 	return advice(Yes, remedy.String()+" would have asked the fallback "+sooner, remedy.Command(), Setting)
 }
 
-// adviseParked says when the queue will try again, as the reply is not lost yet.
-func adviseParked(logged sim.Result) []Advice {
-	switch logged.Outcome {
-	case sim.Delivered:
-		when := "about " + human.Rough(logged.LastRequestMs) + " after the first try"
-		return advice(Maybe, "nothing needs changing: the queue sends it again "+when+", if the gateway is running", "")
-	case sim.Parked:
-		return advice(Maybe, "restart the gateway: this release sends it again only as it starts", "")
-	default:
-		return nil
-	}
-}
-
 // withTheRest ends the advice with the changes that would not have helped, and the guess that this rests on.
-func withTheRest(all []Advice, considered []item.Topic, last logs.Fault) []Advice {
-	rest := slices.DeleteFunc(considered, func(change item.Topic) bool {
+func withTheRest(all []Advice, considered []string, last logs.Fault) []Advice {
+	rest := slices.DeleteFunc(considered, func(change string) bool {
 		return slices.ContainsFunc(all, func(a Advice) bool { return a.Changes[0] == change })
 	})
 	if len(rest) == 0 {
 		return all
 	}
-	var words []string
-	for _, change := range rest {
-		words = append(words, string(change))
-	}
-	text := "no " + human.Either(words) + " was found that would have changed this"
+	text := "no " + human.Either(rest) + " was found that would have changed this"
 	if len(last.Alike) > 0 {
 		text += ", if the fault was " + last.Name()
 	}

@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -40,7 +41,14 @@ func TestTheWordsForEachCase(t *testing.T) {
 }
 
 func TestEveryClassHasItsWords(t *testing.T) {
-	classes := logs.Classes()
+	var classes []logs.Class
+	phrases := testkit.Read(t, testkit.Path("internal", "logs", "phrases.txt"))
+	for _, heading := range regexp.MustCompile(`(?m)^\[\S+ ([\w-]+)(?: ([\w-]+))?[ \]]`).FindAllStringSubmatch(phrases, -1) {
+		classes = append(classes, logs.Class{Cause: logs.Cause(heading[1]), Variant: heading[2]})
+	}
+	if len(classes) == 0 {
+		t.Error("no heading has a cause")
+	}
 	for _, cause := range logs.Causes {
 		classes = append(classes, logs.Class{Cause: cause})
 	}

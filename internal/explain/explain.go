@@ -46,16 +46,10 @@ type Tally struct {
 	Count            int          `json:"count"`
 }
 
-// Refusal is a config that the gateway refused. Path and Key are those of its first problem, if the log names one.
+// Refusal is a config that the gateway refused, with the command that checks it.
 type Refusal struct {
-	logs.Problem
-	Problems     []logs.Problem `json:"problems"`
-	File         string         `json:"file"`
-	Line         int            `json:"line"`
-	At           logs.Time      `json:"time"`
-	Times        int            `json:"times"`
-	StartedLater bool           `json:"started_later"`
-	Command      string         `json:"command"`
+	*logs.Refusal
+	Command string `json:"command"`
 }
 
 // Options say what to read, and what to keep of it.
@@ -80,15 +74,15 @@ type Explainer struct {
 	tallies map[Tally]int
 
 	gateways map[logs.Release]gateway
-	answers  map[string]*answer
-	// advised counts the answers that have next steps, and limited says that some incident went without either.
+	replays  map[string]Incident
+	// advised counts the replays that have next steps, and limited says that some incident went without either.
 	advised int
 	limited bool
 }
 
 // New returns an explainer. The names of the logs that it reads must be fit to print.
 func New(c *config.Config, o Options) *Explainer {
-	x := &Explainer{config: c, options: o, tallies: map[Tally]int{}, gateways: map[logs.Release]gateway{}, answers: map[string]*answer{}}
+	x := &Explainer{config: c, options: o, tallies: map[Tally]int{}, gateways: map[logs.Release]gateway{}, replays: map[string]Incident{}}
 	x.Reader = logs.NewReader(o.Since, func(found *logs.Incident) {
 		x.count(found)
 		x.recent = append(x.recent, found)
@@ -120,22 +114,14 @@ func (x *Explainer) Report() *Report {
 		r.Since = x.options.Since
 	}
 	if seen := summary.Refusal; seen != nil {
-		r.Refusal = &Refusal{
-			Problems: append([]logs.Problem{}, seen.Problems...), File: seen.File, Line: seen.Lines[0], At: seen.Start,
-			Times: seen.Times, StartedLater: seen.StartedLater, Command: x.checkCommand(seen.Release),
-		}
-		if len(seen.Problems) > 0 {
-			r.Refusal.Problem = seen.Problems[0]
-		}
+		r.Refusal = &Refusal{seen, x.checkCommand(seen.Release)}
 	}
 	r.Causes, r.Summary = x.causes(summary, r.Refusal), []Tally{}
 	for kind, count := range x.tallies {
 		kind.Count = count
 		r.Summary = append(r.Summary, kind)
 	}
-	slices.SortFunc(r.Summary, func(a, b Tally) int {
-		return cmp.Or(b.Count-a.Count, cmp.Compare(fmt.Sprint(a), fmt.Sprint(b)))
-	})
+	slices.SortFunc(r.Summary, func(a, b Tally) int { return cmp.Or(b.Count-a.Count, cmp.Compare(fmt.Sprint(a), fmt.Sprint(b))) })
 	// The latest matter most, so they are the first to draw on the limits.
 	r.Recent = make([]Incident, len(x.recent))
 	for i, seen := range slices.Backward(x.recent) {

@@ -127,7 +127,7 @@ func TestScriptsOfRepliesFollowTheConfig(t *testing.T) {
 }
 
 func TestEndlessVarietyIsCountedButNotKept(t *testing.T) {
-	const count = 3 * mostAnswers
+	const count = 3 * mostReplays
 	var log strings.Builder
 	for i := range count {
 		fmt.Fprintf(&log, "model fallback decision: decision=candidate_failed candidate=openai/g%d next=none detail=401\n", i)
@@ -145,8 +145,8 @@ func TestEndlessVarietyIsCountedButNotKept(t *testing.T) {
 	if err != nil || seen != count || tallied != count || advised != mostAdvised || len(r.Recent) != 2 || len(r.Notes) != 1 {
 		t.Errorf("%v: %d seen, %d tallied, %d advised, %d kept, notes %q", err, seen, tallied, advised, len(r.Recent), r.Notes)
 	}
-	if len(r.Summary) > count/10 || len(x.answers) > mostAnswers {
-		t.Errorf("%d tallies and %d answers", len(r.Summary), len(x.answers))
+	if len(r.Summary) > count/10 || len(x.replays) > mostReplays {
+		t.Errorf("%d tallies and %d answers", len(r.Summary), len(x.replays))
 	}
 }
 

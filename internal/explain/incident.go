@@ -56,27 +56,27 @@ func (i Incident) Title() string {
 }
 
 func (x *Explainer) explain(seen *logs.Incident) Incident {
-	s := x.gateway(seen.Release)
-	a := x.answer(seen, s)
-	i := Incident{
-		Kind: seen.Kind, Channel: seen.Channel, Model: seen.Model, Chat: seen.Chat,
-		Cause: seen.Cause, Span: seen.Span,
-		Outcome: seen.Outcome, FailoverTo: seen.FailoverTo, Ending: ending(seen),
-		Script: a.script, OpenClaw: s.release, Command: a.command, Replay: a.setup, Reproduces: a.reproduces, Next: a.next,
-	}
-	i.OpenClaw.Evidence = cmp.Or(a.evidence, i.OpenClaw.Evidence)
+	i := x.replayed(seen, x.gateway(seen.Release))
+	i.Kind, i.Channel, i.Model, i.Chat, i.Cause, i.Span = seen.Kind, seen.Channel, seen.Model, seen.Chat, seen.Cause, seen.Span
+	i.Outcome, i.FailoverTo, i.Ending = seen.Outcome, seen.FailoverTo, ending(seen)
 	if turn := seen.Turn; turn != nil {
 		i.Script, i.Agent, i.TurnOutcome = fault.Script(callSteps(seen)...), turn.Agent, turn.Outcome
 		i.Continues = turn.Calls[len(turn.Calls)-1] != seen
 	}
-	i.doubt(seen)
-	if !i.Continues {
-		i.Notes = append(i.Notes, a.notes...)
+	replayNotes := i.Notes
+	if i.doubt(seen); !i.Continues {
+		i.Notes = append(i.Notes, replayNotes...)
 	}
 	return i
 }
 
-// doubt says what the log leaves open.
+func (i *Incident) note(applies bool, text string) {
+	if applies {
+		i.Notes = append(i.Notes, text)
+	}
+}
+
+// doubt sets the notes to what the log leaves open.
 func (i *Incident) doubt(seen *logs.Incident) {
 	for _, f := range seen.Faults {
 		i.Guessed = i.Guessed || f.Guessed
@@ -86,44 +86,33 @@ func (i *Incident) doubt(seen *logs.Incident) {
 			}
 		}
 	}
-	note := func(applies bool, text string) {
-		if applies {
-			i.Notes = append(i.Notes, text)
-		}
-	}
-	hidesAttempts := (seen.Kind == logs.Reply || seen.Kind == logs.Send) && i.Script != ""
-	hidesHint := seen.Kind == logs.ModelCall && logs.ErasOf(i.OpenClaw.Version) == logs.Before8 &&
-		slices.ContainsFunc(seen.Faults, isBareRateLimit)
-	note(i.Guessed && seen.Kind == logs.ModelCall && i.Script != "", "the lines that give each request's answer are missing")
-	note(hidesAttempts, "the log shows only the last error of a send, not the attempts before it")
-	note(hidesHint, "this release does not log a server's Retry-After")
-	note(seen.Unsure, "these lines have no ids or times to join them by, so the grouping is a guess")
-	note(seen.Turn == nil && seen.Channel != channel.Telegram && i.Command != "", "this channel's lines were only read in OpenClaw's source")
+	isCall := seen.Kind == logs.ModelCall
+	hidesAttempts := !isCall && seen.Kind != logs.Preview && i.Script != ""
+	hidesHint := isCall && logs.ErasOf(i.OpenClaw.Version) == logs.Before8 && slices.ContainsFunc(seen.Faults, isBareRateLimit)
+	i.Notes = nil
+	i.note(isCall && i.Guessed && i.Script != "", "the lines that give each request's answer are missing")
+	i.note(hidesAttempts, "the log shows only the last error of a send, not the attempts before it")
+	i.note(hidesHint, "this release does not log a server's Retry-After")
+	i.note(seen.Unsure, "these lines have no ids or times to join them by, so the grouping is a guess")
+	i.note(!isCall && seen.Channel != channel.Telegram && i.Command != "", "this channel's lines were only read in OpenClaw's source")
 	i.Guessed = i.Guessed || hidesAttempts || hidesHint
 }
 
 // decidingFault names the answer that decided an incident.
 func decidingFault(seen *logs.Incident) string {
+	last := seen.LastFault()
 	switch {
 	case seen.Ending == logs.KeyDisabled:
 		return "key disabled"
-	case lastFault(seen).IsZero():
+	case last.IsZero():
 		return "not logged"
-	case lastFault(seen).Guessed && lastFault(seen).Status == 0:
+	case last.Guessed && last.Status == 0:
 		return "network"
 	}
-	return lastFault(seen).Name()
+	return last.Name()
 }
 
 func isBareRateLimit(f logs.Fault) bool { return f.Status == 429 && f.Body == "" && !f.HasHint() }
-
-// lastFault is zero if the incident has none.
-func lastFault(seen *logs.Incident) logs.Fault {
-	if len(seen.Faults) == 0 {
-		return logs.Fault{}
-	}
-	return seen.Faults[len(seen.Faults)-1]
-}
 
 func ending(seen *logs.Incident) string {
 	after, within := "", ""
@@ -135,7 +124,7 @@ func ending(seen *logs.Incident) string {
 		return callEnding(seen, within)
 	}
 	mayHaveArrived := ""
-	if lastFault(seen).Status >= 500 || lastFault(seen).Status == 0 && seen.Ending != logs.QueueGaveUp {
+	if last := seen.LastFault(); last.Status >= 500 || last.Status == 0 && seen.Ending != logs.QueueGaveUp {
 		mayHaveArrived = ", though it may have arrived"
 	}
 	switch {
@@ -198,19 +187,4 @@ func callEnding(seen *logs.Incident, within string) string {
 		return how + "; the log does not show whether " + seen.FailoverTo + " answered"
 	}
 	return how + "; the log does not show whether a fallback answered"
-}
-
-// callSteps lists one model's requests. It is nil if the log hides one of the answers.
-func callSteps(call *logs.Incident) []fault.Step {
-	steps := []fault.Step{}
-	for _, f := range call.Faults {
-		if f.IsZero() {
-			return nil
-		}
-		steps = append(steps, f.Step)
-	}
-	if call.Outcome == logs.Delivered {
-		steps = append(steps, fault.Named(fault.OK))
-	}
-	return steps
 }

@@ -5,11 +5,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
@@ -114,18 +114,6 @@ func profileSuffix(profile string) string {
 	if profile == "" || strings.EqualFold(profile, "default") {
 		return ""
 	}
-	suffix := []rune{'-'}
-	for _, c := range profile {
-		switch {
-		case c == '-':
-			suffix = append(suffix, '-', '-')
-		case c == '_':
-			suffix = append(suffix, '-', '0')
-		case unicode.IsUpper(c):
-			suffix = append(suffix, '-', '1', unicode.ToLower(c))
-		default:
-			suffix = append(suffix, c)
-		}
-	}
-	return string(suffix)
+	profile = strings.NewReplacer("-", "--", "_", "-0").Replace(profile)
+	return "-" + strings.ToLower(regexp.MustCompile(`[A-Z]`).ReplaceAllString(profile, "-1$0"))
 }

@@ -22,18 +22,15 @@ type Release struct {
 // Origin says in words where the version came from.
 func (r Release) Origin() string {
 	switch {
-	case r.Source == release.FromFlag:
-		return "as asked"
-	case r.Source == release.FromInstalled:
-		return "as installed"
-	case r.Source == release.FromConfig:
-		return "from the config's meta.lastTouchedVersion"
-	case r.Source == FromLog && !r.Guessed:
-		return "from the log"
-	case r.Source == FromLog:
+	case r.Source == release.FromDefault:
+		return "by default, as neither the log nor a config says; --openclaw names yours"
+	case r.Guessed:
 		return "guessed from the log's wording; --openclaw names yours"
 	}
-	return "by default, as neither the log nor a config says; --openclaw names yours"
+	return map[release.Source]string{
+		release.FromFlag: "as asked", release.FromInstalled: "as installed", release.FromConfig: "from the config's meta.lastTouchedVersion",
+		FromLog: "from the log",
+	}[r.Source]
 }
 
 // gateway is the release and the config that replays are run against.
@@ -44,23 +41,23 @@ type gateway struct {
 }
 
 func (x *Explainer) gateway(clues logs.Release) gateway {
-	s, known := x.gateways[clues]
+	g, known := x.gateways[clues]
 	if known {
-		return s
+		return g
 	}
 	target, guessed := x.target(clues)
-	s = gateway{Release{target.Claim(release.Config), guessed}, target, x.config}
+	g = gateway{Release{target.Claim(release.Config), guessed}, target, x.config}
 	if x.options.Release != "" && clues.Eras != 0 && clues.Eras&logs.ErasOf(target.Version) == 0 {
-		s.release.Remark = "the log reads like another release's"
+		g.release.Remark = "the log reads like another release's"
 	}
 	if len(lint.Blockers(x.config, target)) > 0 {
-		s.config = x.config.Loader().Defaults()
+		g.config = x.config.Loader().Defaults()
 	}
-	if len(x.gateways) == mostAnswers {
+	if len(x.gateways) == mostReplays {
 		clear(x.gateways)
 	}
-	x.gateways[clues] = s
-	return s
+	x.gateways[clues] = g
+	return g
 }
 
 // target believes the flag, then a version in the log, then the config's release if that fits the log's wording.

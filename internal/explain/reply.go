@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/fault"
@@ -12,95 +11,60 @@ import (
 	"github.com/retrylint/retrylint/sim"
 )
 
-// endless outlasts the attempts of any sensible policy.
-const endless = 100
-
-func replayReply(seen *logs.Incident, s gateway) *answer {
+// replayReply returns the case that replays a reply, if there is one, and any problem with it.
+func (g gateway) replayReply(seen *logs.Incident) (k *whatif.Case, problem string) {
 	steps := callSteps(seen)
 	if len(seen.Faults) == 0 || steps == nil {
-		return &answer{problem: noAnswer}
+		return nil, noAnswer
 	}
-	if !seen.Channel.IsChat() || !isPlayable(seen) {
-		return &answer{script: fault.Script(steps...), problem: cannotPlay}
+	if !seen.Channel.IsChat() || isUnplayable(seen) {
+		return nil, cannotPlay
 	}
-	in := s.inputs()
-	in.Channel, in.Operation, in.Script = seen.Channel, channel.Reply, fault.Script(steps...)
-	if accounts := s.config.Accounts(seen.Channel, s.target.Traits).IDs(); len(accounts) > 1 && slices.Contains(accounts, seen.Account) {
+	in := g.inputs(channel.Reply, steps)
+	in.Channel = seen.Channel
+	if accounts := g.config.Accounts(seen.Channel, g.target.Traits).IDs(); len(accounts) > 1 && slices.Contains(accounts, seen.Account) {
 		in.Account = seen.Account
-	}
-	if seen.Kind == logs.Send {
-		in.Operation = channel.Message
 	}
 	if seen.Partial {
 		in = in.With(settings.Chunks, "2")
-		in.Operation = channel.Reply
+	} else if seen.Kind == logs.Send {
+		in.Operation = channel.Message
 	}
-	k, err := whatif.Resolve(s.config, in)
-	if err != nil {
-		return withoutReplay(seen, err)
-	}
+	k, err := whatif.Resolve(g.config, in)
 	// The lines show whether the reply was streamed, whatever the config says today.
-	if seen.Channel == channel.Telegram && k.Previews() != (seen.Kind == logs.Preview) {
-		in = in.With(settings.Streaming, streamingMode(seen))
-		k = cmp.Or(resolved(s.config, in), k)
+	isPreview := seen.Kind == logs.Preview
+	if err == nil && seen.Channel == channel.Telegram && k.Previews() != isPreview {
+		if other, err := k.With(settings.Of(settings.Streaming, map[bool]string{true: "partial", false: "off"}[isPreview])); err == nil {
+			k = other
+		}
 	}
-	if seen.Kind != logs.Preview && seen.Ending != logs.AsPlainText {
-		steps = guessAttempts(seen, k)
+	if err == nil && !isPreview && seen.Ending != logs.AsPlainText {
+		k, err = k.WithScript(fault.Script(guessAttempts(seen, k)...))
 	}
-	a := &answer{script: fault.Script(steps...)}
-	a.replay, err = k.WithScript(a.script)
 	if err != nil {
-		return withoutReplay(seen, err)
+		return nil, noReplay + err.Error()
 	}
-	result, err := a.replay.Simulator.Result(a.replay.Draws())
-	isOver := seen.Outcome == logs.Delivered || seen.Outcome == logs.Failed
-	a.reproduces = err == nil && (!isOver || string(result.Outcome) == string(seen.Outcome)) &&
-		seen.Partial == (result.Seen == sim.SeenPartial)
-	if !a.reproduces {
-		a.problem = differs(a.replay)
+	result, isOver := play(k).Result, seen.Outcome == logs.Delivered || seen.Outcome == logs.Failed
+	if result.Outcome == "" || isOver && string(result.Outcome) != string(seen.Outcome) || seen.Partial != (result.Seen == sim.SeenPartial) {
+		return k, g.differs()
 	}
-	return a
-}
-
-func streamingMode(seen *logs.Incident) string {
-	if seen.Kind == logs.Preview {
-		return "partial"
-	}
-	return "off"
-}
-
-func requestsUnder(k *whatif.Case, steps ...fault.Step) []sim.Request {
-	simulator, err := k.Simulator.WithScript(fault.Script(steps...))
-	if err != nil {
-		return nil
-	}
-	timeline, err := simulator.Run(k.Draws())
-	if err != nil {
-		return nil
-	}
-	return timeline.Requests
+	return k, ""
 }
 
 // guessAttempts repeats each send's last error as often as the send would have met it before giving up.
-func guessAttempts(seen *logs.Incident, k *whatif.Case) []fault.Step {
-	var steps []fault.Step
+func guessAttempts(seen *logs.Incident, k *whatif.Case) (steps []fault.Step) {
+	const endless = 100 // it outlasts the attempts of any sensible policy
 	if seen.Partial {
 		steps = append(steps, fault.Named(fault.OK))
 	}
 	for i, f := range seen.Faults {
-		wasReplayed := i < len(seen.Faults)-1 || seen.Ending == logs.Replayed
 		// The queue replays a status only if every attempt before it failed to connect.
 		step := f.Step
-		if wasReplayed && f.Status != 0 {
+		if wasReplayed := i < len(seen.Faults)-1 || seen.Ending == logs.Replayed; wasReplayed && f.Status != 0 {
 			step = fault.Named(fault.Refused)
 		}
-		made, lasting := 0, step
-		lasting.Times = endless
-		for _, r := range requestsUnder(k, append(slices.Clone(steps), lasting)...) {
-			if r.Send <= i+1 {
-				made++
-			}
-		}
+		lasting, _ := k.WithScript(fault.Script(append(steps, step.Repeated(endless))...))
+		made := len(slices.DeleteFunc(play(lasting).Requests, func(r sim.Request) bool { return r.Send > i+1 }))
 		steps = append(append(steps, slices.Repeat([]fault.Step{step}, max(0, made-len(steps)-1))...), f.Step)
 	}
 	if seen.Outcome != logs.Delivered {

@@ -11,94 +11,86 @@ import (
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
-	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/models"
-
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
 
-// replayTurn looks for the inputs under which the simulator makes the very requests that the log shows.
+// replayTurn looks for the inputs under which the simulator makes the very requests that the log shows of an incident's turn.
 // It tries the config as it is, and only then what the log says of the chain and its settings.
-func replayTurn(turn *logs.Turn, s gateway) *answer {
-	in := s.inputs()
-	in.Operation = channel.Run
+func (g gateway) replayTurn(seen *logs.Incident) (first *whatif.Case, problem string) {
+	turn, provider := seen.Turn, seen.Turn.Calls[0].Channel
+	if slices.ContainsFunc(turn.Calls, isUnplayable) {
+		return nil, cannotPlay
+	}
+	if seen.Ending == logs.KeyDisabled && len(turn.Calls) == 1 {
+		return g.replayLockedKey(*seen, *turn)
+	}
 	var steps []fault.Step
 	for _, call := range turn.Calls {
 		own := callSteps(call)
 		if own == nil {
-			return &answer{problem: noAnswer}
-		}
-		if call.Ending == logs.KeyDisabled && len(turn.Calls) == 1 {
-			return replayLockedKey(turn, s)
+			return nil, noAnswer
 		}
 		if call.Cause == logs.UsageLimit {
-			own[len(own)-1] = own[len(own)-1].WithBody("usage")
+			own[len(own)-1] = own[len(own)-1].WithBody(fault.UsageBody)
 		}
 		steps = append(steps, own...)
 	}
-	in.Script = fault.Script(steps...)
-	provider := string(turn.Calls[0].Channel)
-	if _, err := s.models().Provider(models.Model{Provider: provider}); err != nil && turn.Calls[0].Channel != logs.Unnamed {
-		return &answer{problem: "a replay needs the config that defines the provider " + provider + ": name it with --config"}
+	if _, err := g.models().Provider(models.Model{Provider: string(provider)}); err != nil && provider != logs.Unnamed {
+		return nil, "a replay needs the config that defines the provider " + string(provider) + ": name it with --config"
 	}
-
-	var first *whatif.Case
-	var firstErr error
-	for _, candidate := range slices.CompactFunc(candidates(turn, s, in, steps), sameInputs) {
-		k, err := whatif.Resolve(s.config, candidate)
+	for _, in := range g.candidates(turn, steps) {
+		k, err := whatif.Resolve(g.config, in)
 		if err != nil {
-			firstErr = cmp.Or(firstErr, err)
-			continue
-		}
-		if found := findJitter(turn, k); found != nil {
-			return &answer{replay: found, reproduces: true}
+			problem = cmp.Or(problem, noReplay+err.Error())
+		} else if found := findJitter(turn, k); found != nil {
+			return found, ""
 		}
 		first = cmp.Or(first, k)
 	}
 	switch {
 	case slices.ContainsFunc(turn.Calls, func(call *logs.Incident) bool { return call.Cause == logs.UsageLimit }):
-		return &answer{problem: cannotPlay} // the simulator has no such wording for this provider
+		return nil, cannotPlay // the simulator has no such wording for this provider
 	case first == nil:
-		return withoutReplay(turn.Calls[0], firstErr)
+		return nil, problem
 	}
-	return &answer{replay: first, problem: differs(first)}
+	return first, g.differs()
 }
 
 // replayLockedKey replays a turn that made no request as the second of two, after the one whose failure locked the key.
-func replayLockedKey(turn *logs.Turn, s gateway) *answer {
-	call, earlier := *turn.Calls[0], *turn
-	call.Faults, call.Ending = []logs.Fault{call.LockedBy}, logs.Unexplained
-	earlier.Calls = []*logs.Incident{&call}
-	a := replayTurn(&earlier, s)
-	if !a.reproduces {
-		return a
+func (g gateway) replayLockedKey(call logs.Incident, turn logs.Turn) (*whatif.Case, string) {
+	call.Faults, call.Ending, call.Class, call.Turn = []logs.Fault{call.LockedBy}, logs.Unexplained, call.LockedBy.Class, &turn
+	if turn.Calls = []*logs.Incident{&call}; call.LockedBy.IsZero() {
+		return nil, noAnswer
 	}
-	if both := resolved(s.config, a.replay.Inputs().With(settings.TurnsAt, "0,10s")); both != nil {
-		if timeline, err := both.Simulator.Run(both.Draws()); err == nil && len(timeline.Turns) == 2 && timeline.Turns[1].RequestCount == 0 {
-			return &answer{replay: both, reproduces: true}
-		}
+	k, problem := g.replayTurn(&call)
+	if problem != "" {
+		return k, problem
 	}
-	return &answer{problem: "a replay needs the config that has the locked key: name it with --config"}
+	both, _ := k.With(settings.Of(settings.TurnsAt, "0,10s"))
+	if turns := play(both).Turns; len(turns) != 2 || turns[1].RequestCount > 0 {
+		return nil, "a replay needs the config that has the locked key: name it with --config"
+	}
+	return both, ""
 }
 
-func candidates(turn *logs.Turn, s gateway, in effective.Inputs, steps []fault.Step) []effective.Inputs {
-	var all []effective.Inputs
-	c, first := s.config, turn.Calls[0]
-	for _, agent := range likelyAgents(turn, s) {
-		in.Agent = agent
+// candidates returns the inputs that may replay a turn, from those that change the config least.
+func (g gateway) candidates(turn *logs.Turn, steps []fault.Step) (all []effective.Inputs) {
+	in, first := g.inputs(channel.Run, steps), turn.Calls[0]
+	for _, in.Agent = range g.likelyAgents(turn) {
 		all = append(all, in)
 	}
-	in.Agent = ""
-	if _, err := c.Agent(turn.Agent); err == nil && len(c.Agents()) > 1 {
-		in.Agent = turn.Agent
-	}
-	switch {
-	case len(all) > 0:
+	if len(all) > 0 {
 		in = all[0]
-	case first.Channel != logs.Unnamed:
-		in.Channel = first.Channel
+	} else {
+		if _, err := g.config.Agent(turn.Agent); err == nil && len(g.config.Agents()) > 1 {
+			in.Agent = turn.Agent
+		}
+		if first.Channel != logs.Unnamed {
+			in.Channel = first.Channel
+		}
 	}
 	withProfiles := in
 	if first.Rotations > 0 {
@@ -106,31 +98,27 @@ func candidates(turn *logs.Turn, s gateway, in effective.Inputs, steps []fault.S
 	}
 	withFallbacks := withProfiles.With(settings.Fallbacks, loggedFallbacks(turn)...)
 	all = append(all, in, withProfiles, withBudget(turn, withProfiles), withFallbacks, withBudget(turn, withFallbacks))
-	if slices.ContainsFunc(first.Faults, isBareRateLimit) {
-		// Some releases retry a rate limit only if its text names a period.
-		for i, step := range steps {
-			if isBareRateLimit(logs.Fault{Step: step}) {
-				steps[i] = step.WithBody(fault.PlainBody)
-			}
+	// Some releases retry a rate limit only if its text names a period.
+	for i, step := range steps {
+		if isBareRateLimit(logs.Fault{Step: step}) {
+			steps[i] = step.WithBody(fault.PlainBody)
 		}
-		in.Script = fault.Script(steps...)
-		withFallbacks.Script = in.Script
+	}
+	if script := fault.Script(steps...); script != in.Script {
+		in.Script, withFallbacks.Script = script, script
 		all = append(all, in, withFallbacks)
 	}
-	return all
+	return slices.CompactFunc(all, func(a, b effective.Inputs) bool { return reflect.DeepEqual(a, b) })
 }
 
-func sameInputs(a, b effective.Inputs) bool { return reflect.DeepEqual(a, b) }
+func (g gateway) models() models.Resolver { return models.For(g.config, g.target) }
 
-func (s gateway) models() models.Resolver { return models.For(s.config, s.target) }
-
-// likelyAgents are those whose chain starts with the model that failed first. The default one is "".
-func likelyAgents(turn *logs.Turn, s gateway) []string {
+// likelyAgents returns those whose chain starts with the model that failed first. The default one is "".
+func (g gateway) likelyAgents(turn *logs.Turn) (ids []string) {
 	const most = 4
-	var ids []string
 	first := turn.Calls[0]
-	for _, agent := range s.config.Agents() {
-		chain := s.models().Chain(agent)
+	for _, agent := range g.config.Agents() {
+		chain := g.models().Chain(agent)
 		primary := chain.Models[0]
 		switch {
 		case len(ids) > most || !chain.IsNamed() || turn.Agent != "" && turn.Agent != agent.ID:
@@ -144,8 +132,7 @@ func likelyAgents(turn *logs.Turn, s gateway) []string {
 	return ids
 }
 
-func loggedFallbacks(turn *logs.Turn) []string {
-	var models []string
+func loggedFallbacks(turn *logs.Turn) (models []string) {
 	for _, call := range turn.Calls[1:] {
 		models = append(models, call.Target())
 	}
@@ -154,22 +141,12 @@ func loggedFallbacks(turn *logs.Turn) []string {
 	case next != "":
 		return append(models, next)
 	case last.Outcome == logs.Failed && turn.Outcome == logs.Delivered:
-		return append(models, standIn(last.Channel)+"/"+anyModel)
+		// The log does not name the one that answered, so any model of another provider stands in.
+		return append(models, cmp.Or(map[channel.ID]string{channel.OpenAI: "anthropic"}[last.Channel], "openai")+"/any")
 	case len(models) == 0:
 		return []string{settings.NoFallback}
 	}
 	return models
-}
-
-// anyModel stands for a model whose name makes no difference.
-const anyModel = "any"
-
-// standIn is a provider other than the given one.
-func standIn(provider channel.ID) string {
-	if provider == channel.OpenAI {
-		return string(channel.Anthropic)
-	}
-	return string(channel.OpenAI)
 }
 
 func withBudget(turn *logs.Turn, in effective.Inputs) effective.Inputs {
@@ -181,36 +158,24 @@ func withBudget(turn *logs.Turn, in effective.Inputs) effective.Inputs {
 	return in
 }
 
-// findJitter matters because the number of retries that fit into their window depends on the draws.
+// findJitter returns the case with draws under which it goes as logged, or nil. How many retries fit into their window depends on them.
 func findJitter(turn *logs.Turn, k *whatif.Case) *whatif.Case {
-	fits := func(in effective.Inputs) bool {
-		timeline, err := k.Simulator.Run(in.Draws())
-		return err == nil && goesAsLogged(turn, timeline.Requests)
-	}
 	in := k.Inputs()
-	if fits(in) {
-		return k
+	tries := []effective.Inputs{in}
+	for _, in.Draw = range []*float64{new(0.5), new(0.7), new(0.3), new(0.9), new(0.1), new(0.99), new(0.0)} {
+		tries = append(tries, in)
 	}
-	for _, draw := range [...]float64{0.5, 0.7, 0.3, 0.9, 0.1, 0.99, 0} {
-		in.Draw = &draw
-		if fits(in) {
-			return resolved(k.Config(), in)
-		}
-	}
-	// Two models may need different luck.
-	const seeds = 30
+	const seeds = 30 // two models may need different luck
 	for in.Draw = nil; len(turn.Calls) > 1 && in.Seed <= seeds; in.Seed++ {
-		if fits(in) {
-			return resolved(k.Config(), in)
+		tries = append(tries, in)
+	}
+	for _, in := range tries {
+		if timeline, err := k.Simulator.Run(in.Draws()); err == nil && goesAsLogged(turn, timeline.Requests) {
+			k, _ = whatif.Resolve(k.Config(), in)
+			return k
 		}
 	}
 	return nil
-}
-
-// resolved is nil if the inputs cannot be simulated.
-func resolved(c *config.Config, in effective.Inputs) *whatif.Case {
-	k, _ := whatif.Resolve(c, in)
-	return k
 }
 
 // goesAsLogged reports whether each model gets as many requests as the log shows, and the turn ends as it did.
