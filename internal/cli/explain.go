@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -84,7 +83,7 @@ func (a *app) explainLogs(o *options, paths []string, reading explain.Options) (
 		if isRedirected(a.stdin) {
 			fmt.Fprintln(a.stderr, "warning: standard input is not read; to read it, run `retrylint explain -`.")
 		}
-		paths, reading.Since, err = explain.Locate(c, cmp.Or(o.profile, os.Getenv("OPENCLAW_PROFILE")), explain.DefaultDirs(), reading.Since)
+		paths, reading.Since, err = explain.Locate(c, explain.DefaultDirs(), reading.Since)
 		if err != nil {
 			return nil, fmt.Errorf("%w: name one, or pipe it in, as in `journalctl --user -u openclaw-gateway | retrylint explain -`", err)
 		}

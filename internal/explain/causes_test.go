@@ -99,7 +99,7 @@ func TestACutStreamIsReplayedAsOne(t *testing.T) {
 func TestLive(t *testing.T) {
 	dir := t.TempDir()
 	c := load(t, fmt.Sprintf(`{logging:{file:%q}}`, filepath.Join(dir, "own.log")))
-	if _, err := Live(c, "", Options{}); err == nil || !strings.Contains(err.Error(), "there is no log at") {
+	if _, err := LiveCauses(c, Options{}); err == nil || !strings.Contains(err.Error(), "there is no log at") {
 		t.Errorf("got %v", err)
 	}
 	testkit.Lay(t, dir, map[string]string{
@@ -116,7 +116,7 @@ func TestLive(t *testing.T) {
 		"error stopped, error billing, error rate-limit, warning login-expired, warning server-error, note unknown": {Since: night.AddDate(-1, 0,
 			0)},
 	} {
-		items, err := Live(c, "", o)
+		items, err := LiveCauses(c, o)
 		var got []string
 		for _, it := range items {
 			got = append(got, fmt.Sprint(it.Severity, " ", it.Topic))

@@ -49,7 +49,7 @@ func TestTheDirectoryWithTheNewestLogIsRead(t *testing.T) {
 	stale, fresh := t.TempDir(), t.TempDir()
 	testkit.Lay(t, stale, map[string]string{"openclaw-2026-09-01.log": "2026-09-01T10:00:00Z [a] b"})
 	testkit.Lay(t, fresh, map[string]string{"openclaw-2026-09-06.log": "2026-09-06T10:00:00Z [a] b"})
-	if got, _, err := Locate(load(t, ""), "", []string{stale, fresh}, time.Time{}); len(got) != 1 || filepath.Dir(got[0]) != fresh {
+	if got, _, err := Locate(load(t, ""), []string{stale, fresh}, time.Time{}); len(got) != 1 || filepath.Dir(got[0]) != fresh {
 		t.Errorf("got %v, %v", got, err)
 	}
 }

@@ -34,6 +34,7 @@ type Report struct {
 	// Recent are the last incidents, oldest first.
 	Recent []Incident `json:"-"`
 
+	end  time.Time
 	stop *item.Item // set if the logs end with the gateway stopped
 }
 
@@ -116,7 +117,7 @@ func (x *Explainer) Report() *Report {
 	if seen := summary.Refusal; seen != nil {
 		r.Refusal = &Refusal{seen, x.checkCommand(seen.Release)}
 	}
-	r.Causes, r.Summary = x.causes(summary, r.Refusal), []Tally{}
+	r.Causes, r.Summary, r.end = x.causes(summary, r.Refusal), []Tally{}, summary.End.Date()
 	for kind, count := range x.tallies {
 		kind.Count = count
 		r.Summary = append(r.Summary, kind)

@@ -152,13 +152,15 @@ func TestEndlessVarietyIsCountedButNotKept(t *testing.T) {
 
 func TestLocate(t *testing.T) {
 	dir := t.TempDir()
-	loader := config.Loader{Env: config.Ambient(testkit.Variables(map[string]string{"HOME": t.TempDir(), "OPENCLAW_HOME": dir}), "")}
+	variables := testkit.Variables(map[string]string{"HOME": t.TempDir(), "OPENCLAW_HOME": dir})
 	testkit.Lay(t, dir, map[string]string{
 		"openclaw-2026-09-04.log":          "2026-09-04T23:00:00Z [a] b",
 		"openclaw-2026-09-05.1.log":        "2026-09-05T09:00:00Z [a] b",
 		"openclaw-2026-09-05.log":          "2026-09-05T23:00:00Z [a] b",
 		"openclaw-2026-09-06.1.log":        "2026-09-06T05:00:00Z [a] b",
 		"openclaw-2026-09-06.log":          "2026-09-06T10:00:00Z [a] b\nno time",
+		"openclaw-2026-09-07.log":          "\n\x00\x00",
+		"openclaw-2026-09-08.log":          "",
 		"openclaw-my--work-2026-09-07.log": "2026-09-07T10:00:00Z [a] b",
 		"own.1.log":                        "2026-09-07T09:00:00Z [a] b",
 		"own.log":                          "2026-09-07T10:00:00Z [a] b",
@@ -171,16 +173,16 @@ func TestLocate(t *testing.T) {
 		{`{logging:{file:"~/own.log"}}`, "", "own.1.log own.log"},
 		{`{logging:{file:"~/openclaw-YYYY-MM-DD.log"}}`, "my-work", lastDay},
 	} {
-		loaded, err := loader.Load(&syntax.File{Text: cmp.Or(c.config, "{}")})
+		loaded, err := config.Loader{Env: config.Ambient(variables, c.profile)}.Load(&syntax.File{Text: cmp.Or(c.config, "{}")})
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, _, err := Locate(loaded, c.profile, []string{filepath.Join(dir, "missing"), dir}, time.Time{})
+		got, _, err := Locate(loaded, []string{filepath.Join(dir, "missing"), dir}, time.Time{})
 		if strings.ReplaceAll(strings.Join(got, " "), dir+"/", "") != c.want {
 			t.Errorf("%+v: got %s, %v", c, got, err)
 		}
 	}
-	_, _, err := Locate(load(t, ""), "other", []string{dir}, time.Time{})
+	_, _, err := Locate(config.Loader{Env: config.Ambient(variables, "other")}.Defaults(), []string{dir}, time.Time{})
 	if err == nil || !strings.Contains(err.Error(), "openclaw-other-DATE.log") {
 		t.Errorf("got %v", err)
 	}

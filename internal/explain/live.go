@@ -20,18 +20,18 @@ type Seen struct {
 	Channel string
 }
 
-// Live returns the causes in the logs that this machine's gateway writes, the worst and the ongoing first, or nil if
+// Live is [LiveCauses].
+func Live(c *config.Config, _ string, o Options) ([]Seen, error) { return LiveCauses(c, o) }
+
+// LiveCauses returns the causes in the logs that this machine's gateway writes, the worst and the ongoing first, or nil if
 // there is no log. It runs no replay, and lines that nothing knows share one cause. The error, one line that is safe
 // to print, says why the causes are missing or may be out of date.
-func Live(c *config.Config, profile string, o Options) ([]Seen, error) {
-	paths, since, err := Locate(c, profile, DefaultDirs(), o.Since)
+func LiveCauses(c *config.Config, o Options) ([]Seen, error) {
+	paths, since, err := Locate(c, DefaultDirs(), o.Since)
 	if err != nil {
 		return nil, errors.New(safetext.Escape(err.Error()))
 	}
 	o.Since, o.Keep, o.Each = since, 0, nil
-	if end := lastTime(paths[len(paths)-1]); !end.IsZero() && o.Now.Sub(end) > 24*time.Hour {
-		err = errors.New("nothing has been logged since " + end.Format("2006-01-02 15:04"))
-	}
 	x := New(c, o)
 	for _, path := range paths {
 		file, problem := os.Open(path)
@@ -45,6 +45,9 @@ func Live(c *config.Config, profile string, o Options) ([]Seen, error) {
 	}
 	causes, unknown := []Seen{}, 0
 	report := x.Report()
+	if err == nil && !report.end.IsZero() && o.Now.Sub(report.end) > 24*time.Hour {
+		err = errors.New("nothing has been logged since " + report.end.Format("2006-01-02 15:04"))
+	}
 	if report.stop != nil {
 		causes = append(causes, Seen{Item: *report.stop})
 	}

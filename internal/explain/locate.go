@@ -1,12 +1,12 @@
 package explain
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,12 +22,12 @@ func DefaultDirs() []string {
 	return []string{"/tmp/openclaw", fallback + "-" + strconv.Itoa(os.Getuid()), fallback}
 }
 
-// Locate returns the logs that OpenClaw has written from since on, oldest first. If since is zero,
-// it is set to a day before the newest log ends.
-func Locate(c *config.Config, profile string, dirs []string, since time.Time) (paths []string, from time.Time, err error) {
+// Locate returns the logs that the gateway of c has written from since on, oldest first. If since is zero,
+// it is set to a day before they end.
+func Locate(c *config.Config, dirs []string, since time.Time) (paths []string, from time.Time, err error) {
 	family, isDated := "openclaw", true
 	if logs.ErasOf(target.Of(c).Version) != logs.Before8 {
-		family += profileSuffix(profile) // before, all profiles shared a log
+		family += profileSuffix(c.Profile()) // before, all profiles shared a log
 	}
 	named := c.Loader().Env.ExpandHome(c.Substitute(c.Root.Get("logging", "file").AsString()))
 	if named != "" {
@@ -35,70 +35,85 @@ func Locate(c *config.Config, profile string, dirs []string, since time.Time) (p
 		family, isDated = logFamily(strings.Replace(filepath.Base(named), "YYYY-MM-DD", time.DateOnly, 1))
 		dirs = []string{filepath.Dir(named)}
 	}
+	var found logSet
 	if isDated {
-		paths, named = datedLogs(dirs, family), filepath.Join(dirs[0], family+"-DATE.log")
+		found, named = datedLogs(dirs, family), filepath.Join(dirs[0], family+"-DATE.log")
 	} else {
-		paths = withRotations(named)
+		found.add(named)
 	}
-	if _, err := os.Stat(named); err == nil && len(paths) == 0 {
-		return nil, since, fmt.Errorf("the log %s is empty", named)
-	} else if len(paths) == 0 {
-		return nil, since, fmt.Errorf("there is no log at %s", named)
+	if since.IsZero() && !found.end.IsZero() {
+		since = found.end.Add(-24 * time.Hour)
 	}
-	newest := paths[len(paths)-1]
-	if end := lastTime(newest); since.IsZero() && !end.IsZero() {
-		since = end.Add(-24 * time.Hour)
-	}
-	return slices.DeleteFunc(paths, func(path string) bool {
-		if path == newest {
-			return false
+	for i, log := range found.files {
+		if log.end.IsZero() || !log.end.Before(since) || i == len(found.files)-1 {
+			paths = append(paths, log.path)
 		}
-		end := lastTime(path)
-		return !end.IsZero() && end.Before(since)
-	}), since, nil
+	}
+	if len(paths) > 0 {
+		return paths, since, nil
+	} else if _, err := os.Stat(named); err == nil {
+		return nil, since, fmt.Errorf("the log %s is empty", named)
+	}
+	return nil, since, fmt.Errorf("there is no log at %s", named)
 }
 
-// datedLogs returns a family's logs, oldest first, from the directory that has the newest.
-func datedLogs(dirs []string, family string) (paths []string) {
+// logSet is one gateway's logs, oldest first. An end is zero if no last lines say when it was.
+type logSet struct {
+	files []logFile
+	end   time.Time
+}
+
+type logFile struct {
+	path string
+	end  time.Time
+}
+
+// datedLogs returns a family's logs from the directory that has the newest.
+func datedLogs(dirs []string, family string) (newest logSet) {
 	for _, dir := range dirs {
-		var own []string
+		var own logSet
 		entries, _ := os.ReadDir(dir) // in order of name, and so of date
 		for _, entry := range entries {
 			if found, isDated := logFamily(entry.Name()); isDated && found == family {
-				own = append(own, withRotations(filepath.Join(dir, entry.Name()))...)
+				own.add(filepath.Join(dir, entry.Name()))
 			}
 		}
-		if len(own) > 0 && (len(paths) == 0 || lastTime(own[len(own)-1]).After(lastTime(paths[len(paths)-1]))) {
-			paths = own
+		if len(newest.files) == 0 || own.end.After(newest.end) {
+			newest = own
 		}
 	}
-	return paths
+	return newest
 }
 
-// withRotations returns a log after the files that OpenClaw's rotateLogFile has made of it, from NAME.5.log to NAME.1.log.
-// It leaves out those that are missing or empty.
-func withRotations(path string) (paths []string) {
+// add adds a log after the files that OpenClaw's rotateLogFile has made of it, from NAME.5.log to NAME.1.log.
+// It leaves out those that are missing or blank, and keeps one that cannot be read, so that its error is told.
+func (s *logSet) add(path string) {
 	extension := filepath.Ext(path)
 	for _, number := range [...]string{".5", ".4", ".3", ".2", ".1", ""} {
 		name := strings.TrimSuffix(path, extension) + number + extension
-		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() > 0 || number == "" && os.IsPermission(err) {
-			paths = append(paths, name)
+		if text, err := tail(name); text != "" || os.IsPermission(err) && number == "" {
+			end := logs.LastTime(text).Date()
+			s.files, s.end = append(s.files, logFile{name, end}), cmp.Or(end, s.end)
 		}
 	}
-	return paths
 }
 
-// lastTime returns when a log ends, or zero if its last lines do not say.
-func lastTime(path string) time.Time {
+// tail returns the last lines of a regular file, or nothing if the whole of it is blank.
+func tail(path string) (string, error) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return "", err
+	}
 	file, err := os.Open(path)
 	if err != nil {
-		return time.Time{}
+		return "", err
 	}
 	defer file.Close()
-	tail := make([]byte, 64<<10)
-	size, _ := file.Seek(0, io.SeekEnd)
-	n, _ := file.ReadAt(tail, max(0, size-int64(len(tail))))
-	return logs.LastTime(string(tail[:n])).Date()
+	text := make([]byte, min(info.Size(), 64<<10))
+	if _, err = file.ReadAt(text, info.Size()-int64(len(text))); int64(len(text)) == info.Size() {
+		text = bytes.Trim(text, " \r\n\x00")
+	}
+	return string(text), err
 }
 
 // logFamily reads a name such as openclaw-work-2026-09-06.log.
@@ -111,7 +126,7 @@ func logFamily(name string) (family string, dated bool) {
 
 // profileSuffix spells a profile as OpenClaw does in a log's name, which must be unique where case is ignored.
 func profileSuffix(profile string) string {
-	if profile == "" || strings.EqualFold(profile, "default") {
+	if profile == "" {
 		return ""
 	}
 	profile = strings.NewReplacer("-", "--", "_", "-0").Replace(profile)
