@@ -157,7 +157,7 @@ func (w *workspace) recheck() {
 	unsaved := map[string]string{}
 	for _, d := range w.documents {
 		if d.path != "" {
-			d.real = config.Disk{}.Real(d.path)
+			d.real = config.Real(d.path)
 			unsaved[d.real] = d.text
 		}
 	}

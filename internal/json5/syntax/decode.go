@@ -2,8 +2,6 @@ package syntax
 
 import (
 	"fmt"
-	"math"
-	"math/big"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -38,8 +36,15 @@ func (n *Node) AsNumber() (float64, bool) {
 	if n.Kind() != Number {
 		return 0, false
 	}
-	v, ok := n.Decode().(float64)
-	return v, ok
+	digits := strings.TrimLeft(n.Text(), "+-")
+	if strings.ContainsAny(digits, "xX") {
+		digits += "p0" // Go reads a hexadecimal number only with an exponent
+	}
+	value, _ := strconv.ParseFloat(digits, 64) // too large gives Inf, as in JavaScript
+	if n.Text()[0] == '-' && value != 0 {
+		value = -value
+	}
+	return value, true
 }
 
 // IsTrue reports whether the value is the boolean true.
@@ -72,7 +77,8 @@ func (n *Node) appendNormal(out []byte) []byte {
 	case String:
 		return appendQuoted(out, n.File.Text[n.Start+1:n.End-1], true)
 	case Number:
-		return appendNumber(out, n.Text())
+		value, _ := n.AsNumber()
+		return append(out, strings.Replace(strings.TrimPrefix(strconv.FormatFloat(value, 'f', -1, 64), "+"), "Inf", "Infinity", 1)...)
 	default:
 		return append(out, n.Text()...)
 	}
@@ -111,27 +117,4 @@ func appendQuoted(out []byte, text string, escaped bool) []byte {
 		}
 	}
 	return append(out, '"')
-}
-
-func appendNumber(out []byte, text string) []byte {
-	digits := strings.TrimLeft(text, "+-")
-	var n float64
-	if len(digits) > 2 && (digits[1] == 'x' || digits[1] == 'X') {
-		const finiteHexDigits = 256
-		hex := "0" + strings.TrimLeft(digits[2:], "0")
-		whole, _ := new(big.Int).SetString(hex[:min(len(hex), finiteHexDigits+2)], 16)
-		n, _ = whole.Float64()
-	} else {
-		n, _ = strconv.ParseFloat(digits, 64) // too large gives Inf, as in JavaScript
-	}
-	if math.IsNaN(n) {
-		return append(out, "NaN"...)
-	}
-	if text[0] == '-' && n != 0 {
-		out = append(out, '-')
-	}
-	if math.IsInf(n, 0) {
-		return append(out, "Infinity"...)
-	}
-	return strconv.AppendFloat(out, n, 'f', -1, 64)
 }

@@ -16,8 +16,9 @@ type File struct {
 	Name string // as shown to the user
 	Path string // where it was read from; empty for standard input
 	Text string
-	// IncludedAt leads to the place in a config that first includes the file.
+	// IncludedAt leads to the place in a config that first includes the file, and IncludedBy is the name in the main file that led there.
 	IncludedAt []string
+	IncludedBy Span
 	// Root and Comments are set in the file that [Parse] returns; Root is nil after an error.
 	Root     *Node
 	Comments []Span

@@ -3,6 +3,7 @@ package syntax
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -19,14 +20,8 @@ const (
 	AColon          Expectation = "a colon after the key"
 	ACommaOrBrace   Expectation = "a comma or }"
 	ACommaOrBracket Expectation = "a comma or ]"
+	LessNesting     Expectation = "less nesting" // the text passes MaxDepth, and may well be valid
 )
-
-func commaOr(closer rune) Expectation {
-	if closer == ']' {
-		return ACommaOrBracket
-	}
-	return ACommaOrBrace
-}
 
 // Error is the first character that cannot belong.
 type Error struct {
@@ -38,8 +33,6 @@ type Error struct {
 	ValueStart int
 	// Unclosed is the bracket, quote or comment that is still open, if any.
 	Unclosed *Span
-	// TooDeep says that the text passes MaxDepth, and may well be valid.
-	TooDeep bool
 }
 
 func (e *Error) Error() string {
@@ -51,49 +44,45 @@ func (e *Error) Error() string {
 // points into the copy, an error's too.
 func Parse(source *File) (*File, *Error) {
 	f := &File{Name: source.Name, Path: source.Path, Text: source.Text}
-	// Refusing a huge text must not cost what building its tree would.
-	if seemsTooDeep(f.Text) {
-		if _, err := (&parser{file: f, text: f.Text, discard: true}).document(); err != nil {
-			return f, err
-		}
-	}
-	root, err := (&parser{file: f, text: f.Text}).document()
-	if err == nil {
-		f.Root = root
-	}
-	return f, err
-}
-
-// seemsTooDeep counts brackets, even those in strings and comments.
-func seemsTooDeep(text string) bool {
-	depth := 0
-	for i := 0; i < len(text) && depth <= MaxDepth; i++ {
-		switch text[i] {
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth--
-		}
-	}
-	return depth > MaxDepth
-}
-
-func (p *parser) document() (*Node, *Error) {
+	p := &parser{file: f, text: f.Text}
+	p.checkDepth()
 	root := p.value()
 	if p.skip(); p.pos < len(p.text) {
 		p.fail("the end of the file")
 	}
-	return root, p.err
+	if p.err == nil {
+		f.Root = root
+	}
+	return f, p.err
+}
+
+// checkDepth fails at a bracket that nests too deeply. It goes first, so that refusing a huge text costs less than building its tree.
+func (p *parser) checkDepth() {
+	if strings.Count(p.text, "{")+strings.Count(p.text, "[") <= MaxDepth {
+		return
+	}
+	for i, depth := 0, 0; i < len(p.text) && p.err == nil; i++ {
+		switch p.text[i] {
+		case '"', '\'', '/':
+			i = Scan(p.text, i).End - 1
+		case ']', '}':
+			depth--
+		case '[', '{':
+			if depth++; depth > MaxDepth {
+				p.pos = i
+				p.fail(LessNesting)
+			}
+		}
+	}
 }
 
 // parser descends recursively. On the first error it jumps to the end of the
 // text, which ends every loop.
 type parser struct {
-	file    *File
-	text    string
-	pos     int
-	err     *Error
-	discard bool // only check the text
+	file *File
+	text string
+	pos  int
+	err  *Error
 
 	open       []int // where the unclosed brackets, quote or comment began
 	key        string
@@ -108,9 +97,6 @@ const endOfText = -1
 func (p *parser) peek() rune {
 	if p.pos >= len(p.text) {
 		return endOfText
-	}
-	if b := p.text[p.pos]; b < utf8.RuneSelf {
-		return rune(b)
 	}
 	r, _ := utf8.DecodeRuneInString(p.text[p.pos:])
 	return r
@@ -129,11 +115,10 @@ func (p *parser) accept(r rune) bool {
 	return found
 }
 
-func (p *parser) acceptAll(class func(rune) bool) (found bool) {
-	for ; p.pos < len(p.text) && class(p.peek()); found = true {
-		p.advance()
-	}
-	return found
+func (p *parser) acceptAll(class func(rune) bool) bool {
+	start := p.pos
+	p.pos = len(p.text) - len(strings.TrimLeftFunc(p.text[start:], class))
+	return p.pos > start
 }
 
 func (p *parser) since(start int) Span { return Span{p.file, start, p.pos} }
@@ -167,9 +152,7 @@ func (p *parser) skip() {
 			p.fail("*/ to end the comment")
 		}
 		p.leave()
-		if !p.discard {
-			p.file.Comments = append(p.file.Comments, p.since(start))
-		}
+		p.file.Comments = append(p.file.Comments, p.since(start))
 	}
 }
 
@@ -179,27 +162,22 @@ func (p *parser) value() *Node {
 		p.nodes = make([]Node, min(128, len(p.text)/16+1))
 	}
 	n, start := &p.nodes[0], p.pos
-	if p.valueStart = start; !p.discard {
-		p.nodes = p.nodes[1:]
-	}
-	switch r := p.peek(); {
-	case (r == '{' || r == '[') && len(p.open) == MaxDepth:
-		p.fail("less nesting")
-		p.err.TooDeep = true
-	case r == '{':
+	p.nodes, p.valueStart = p.nodes[1:], start
+	switch p.peek() {
+	case '{':
 		n.kind, n.contents = Object, &contents{members: p.object()}
-	case r == '[':
+	case '[':
 		n.kind, n.contents = Array, &contents{items: p.array()}
-	case r == '"' || r == '\'':
+	case '"', '\'':
 		n.kind = String
 		p.string()
-	case r == 'n':
+	case 'n':
 		n.kind = Null
 		p.word("null")
-	case r == 't':
+	case 't':
 		n.kind = Bool
 		p.word("true")
-	case r == 'f':
+	case 'f':
 		n.kind = Bool
 		p.word("false")
 	default:
@@ -210,12 +188,12 @@ func (p *parser) value() *Node {
 	return n
 }
 
-func (p *parser) list(closer rune, element func()) {
+func (p *parser) list(closer rune, commaOrCloser Expectation, element func()) {
 	p.enter()
 	for p.skip(); p.err == nil && !p.accept(closer); p.skip() {
 		element()
 		if p.skip(); !p.accept(',') && p.peek() != closer {
-			p.fail(commaOr(closer))
+			p.fail(commaOrCloser)
 		}
 		p.key = ""
 	}
@@ -223,26 +201,21 @@ func (p *parser) list(closer rune, element func()) {
 }
 
 func (p *parser) array() (items []*Node) {
-	p.list(']', func() {
-		if item := p.value(); !p.discard {
-			items = append(items, item)
-		}
-	})
+	p.list(']', ACommaOrBracket, func() { items = append(items, p.value()) })
 	return items
 }
 
 func (p *parser) object() []Member {
 	first := len(p.members)
 	p.key = ""
-	p.list('}', func() {
+	p.list('}', ACommaOrBrace, func() {
 		m := p.memberKey()
 		if p.skip(); !p.accept(':') {
 			p.fail(AColon)
 		}
 		p.key = m.Key
-		if m.Value = p.value(); !p.discard {
-			p.members = append(p.members, m)
-		}
+		m.Value = p.value()
+		p.members = append(p.members, m)
 	})
 	members := append([]Member(nil), p.members[first:]...)
 	p.members = p.members[:first]

@@ -69,15 +69,25 @@ func TestErrorIsAtTheFirstCharacterThatCannotBelong(t *testing.T) {
 	}
 }
 
+func BenchmarkParse(b *testing.B) {
+	source := &File{Text: testkit.Read(b, testkit.Path("testdata", "bench", "openclaw.json"))}
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := Parse(source); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
 func TestNestingLimit(t *testing.T) {
 	nested := func(depth int) *Error {
-		_, err := Parse(&File{Text: strings.Repeat("[", depth) + "/**/''" + strings.Repeat("]", depth)})
+		_, err := Parse(&File{Text: strings.Repeat("[", depth) + "/*[*/'['" + strings.Repeat("]", depth)})
 		return err
 	}
 	if err := nested(MaxDepth); err != nil {
 		t.Error(err)
 	}
-	if err := nested(MaxDepth + 1); err == nil || !err.TooDeep {
+	if err := nested(MaxDepth + 1); err == nil || err.Expected != LessNesting {
 		t.Errorf("got %v", err)
 	}
 }
@@ -91,7 +101,7 @@ func FuzzParse(f *testing.F) {
 		var asJSON Value
 		isJSON := json.Unmarshal([]byte(text), &asJSON) == nil && utf8.ValidString(text)
 		if err != nil {
-			if at := file.Position(err.Start); at.Column < 1 || err.End > len(text) || isJSON && !err.TooDeep {
+			if at := file.Position(err.Start); at.Column < 1 || err.End > len(text) || isJSON && err.Expected != LessNesting {
 				t.Fatalf("%v", err)
 			}
 			return

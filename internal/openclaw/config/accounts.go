@@ -16,25 +16,29 @@ const DefaultAccountID = "default"
 
 // Accounts resolves one channel's accounts as one release does.
 type Accounts struct {
-	config       *Config
-	traits       release.Traits
-	chat         channel.ID
-	section      *syntax.Node
-	channelBlock *syntax.Member
+	config  *Config
+	traits  release.Traits
+	chat    channel.ID
+	section *syntax.Node
 	// entries holds, for each id, the entry that OpenClaw finds for it.
 	entries map[string]*syntax.Member
+	// bindings count only on a channel whose accounts are routed.
+	bindings []binding
 	// secret holds the ids that were made of a name which could be a token.
 	secret map[string]bool
 }
 
+type binding struct{ agent, account string }
+
 // Accounts returns the accounts of a chat channel.
 func (c *Config) Accounts(chat channel.ID, traits release.Traits) *Accounts {
-	a := &Accounts{config: c, traits: traits, chat: chat, section: c.Root.Get("channels", string(chat)), entries: map[string]*syntax.Member{}}
-	a.secret = map[string]bool{}
-	a.channelBlock = a.section.Member(BlockKey)
-	members := a.Entries()
+	a := &Accounts{
+		config: c, traits: traits, chat: chat, section: c.Root.Get("channels", string(chat)),
+		entries: map[string]*syntax.Member{}, secret: map[string]bool{},
+	}
+	members := a.written()
 	for i, m := range members {
-		id := strings.ToLower(strings.TrimSpace(m.Key))
+		id := FoldID(m.Key)
 		if chat.Accounts().Routed && traits.Has(release.NormalisedAccountKeys) && id != "" {
 			id = spellID(m.Key)
 			if !traits.Has(release.SkipsUnspellableAccountKeys) {
@@ -47,7 +51,11 @@ func (c *Config) Accounts(chat channel.ID, traits release.Traits) *Accounts {
 		a.noteName(m.Key)
 	}
 	for _, b := range c.Root.Get("bindings").Items() {
-		a.noteName(a.text(b.Get("match", "accountId")))
+		account := c.text(b.Get("match", "accountId"))
+		a.noteName(account)
+		if chat.Accounts().Routed && strings.EqualFold(c.text(b.Get("match", "channel")), string(chat)) && account != "" && account != "*" {
+			a.bindings = append(a.bindings, binding{c.agentID(b.Get("agentId")), NormalID(account)})
+		}
 	}
 	return a
 }
@@ -68,8 +76,7 @@ func (a *Accounts) Shown(name string) string {
 	return safetext.Key(id)
 }
 
-// Entries returns the members of the channel's accounts object.
-func (a *Accounts) Entries() []syntax.Member { return a.section.Get("accounts").Members() }
+func (a *Accounts) written() []syntax.Member { return a.section.Get("accounts").Members() }
 
 // NormalID returns the id that OpenClaw makes of an account's name.
 func NormalID(name string) string { return cmp.Or(spellID(name), DefaultAccountID) }
@@ -87,7 +94,7 @@ func spellID(name string) string {
 func PlainID(name string) string {
 	const longest = 64
 	outside := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '_' && r != '-' }
-	id := strings.ToLower(strings.TrimSpace(name))
+	id := FoldID(name)
 	if id != "" && (strings.ContainsFunc(id, outside) || id[0] == '-' || id[0] == '_' || len(id) > longest) {
 		id = strings.Trim(strings.Join(strings.FieldsFunc(id, outside), "-"), "-")
 		id = id[:min(len(id), longest)]
@@ -109,7 +116,7 @@ func (a *Accounts) InForce(name string) Block {
 
 // ChannelBlock returns the channel's own block, whose Member is nil if it has none.
 func (a *Accounts) ChannelBlock() Block {
-	return Block{Member: a.channelBlock, Channel: a.chat}
+	return Block{Member: a.section.Member(BlockKey), Channel: a.chat}
 }
 
 // Get returns a setting of an account, or else of the channel.
@@ -134,14 +141,14 @@ func (a *Accounts) IDs() []string {
 // listed returns the names that the default is picked from: ids on Telegram, keys as written on Discord.
 func (a *Accounts) listed() []string {
 	var names []string
-	for _, m := range a.Entries() {
+	for _, m := range a.written() {
 		if m.Key != "" && a.chat.Accounts().Routed {
 			names = append(names, NormalID(m.Key))
 		} else if m.Key != "" {
 			names = append(names, m.Key)
 		}
 	}
-	for _, b := range a.bindings() {
+	for _, b := range a.bindings {
 		names = append(names, b.account)
 	}
 	if a.traits.Has(release.TokenListsDefaultAccount) && a.hasChannelToken() {
@@ -162,14 +169,14 @@ func (a *Accounts) Default() string {
 
 func (a *Accounts) pick() string {
 	if agent, hasDefault := a.config.DefaultAgent(); hasDefault {
-		for _, b := range a.bindings() {
+		for _, b := range a.bindings {
 			if b.agent == agent.ID {
 				return b.account
 			}
 		}
 	}
 	names := a.listed()
-	wanted := spellID(a.text(a.section.Get("defaultAccount")))
+	wanted := spellID(a.config.text(a.section.Get("defaultAccount")))
 	switch {
 	case wanted != "" && slices.ContainsFunc(names, func(name string) bool { return NormalID(name) == wanted }):
 		return wanted
@@ -179,24 +186,6 @@ func (a *Accounts) pick() string {
 	return NormalID(slices.MinFunc(names, localeOrder))
 }
 
-func (a *Accounts) text(n *syntax.Node) string {
-	return strings.TrimSpace(a.config.Substitute(n.AsString()))
-}
-
-type binding struct{ agent, account string }
-
-// bindings count only on Telegram.
-func (a *Accounts) bindings() []binding {
-	var found []binding
-	for _, b := range a.config.Root.Get("bindings").Items() {
-		account := a.text(b.Get("match", "accountId"))
-		if a.chat.Accounts().Routed && strings.EqualFold(a.text(b.Get("match", "channel")), string(a.chat)) && account != "" && account != "*" {
-			found = append(found, binding{a.config.agentID(b.Get("agentId")), NormalID(account)})
-		}
-	}
-	return found
-}
-
 func (a *Accounts) hasChannelToken() bool {
 	variable := a.config.Variable(strings.ToUpper(string(a.chat)) + "_BOT_TOKEN")
 	return a.hasToken(a.section) || strings.TrimSpace(variable.Value) != ""
@@ -204,7 +193,7 @@ func (a *Accounts) hasChannelToken() bool {
 
 func (a *Accounts) entryHasToken(id string) bool {
 	// Tokens are found under any spelling of the key, even where the block is not.
-	return slices.ContainsFunc(a.Entries(), func(m syntax.Member) bool { return m.Key != "" && NormalID(m.Key) == id && a.hasToken(m.Value) })
+	return slices.ContainsFunc(a.written(), func(m syntax.Member) bool { return m.Key != "" && NormalID(m.Key) == id && a.hasToken(m.Value) })
 }
 
 func (a *Accounts) hasToken(holder *syntax.Node) bool {

@@ -111,20 +111,17 @@ func (c *Config) Blocks() []Block {
 
 // FormatBlock writes p as a member of a channel, in JSON5.
 func FormatBlock(p retry.Policy) string {
-	settings := make([]string, len(Keys))
-	for i, key := range Keys {
-		settings[i] = key + ": " + human.Number(Setting(p, key))
-	}
-	return BlockKey + ": { " + strings.Join(settings, ", ") + " }"
+	return BlockKey + ": { " + strings.Join(pairs(p, ": "), ", ") + " }"
 }
 
 // Describe words each of p's values, as in "attempts 5".
-func Describe(p retry.Policy) []string {
-	settings := make([]string, len(Keys))
-	for i, key := range Keys {
-		settings[i] = key + " " + human.Number(Setting(p, key))
+func Describe(p retry.Policy) []string { return pairs(p, " ") }
+
+func pairs(p retry.Policy, separator string) (texts []string) {
+	for _, key := range Keys {
+		texts = append(texts, key+separator+human.Number(Setting(p, key)))
 	}
-	return settings
+	return texts
 }
 
 // Tuning describes the block's values that are not the defaults.

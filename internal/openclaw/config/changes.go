@@ -8,9 +8,25 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 )
 
+// Identity is the same for two names of one file. It is "" for standard input.
+func (c *Config) Identity(f *syntax.File) string {
+	if f.Path == "" {
+		return ""
+	}
+	return Real(f.Path)
+}
+
+// WithTexts loads c again as if its files, keyed by [Config.Identity], held other texts.
+func (c *Config) WithTexts(texts map[string]string) (*Config, error) {
+	main := c.Files[0]
+	if text, edited := texts[c.Identity(main)]; edited {
+		main = &syntax.File{Name: main.Name, Path: main.Path, Text: text}
+	}
+	return c.loader.WithTexts(texts).Load(main)
+}
+
 // Changes pairs new texts, keyed by [Config.Identity], with the files that they replace.
-func (c *Config) Changes(texts map[string]string) ([]edit.Change, error) {
-	var changes []edit.Change
+func (c *Config) Changes(texts map[string]string) (changes []edit.Change, err error) {
 	texts = maps.Clone(texts)
 	add := func(f *syntax.File) {
 		if text, edited := texts[c.Identity(f)]; edited && text != f.Text {
@@ -18,10 +34,8 @@ func (c *Config) Changes(texts map[string]string) ([]edit.Change, error) {
 		}
 		delete(texts, c.Identity(f))
 	}
-	for _, f := range c.Files {
-		if len(texts) > 0 {
-			add(f)
-		}
+	for i := 0; i < len(c.Files) && len(texts) > 0; i++ {
+		add(c.Files[i])
 	}
 	// Mending a syntax error can bring to light files that c never reached.
 	for _, path := range slices.Sorted(maps.Keys(texts)) {

@@ -39,68 +39,24 @@ type Duplicate struct {
 	Lost, Kept syntax.Member
 }
 
-// Loader loads configs.
-type Loader struct {
-	Env Environment
-	// Source is the disk if nil.
-	Source Source
-}
-
-func (l Loader) source() Source {
-	if l.Source == nil {
-		return Disk{}
-	}
-	return l.Source
-}
-
-// Stat asks the loader's source about a file.
-func (l Loader) Stat(path string) (FileInfo, error) { return l.source().Stat(path) }
-
-// Real is the same for two names of one file.
-func (l Loader) Real(path string) string { return l.source().Real(path) }
-
 // Loader returns the loader that c came from, for reading the files beside it.
 func (c *Config) Loader() Loader { return c.loader }
 
 // Defaults returns the config of someone who has no file.
 func (l Loader) Defaults() *Config { return &Config{loader: l} }
 
-// Load parses main and what it includes. Faults in them are part of the
+// Load parses a main file and what it includes. Faults in them are part of the
 // result; an error means that one of our limits was passed.
 func (l Loader) Load(source *syntax.File) (*Config, error) {
 	main, fault, err := Parse(source)
 	if err != nil {
 		return nil, err
 	}
-	if main.Root == nil {
-		c := l.start(main)
-		c.SyntaxErrors = []*syntax.Error{fault}
-		return c, nil
+	x := l.expandAll(main, fault, bytesBeforeCounting)
+	if x.err == nil && x.isOnlyCounting() {
+		x = l.expandAll(main, fault, maxIncludedBytes)
 	}
-	x := l.expandAll(main, bytesBeforeCounting)
-	if x.err == nil && x.onlyCounted {
-		x = l.expandAll(main, maxIncludedBytes)
-	}
-	return x.config, x.err
-}
-
-func (l Loader) start(main *syntax.File) *Config {
-	c := &Config{Files: []*syntax.File{main}, loader: l, overrides: map[syntax.Span]bool{}, uses: map[*syntax.File]int{}}
-	c.layers = map[*syntax.Node][]syntax.Member{}
-	if main.Path != "" {
-		c.Tried = []string{absolute(main.Path)}
-	}
-	return c
-}
-
-func (l Loader) expandAll(main *syntax.File, parseBytes int) *expander {
-	c := l.start(main)
-	x := &expander{Loader: l, config: c, chain: []*syntax.File{main}, includes: includes{parseBytes: parseBytes}}
-	if root := x.expand(main.Root); len(c.SyntaxErrors)+len(c.IncludeFaults) == 0 {
-		c.Root = root
-		c.readVariables()
-	}
-	return x
+	return x.Config, x.err
 }
 
 // LoadFile reads and loads the config at path.
@@ -118,16 +74,6 @@ func (c *Config) Reload() (*Config, error) {
 		return c, nil
 	}
 	return c.loader.LoadFile(c.Files[0].Path)
-}
-
-// WithTexts loads c again as if its files, keyed by [Config.Identity], held other texts.
-func (c *Config) WithTexts(texts map[string]string) (*Config, error) {
-	old := c.Files[0]
-	main := &syntax.File{Name: old.Name, Path: old.Path, Text: old.Text}
-	if text, edited := texts[c.Identity(old)]; edited {
-		main.Text = text
-	}
-	return Loader{Env: c.loader.Env, Source: overlay{c.loader.source(), texts}}.Load(main)
 }
 
 // Name is the main file's name, or "" for the built-in defaults.

@@ -88,13 +88,13 @@ func endsLine(text string) bool {
 }
 
 func unquoteValue(value string) string {
-	value = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimFunc(value, syntax.IsSpace))
+	value = strings.ReplaceAll(strings.ReplaceAll(strings.TrimFunc(value, syntax.IsSpace), "\r\n", "\n"), "\r", "\n")
 	escapes := strings.HasPrefix(value, `"`)
 	if last := len(value) - 1; isQuoted(value) && last > 0 && value[last] == value[0] {
 		value = value[1:last]
 	}
 	if escapes {
-		return strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace(value)
+		return strings.ReplaceAll(strings.ReplaceAll(value, `\n`, "\n"), `\r`, "\r")
 	}
 	return value
 }

@@ -17,13 +17,17 @@ import (
 type Environment struct {
 	// OpenClaw reads some .env files before it picks its config, and more beside that config.
 	atStart, loaded  func() scope
+	discover         func() (string, bool)
 	seesInstallation bool
 }
 
 // Ambient is the environment of this process, under an OpenClaw profile if one is named.
 func Ambient(lookup func(string) (string, bool), profile string) Environment {
 	atStart := sync.OnceValue(func() scope { return scope{process: lookup}.underProfile(profile).withStateDotenvs() })
-	return Environment{atStart: atStart, loaded: sync.OnceValue(func() scope { return atStart().withConfigDotenvs() })}
+	return Environment{
+		atStart: atStart, loaded: sync.OnceValue(func() scope { return atStart().withConfigDotenvs() }),
+		discover: sync.OnceValues(func() (string, bool) { return atStart().discover() }),
+	}
 }
 
 // The variables that say where the config is.
@@ -36,25 +40,27 @@ const (
 // FileName is what OpenClaw calls its config.
 const FileName = "openclaw.json"
 
+// legacyDir is the state directory of OpenClaw under its old name.
+const legacyDir = ".clawdbot"
+
 // Discover returns the config that OpenClaw would load. If there is none, path
 // is where OpenClaw would create it.
-func (e Environment) Discover() (path string, exists bool) {
-	s := e.atStart()
-	var candidates []string
-	switch explicit, dir := s.path(configPathVariable), s.path(stateDirVariable); {
-	case explicit != "":
-		candidates = []string{explicit}
-	case dir != "":
+func (e Environment) Discover() (path string, exists bool) { return e.discover() }
+
+func (s scope) discover() (path string, exists bool) {
+	candidates := slices.Concat(configsIn(s.profileDir("")), configsIn(filepath.Join(s.home(), legacyDir)))
+	if named := s.path(configPathVariable); named != "" {
+		candidates = []string{named}
+	} else if dir := s.path(stateDirVariable); dir != "" {
 		candidates = configsIn(dir)
-	default:
-		candidates = append(configsIn(s.profileDir("")), configsIn(filepath.Join(s.home(), ".clawdbot"))...)
 	}
-	for _, candidate := range candidates {
-		if _, err := os.Stat(candidate); err == nil {
-			return candidate, true
-		}
-	}
-	return candidates[0], false
+	i := slices.IndexFunc(candidates, isOnDisk)
+	return candidates[max(0, i)], i >= 0
+}
+
+func isOnDisk(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // NamesConfig reports whether a variable, a .env file or a profile asks for one config in particular.
@@ -78,26 +84,12 @@ func (e Environment) variable(name string) Variable {
 	return e.loaded().variable(name)
 }
 
-// home is "" for the zero value.
-func (e Environment) home() string {
+// ExpandHome puts OpenClaw's home, if the environment has one, in the place of a leading ~.
+func (e Environment) ExpandHome(path string) string {
 	if e.loaded == nil {
-		return ""
+		return path
 	}
-	return e.loaded().home()
-}
-
-// ExpandHome puts OpenClaw's home in the place of a leading ~.
-func (e Environment) ExpandHome(path string) string { return expandTilde(path, e.home()) }
-
-func (e Environment) includeRoots() []string {
-	var roots []string
-	for _, root := range filepath.SplitList(e.variable("OPENCLAW_INCLUDE_ROOTS").Value) {
-		root = strings.TrimSpace(root)
-		if root != "" {
-			roots = append(roots, expandTilde(root, e.home()))
-		}
-	}
-	return roots
+	return expandTilde(path, e.loaded().home())
 }
 
 // scope is the variables that OpenClaw has at one stage of starting.
@@ -171,16 +163,10 @@ func (s scope) underProfile(profile string) scope {
 	if config == "" || follows && absolute(config) == filepath.Join(inherited, FileName) {
 		config = filepath.Join(dir, FileName)
 	}
+	set := map[string]string{profileVariable: profile, stateDirVariable: dir, configPathVariable: config}
 	return scope{process: func(name string) (string, bool) {
-		switch name {
-		case stateDirVariable:
-			return dir, true
-		case configPathVariable:
-			return config, true
-		case profileVariable:
-			return profile, true
-		}
-		return s.process(name)
+		value, isSet := s.process(name)
+		return cmp.Or(set[name], value), isSet || set[name] != ""
 	}}
 }
 

@@ -12,53 +12,75 @@ const includeKey = "$include"
 // expander builds the tree that OpenClaw validates from the trees as written.
 // It copies only the nodes that change.
 type expander struct {
-	Loader
-	config *Config
-	path   []string
-	chain  []*syntax.File // the file being read, and those that led to it
-	err    error          // a limit was passed
+	*Config
+	path  []string
+	chain []*syntax.File // the file being read, and those that led to it
+	err   error          // a limit was passed
 
-	includes
+	opened map[string]*syntax.File // by absolute path; nil if it was looked for in vain
+	// A file is expanded once, and after that only its includes are followed. So a bomb meets the limits before it has done any work.
+	expanded map[*syntax.File]*syntax.Node
+	includes map[*syntax.File][]*syntax.Node
+	faulted  map[syntax.Span]bool
+
+	files, bytes int // included so far
+	mergedBytes  int // past which files are only counted
+}
+
+func (l Loader) expandAll(main *syntax.File, fault *syntax.Error, mergedBytes int) *expander {
+	c := &Config{
+		Files: []*syntax.File{main}, loader: l,
+		overrides: map[syntax.Span]bool{}, layers: map[*syntax.Node][]syntax.Member{}, uses: map[*syntax.File]int{},
+	}
+	x := &expander{
+		Config: c, chain: []*syntax.File{main}, mergedBytes: mergedBytes, opened: map[string]*syntax.File{},
+		expanded: map[*syntax.File]*syntax.Node{}, includes: map[*syntax.File][]*syntax.Node{}, faulted: map[syntax.Span]bool{},
+	}
+	if main.Path != "" {
+		c.Tried = []string{absolute(main.Path)}
+		x.opened[c.Tried[0]] = main
+	}
+	if fault != nil {
+		c.SyntaxErrors = []*syntax.Error{fault}
+	}
+	if root := x.expand(main.Root); len(c.SyntaxErrors)+len(c.IncludeFaults) == 0 {
+		c.Root = root
+		c.readVariables()
+	}
+	return x
 }
 
 func (x *expander) expand(n *syntax.Node) *syntax.Node {
-	switch n.Kind() {
-	case syntax.Object:
+	if n.Kind() == syntax.Object {
 		return x.expandObject(n)
-	case syntax.Array:
-		var items []*syntax.Node
-		for i, item := range n.Items() {
-			if item.Kind() < syntax.Array {
-				continue
-			}
-			if expanded := x.expandAt(strconv.Itoa(i), item); expanded != item {
-				if items == nil {
-					items = slices.Clone(n.Items())
-				}
-				items[i] = expanded
-			}
-		}
-		if items != nil {
-			return syntax.NewArray(n.Span, items)
-		}
-	default:
 	}
-	return n
+	var changed []*syntax.Node
+	for i, item := range n.Items() {
+		if expanded := x.expandAt(strconv.Itoa(i), item); expanded != item {
+			if changed == nil {
+				changed = slices.Clone(n.Items())
+			}
+			changed[i] = expanded
+		}
+	}
+	if changed == nil {
+		return n
+	}
+	return syntax.NewArray(n.Span, changed)
 }
 
 func (x *expander) expandAt(key string, n *syntax.Node) *syntax.Node {
-	x.path = append(x.path, key)
-	n = x.expand(n)
-	x.path = x.path[:len(x.path)-1]
+	if n.Kind() >= syntax.Array {
+		x.path = append(x.path, key)
+		n = x.expand(n)
+		x.path = x.path[:len(x.path)-1]
+	}
 	return n
 }
 
 func (x *expander) expandObject(n *syntax.Node) *syntax.Node {
-	members, copied := x.distinct(n.Members())
-	if len(members) < len(n.Members()) {
-		x.config.overrides[n.Span] = true
-	}
-	include := -1
+	members := x.distinct(n)
+	include, copied := -1, len(members) < len(n.Members())
 	for i, m := range members {
 		if m.Key == includeKey {
 			include = i
@@ -89,38 +111,31 @@ func (x *expander) expandObject(n *syntax.Node) *syntax.Node {
 	return x.merge([]*syntax.Node{content, syntax.NewObject(n.Span, siblings)})
 }
 
-// distinct keeps the last value of each key, in the place of the first, and
-// drops __proto__ as OpenClaw does.
-func (x *expander) distinct(members []syntax.Member) (kept []syntax.Member, copied bool) {
-	const fewEnoughToCompare = 12
-	clean := len(members) <= fewEnoughToCompare
-	for i := 0; clean && i < len(members); i++ {
-		key := members[i].Key
-		clean = key != "__proto__" && !slices.ContainsFunc(members[:i], func(m syntax.Member) bool { return m.Key == key })
+// distinct returns an object's members with the last value of each key in the place of the first, and without __proto__, as OpenClaw does.
+func (x *expander) distinct(object *syntax.Node) (kept []syntax.Member) {
+	const fewEnoughToCompare = 32
+	const deepestSetting = 5 // channels.telegram.accounts.ID.retry
+	members := object.Members()
+	isClean := len(members) <= fewEnoughToCompare
+	for i := 0; isClean && i < len(members); i++ {
+		isClean = members[i].Key != "__proto__" && object.Member(members[i].Key) == &members[i]
 	}
-	if clean {
-		return members, false
+	if isClean {
+		return members
 	}
-	kept = make([]syntax.Member, 0, len(members))
 	places := make(map[string]int, len(members))
 	for _, m := range members {
 		if i, seen := places[m.Key]; seen {
-			x.noteDuplicate(kept[i], m)
-			kept[i] = m
+			if len(x.path) <= deepestSetting {
+				x.Duplicates = append(x.Duplicates, Duplicate{Path: append(slices.Clone(x.path), m.Key), Lost: kept[i], Kept: m})
+			}
+			kept[i], x.overrides[m.KeySpan] = m, true
 		} else if m.Key != "__proto__" {
-			places[m.Key] = len(kept)
-			kept = append(kept, m)
+			places[m.Key], kept = len(kept), append(kept, m)
 		}
 	}
-	return kept, true
-}
-
-func (x *expander) noteDuplicate(lost, kept syntax.Member) {
-	x.config.overrides[kept.KeySpan] = true
-	const deepestSetting = 5 // channels.telegram.accounts.ID.retry
-	if len(x.path) <= deepestSetting {
-		x.config.Duplicates = append(x.config.Duplicates, Duplicate{Path: append(slices.Clone(x.path), kept.Key), Lost: lost, Kept: kept})
-	}
+	x.overrides[object.Span] = len(kept) < len(members)
+	return kept
 }
 
 // merge lays values over one another, the last on top. Objects merge by key and
@@ -129,7 +144,6 @@ func (x *expander) noteDuplicate(lost, kept syntax.Member) {
 func (x *expander) merge(layers []*syntax.Node) *syntax.Node {
 	top := layers[len(layers)-1]
 	if x.isOnlyCounting() {
-		x.onlyCounted = true
 		return top
 	}
 	first := len(layers) - 1
@@ -170,11 +184,11 @@ func (x *expander) merge(layers []*syntax.Node) *syntax.Node {
 		var values []*syntax.Node
 		var written []syntax.Member
 		for _, m := range stack {
-			values, written = append(values, m.Value), append(written, x.config.Layers(&m)...)
+			values, written = append(values, m.Value), append(written, x.Layers(&m)...)
 		}
 		members[i].Value = x.merge(values)
-		x.config.layers[members[i].Value] = written
-		x.config.overrides[members[i].KeySpan] = true
+		x.layers[members[i].Value] = written
+		x.overrides[members[i].KeySpan] = true
 	}
 	return syntax.NewObject(top.Span, members)
 }

@@ -36,52 +36,63 @@ type IncludeFault struct {
 	Message, Help string
 }
 
-type includes struct {
-	opened       map[string]*syntax.File // by absolute path; nil Root if it does not parse
-	expanded     map[*syntax.File]expansion
-	tried        map[string]bool
-	faulted      map[syntax.Span]bool
-	files, bytes int
-	parseBytes   int
-	onlyCounted  bool
-	deepest      int            // the longest chain so far
-	order        []*syntax.File // each file as its expansion ends
-}
-
-// expansion is what including a file gives and costs. A file is expanded once,
-// so a bomb meets the limits before it has done any work.
-type expansion struct {
-	root                 *syntax.Node
-	files, bytes, height int
-	below                []*syntax.File
-}
-
 func (x *expander) fault(at syntax.Span, message, help string) {
 	if !x.faulted[at] {
 		x.faulted[at] = true
-		x.config.IncludeFaults = append(x.config.IncludeFaults, IncludeFault{at, append(slices.Clone(x.path), includeKey), message, help})
+		x.IncludeFaults = append(x.IncludeFaults, IncludeFault{at, append(slices.Clone(x.path), includeKey), message, help})
 	}
 }
 
 // included returns what the $include of object stands for; after a fault, an empty object.
-func (x *expander) included(object, paths *syntax.Node) *syntax.Node {
-	if x.opened == nil {
-		x.opened, x.expanded, x.faulted = map[string]*syntax.File{}, map[*syntax.File]expansion{}, map[syntax.Span]bool{}
-		x.tried = map[string]bool{}
-	}
+func (x *expander) included(object, value *syntax.Node) *syntax.Node {
 	empty := syntax.NewObject(object.Span, nil)
-	if paths.Kind() != syntax.Array {
-		return cmp.Or(x.includeOne(paths), empty)
+	layers, paths := []*syntax.Node{empty}, value.Items()
+	if value.Kind() != syntax.Array {
+		layers, paths = nil, []*syntax.Node{value}
 	}
-	layers := []*syntax.Node{empty}
-	for _, path := range paths.Items() {
+	x.includes[value.File] = append(x.includes[value.File], paths...)
+	for _, path := range paths {
 		layers = append(layers, cmp.Or(x.includeOne(path), empty))
 	}
 	return x.merge(layers)
 }
 
+// includeOne returns the expanded value of the file that path names, or nil.
 func (x *expander) includeOne(path *syntax.Node) *syntax.Node {
-	x.charge(1, 0)
+	if x.files++; x.files > maxIncludedFiles && x.err == nil {
+		x.err = fmt.Errorf("%s includes more than the limit of 10,000 files", x.Name())
+	}
+	f := x.open(path)
+	switch {
+	case f == nil || f.Root == nil:
+		return nil
+	case slices.Contains(x.chain, f):
+		x.fault(path.Span, safetext.Escape(f.Name)+" ends up including itself", "remove one $include of the cycle")
+		return nil
+	case len(x.chain) > maxIncludeDepth:
+		x.fault(path.Span, fmt.Sprintf("includes nest more than %d levels deep", maxIncludeDepth),
+			"include this file from one nearer the main config")
+		return nil
+	}
+	x.uses[f]++
+	if x.bytes += len(f.Text); x.bytes > maxIncludedBytes {
+		x.err = fmt.Errorf("%s includes more than the limit of 64 MiB", x.Name())
+	}
+	x.chain = append(x.chain, f)
+	for _, inner := range x.includes[f] {
+		x.includeOne(inner)
+	}
+	if x.expanded[f] == nil {
+		x.expanded[f] = x.expand(f.Root)
+	}
+	x.chain = x.chain[:len(x.chain)-1]
+	return x.expanded[f]
+}
+
+func (x *expander) isOnlyCounting() bool { return x.bytes > x.mergedBytes }
+
+// open finds, reads and parses an included file, or reports why OpenClaw would not.
+func (x *expander) open(path *syntax.Node) *syntax.File {
 	if x.err != nil {
 		return nil
 	}
@@ -90,73 +101,16 @@ func (x *expander) includeOne(path *syntax.Node) *syntax.Node {
 			`write the path in quotes, as in "./retry.json5"`)
 		return nil
 	}
-	f := x.open(path)
-	if f == nil || f.Root == nil {
-		return nil
-	}
-	if slices.ContainsFunc(x.chain, func(reading *syntax.File) bool { return reading == f || absolute(reading.Path) == absolute(f.Path) }) {
-		x.fault(path.Span, safetext.Escape(f.Name)+" ends up including itself", "remove one $include of the cycle")
-		return nil
-	}
-	if len(x.chain) > maxIncludeDepth {
-		x.fault(path.Span, fmt.Sprintf("includes nest more than %d levels deep", maxIncludeDepth),
-			"include this file from one nearer the main config")
-		return nil
-	}
-
-	if x.config.uses[f] == 0 {
-		f.IncludedAt = slices.Clone(x.path)
-	}
-	x.config.uses[f]++
-	x.charge(0, len(f.Text))
-	if done, ok := x.expanded[f]; ok && len(x.chain)+done.height <= maxIncludeDepth+1 {
-		x.deepest = max(x.deepest, len(x.chain)+done.height)
-		x.charge(done.files, done.bytes)
-		if x.err != nil {
-			return nil
-		}
-		for _, below := range done.below {
-			x.config.uses[below]++
-		}
-		x.order = append(append(x.order, done.below...), f)
-		return done.root
-	}
-	before, known := x.includes, len(x.order)
-	x.chain = append(x.chain, f)
-	x.deepest = len(x.chain)
-	root := x.expand(f.Root)
-	x.chain = x.chain[:len(x.chain)-1]
-	x.expanded[f] = expansion{root, x.files - before.files, x.bytes - before.bytes, x.deepest - len(x.chain), x.order[known:]}
-	x.deepest, x.order = max(x.deepest, before.deepest), append(x.order, f)
-	return root
-}
-
-func (x *expander) isOnlyCounting() bool { return x.bytes > x.parseBytes }
-
-func (x *expander) charge(files, bytes int) {
-	x.files, x.bytes = x.files+files, x.bytes+bytes
-	switch name := x.config.Name(); {
-	case x.err != nil:
-	case x.files > maxIncludedFiles:
-		x.err = fmt.Errorf("%s includes more than the limit of 10,000 files", name)
-	case x.bytes > maxIncludedBytes:
-		x.err = fmt.Errorf("%s includes more than the limit of 64 MiB", name)
-	}
-}
-
-// open finds, reads and parses an included file, or reports why OpenClaw would not.
-func (x *expander) open(path *syntax.Node) *syntax.File {
 	written := path.AsString()
 	name := filepath.Clean(written)
 	if !filepath.IsAbs(written) {
 		name = filepath.Join(filepath.Dir(path.File.Path), written)
 	}
-	if f := x.opened[absolute(name)]; f != nil {
+	place := absolute(name)
+	if f, tried := x.opened[place]; f != nil {
 		return f
-	}
-	if !x.tried[absolute(name)] {
-		x.tried[absolute(name)] = true
-		x.config.Tried = append(x.config.Tried, absolute(name))
+	} else if !tried {
+		x.opened[place], x.Tried = nil, append(x.Tried, place)
 	}
 	f, help, err := x.read(name)
 	if err != nil {
@@ -166,23 +120,15 @@ func (x *expander) open(path *syntax.Node) *syntax.File {
 		x.fault(path.Span, fmt.Sprintf("cannot include %s: %v", safetext.Quoted(written), err), help)
 		return nil
 	}
-	f = x.parse(f)
-	x.opened[absolute(name)] = f
-	x.config.Files = append(x.config.Files, f)
-	return f
-}
-
-func (x *expander) parse(f *syntax.File) *syntax.File {
+	var fault *syntax.Error
 	if x.isOnlyCounting() && !strings.Contains(f.Text, includeKey) {
-		f.Root, x.onlyCounted = syntax.NewObject(syntax.Span{File: f}, nil), true
-		return f
+		f.Root = syntax.NewObject(syntax.Span{File: f}, nil)
+	} else if f, fault, x.err = Parse(f); fault != nil {
+		x.SyntaxErrors = append(x.SyntaxErrors, fault)
 	}
-	parsed, fault, err := Parse(f)
-	x.err = cmp.Or(x.err, err)
-	if fault != nil {
-		x.config.SyntaxErrors = append(x.config.SyntaxErrors, fault)
-	}
-	return parsed
+	f.IncludedAt, f.IncludedBy = slices.Clone(x.path), cmp.Or(path.File.IncludedBy, path.Span)
+	x.opened[place], x.Files = f, append(x.Files, f)
+	return f
 }
 
 func (x *expander) read(name string) (f *syntax.File, help string, err error) {
@@ -196,11 +142,11 @@ func (x *expander) read(name string) (f *syntax.File, help string, err error) {
 	if !x.confined(name, absolute) {
 		return nil, confine, errors.New("it is outside the main config's directory")
 	}
-	info, err := x.Stat(name)
+	info, err := x.loader.Stat(name)
 	switch {
 	case err != nil:
 		return nil, relative, cause(err)
-	case !x.confined(name, x.Real):
+	case !x.confined(name, Real):
 		return nil, confine, errors.New("it is a link to a file outside the main config's directory")
 	case !info.Regular:
 		return nil, "name a JSON5 file", errors.New("it is not a regular file")
@@ -209,7 +155,7 @@ func (x *expander) read(name string) (f *syntax.File, help string, err error) {
 	case info.Size > maxIncludeFileBytes:
 		return nil, "split it up", errors.New("it is larger than OpenClaw's limit of 2 MiB")
 	}
-	f, err = x.ReadFile(name)
+	f, err = x.loader.ReadFile(name)
 	if err != nil {
 		return nil, "check its permissions", cmp.Or(errors.Unwrap(err), err)
 	}
@@ -221,13 +167,10 @@ func (x *expander) confined(name string, canonical func(string) string) bool {
 		relative, err := filepath.Rel(canonical(root), canonical(name))
 		return err == nil && filepath.IsLocal(relative)
 	}
-	return within(filepath.Dir(x.chain[0].Path)) || slices.ContainsFunc(x.Env.includeRoots(), within)
-}
-
-// Identity is the same for two names of one file. It is "" for standard input.
-func (c *Config) Identity(f *syntax.File) string {
-	if f.Path == "" {
-		return ""
+	env := x.loader.Env
+	isRoot := func(root string) bool {
+		return strings.TrimSpace(root) != "" && within(env.ExpandHome(strings.TrimSpace(root)))
 	}
-	return c.loader.Real(f.Path)
+	return within(filepath.Dir(x.chain[0].Path)) ||
+		slices.ContainsFunc(filepath.SplitList(env.variable("OPENCLAW_INCLUDE_ROOTS").Value), isRoot)
 }

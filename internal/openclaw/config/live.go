@@ -24,13 +24,13 @@ func (c *Config) isDiscovered() bool {
 	if len(c.Files) == 0 {
 		return !exists
 	}
-	return c.Identity(c.Files[0]) == c.loader.Real(path)
+	return c.Files[0].Path == path || c.Identity(c.Files[0]) == Real(path)
 }
 
 // IsLive reports whether c is what this machine's OpenClaw would load: in this environment, or under a profile.
 func (c *Config) IsLive() bool {
-	_, found := c.folderProfile()
-	return found && len(c.Files) > 0 || c.isDiscovered()
+	_, isInFolder := c.folderProfile()
+	return isInFolder && len(c.Files) > 0 || c.isDiscovered()
 }
 
 // Profile returns the OpenClaw profile whose folder holds c, or else the one that --profile or OPENCLAW_PROFILE names.

@@ -27,9 +27,18 @@ func (c *Config) SettingsPaths(agent Agent) []string {
 	if len(c.Files) == 0 || c.Files[0].Path == "" {
 		return nil
 	}
-	f := c.folders()
+	state, usualWorkspace := c.folders()
+	resolve := func(dir string) string {
+		if !c.isDiscovered() { // a copy has beside it what was below ~/.openclaw
+			dir = strings.TrimPrefix(filepath.ToSlash(dir), "~/.openclaw/")
+		}
+		if dir = c.loader.Env.ExpandHome(dir); filepath.IsAbs(dir) {
+			return dir
+		}
+		return filepath.Join(state, dir)
+	}
 	agentDir := cmp.Or(c.text(agent.Entry.Get("agentDir")), filepath.Join("agents", agent.ID, "agent"))
-	paths := []string{filepath.Join(f.resolve(agentDir), "settings.json")}
+	paths := []string{filepath.Join(resolve(agentDir), "settings.json")}
 	if c.text(c.agentDefault("embeddedAgent", "projectSettingsPolicy")) == "ignore" {
 		return paths
 	}
@@ -37,61 +46,32 @@ func (c *Config) SettingsPaths(agent Agent) []string {
 	switch owner, hasOwner := c.DefaultAgent(); {
 	case workspace != "":
 	case hasOwner && owner.ID == agent.ID:
-		workspace = cmp.Or(shared, f.workspace)
+		workspace = cmp.Or(shared, usualWorkspace)
 	case shared != "":
 		workspace = filepath.Join(shared, agent.ID)
 	default:
 		workspace = "workspace-" + agent.ID
 	}
-	return append(paths, filepath.Join(f.resolve(workspace), ".openclaw", "settings.json"))
+	return append(paths, filepath.Join(resolve(workspace), ".openclaw", "settings.json"))
 }
 
-// folders says where OpenClaw keeps what belongs to a config.
-type folders struct {
-	state, workspace, home string
-	// isCopy says that this environment's OpenClaw would load another config.
-	isCopy bool
-}
-
-// folders takes the state directory from the environment for the config that OpenClaw would load there,
-// which OPENCLAW_CONFIG_PATH may put anywhere. Any other config is taken for a copy of a whole state directory.
-func (c *Config) folders() folders {
-	env, own := c.loader.Env, c.Files[0].Path
-	f := folders{state: filepath.Dir(own), workspace: "workspace", home: env.home(), isCopy: true}
+// folders returns the state directory and the default workspace. They are the environment's for the config that OpenClaw would
+// load there, which OPENCLAW_CONFIG_PATH may put anywhere. Any other config is taken for a copy of a whole state directory.
+func (c *Config) folders() (state, workspace string) {
 	if !c.isDiscovered() {
-		return f
+		return filepath.Dir(c.Files[0].Path), "workspace"
 	}
-	s := env.loaded()
-	f.isCopy, f.state = false, s.path(stateDirVariable)
-	if f.state == "" {
-		f.state, f.workspace = s.profileDir(""), filepath.Join(s.profileDir(s.get(profileVariable)), "workspace")
-		if legacy := filepath.Join(f.home, ".clawdbot"); !c.exists(f.state) && c.exists(legacy) {
-			f.state = legacy
+	s := c.loader.Env.loaded()
+	if state, workspace = s.path(stateDirVariable), "workspace"; state == "" {
+		state, workspace = s.profileDir(""), filepath.Join(s.profileDir(s.get(profileVariable)), "workspace")
+		if legacy := filepath.Join(s.home(), legacyDir); !isOnDisk(state) && isOnDisk(legacy) {
+			state = legacy
 		}
 	}
 	if dir := s.get("OPENCLAW_WORKSPACE_DIR"); dir != "" {
-		f.workspace = absolute(dir)
+		workspace = absolute(dir)
 	}
-	return f
-}
-
-func (c *Config) exists(path string) bool {
-	_, err := c.loader.Stat(path)
-	return err == nil
-}
-
-// resolve returns the path of a folder that the config names. In a copy, one below ~/.openclaw is beside the config.
-func (f folders) resolve(dir string) string {
-	if f.isCopy {
-		dir = strings.TrimPrefix(filepath.ToSlash(dir), "~/.openclaw/")
-	}
-	if f.home != "" {
-		dir = expandTilde(dir, f.home)
-	}
-	if filepath.IsAbs(dir) {
-		return dir
-	}
-	return filepath.Join(f.state, dir)
+	return state, workspace
 }
 
 // SettingsError is a settings.json that is not a JSON object. OpenClaw passes over such a file without a word.

@@ -1,19 +1,40 @@
 package config
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 
 	"github.com/retrylint/retrylint/internal/json5/edit"
+	"github.com/retrylint/retrylint/internal/json5/syntax"
 )
 
-// Source is where the files of a config come from.
-type Source interface {
-	Stat(path string) (FileInfo, error)
-	// Read returns the text of a file of up to 16 MiB.
-	Read(path string) (string, error)
-	// Real returns the absolute path with every link followed. The file need not exist.
-	Real(path string) string
+// Loader loads configs from the disk.
+type Loader struct {
+	Env    Environment
+	Source Source // texts that are read in the place of files, by real path
+}
+
+// WithTexts returns a loader that reads as if each path held its text. The files need not exist.
+func (l Loader) WithTexts(texts map[string]string) Loader {
+	unsaved := map[string]string{}
+	maps.Copy(unsaved, l.Source)
+	for path, text := range texts {
+		unsaved[Real(path)] = text
+	}
+	return Loader{l.Env, unsaved}
+}
+
+func (l Loader) unsavedText(path string) (text string, found bool) {
+	if len(l.Source) > 0 { // following links takes many system calls
+		text, found = l.Source[Real(path)]
+	}
+	return text, found
 }
 
 // FileInfo is what OpenClaw asks of a file before including it.
@@ -22,36 +43,75 @@ type FileInfo struct {
 	Size                int64
 }
 
-// Disk is the file system.
-type Disk struct{}
-
-// Stat implements [Source].
-func (Disk) Stat(path string) (FileInfo, error) {
+// Stat describes a file.
+func (l Loader) Stat(path string) (FileInfo, error) {
 	info, err := os.Stat(path)
+	if text, found := l.unsavedText(path); found {
+		return FileInfo{true, err == nil && edit.IsHardLinked(info), int64(len(text))}, nil
+	}
 	if err != nil {
 		return FileInfo{}, err
 	}
-	return FileInfo{Regular: info.Mode().IsRegular(), HardLinked: edit.IsHardLinked(info), Size: info.Size()}, nil
+	return FileInfo{info.Mode().IsRegular(), edit.IsHardLinked(info), info.Size()}, nil
 }
 
-// Read implements [Source].
-func (Disk) Read(path string) (string, error) {
+// ReadFile reads a file of up to 16 MiB from the disk.
+func ReadFile(path string) (*syntax.File, error) { return Loader{}.ReadFile(path) }
+
+// ReadFile reads a file of up to 16 MiB.
+func (l Loader) ReadFile(path string) (*syntax.File, error) {
+	if text, found := l.unsavedText(path); found {
+		return limited(path, path, text)
+	}
 	stream, err := os.Open(path)
 	if err != nil {
-		return "", err
+		return nil, unreadable(path, err)
 	}
 	defer stream.Close()
-	return readText(stream)
+	return read(path, path, stream)
 }
 
-// Real implements [Source].
-func (d Disk) Real(path string) string {
+// Read reads a stream of up to 16 MiB.
+func Read(name string, stream io.Reader) (*syntax.File, error) { return read(name, "", stream) }
+
+const maxFileBytes = 16 << 20
+
+func read(name, path string, stream io.Reader) (*syntax.File, error) {
+	const usualBytes = 8 << 10
+	text := bytes.NewBuffer(make([]byte, 0, usualBytes))
+	if _, err := text.ReadFrom(io.LimitReader(stream, maxFileBytes+1)); err != nil {
+		return nil, unreadable(name, err)
+	}
+	return limited(name, path, text.String())
+}
+
+func limited(name, path, text string) (*syntax.File, error) {
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("%s is larger than the limit of 16 MiB", name)
+	}
+	return &syntax.File{Name: name, Path: path, Text: text}, nil
+}
+
+func unreadable(name string, err error) error {
+	return fmt.Errorf("cannot read %s: %w", name, cause(err))
+}
+
+// cause drops the path from an error, for a message that has its own.
+func cause(err error) error {
+	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
+		return withPath.Err
+	}
+	return err
+}
+
+// Real returns the absolute path with every link followed, which is the same for two names of one file. The file need not exist.
+func Real(path string) string {
 	path = absolute(path)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
 	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(d.Real(parent), filepath.Base(path))
+		return filepath.Join(Real(parent), filepath.Base(path))
 	}
 	return path
 }
@@ -61,36 +121,11 @@ func absolute(path string) string {
 	return abs
 }
 
-// overlay lays unsaved texts, by real path, over another source.
-type overlay struct {
-	Source
-	texts map[string]string
-}
-
-// Overlay returns base as it would be if each path held its text. The files need not exist.
-func Overlay(base Source, texts map[string]string) Source {
-	o := overlay{base, make(map[string]string, len(texts))}
-	for path, text := range texts {
-		o.texts[base.Real(path)] = text
+// Parse is [syntax.Parse], but nesting past the limit is err, as the text may be valid.
+func Parse(source *syntax.File) (f *syntax.File, fault *syntax.Error, err error) {
+	f, fault = syntax.Parse(source)
+	if fault != nil && fault.Expected == syntax.LessNesting {
+		return f, nil, fmt.Errorf("%s nests deeper than the limit of 1,000 levels", f.Name)
 	}
-	return o
-}
-
-func (o overlay) Stat(path string) (FileInfo, error) {
-	info, err := o.Source.Stat(path)
-	if text, unsaved := o.texts[o.Real(path)]; unsaved {
-		return FileInfo{Regular: true, HardLinked: info.HardLinked, Size: int64(len(text))}, nil
-	}
-	return info, err
-}
-
-func (o overlay) Read(path string) (string, error) {
-	text, unsaved := o.texts[o.Real(path)]
-	if !unsaved {
-		return o.Source.Read(path)
-	}
-	if len(text) > maxFileBytes {
-		return "", errTooLarge
-	}
-	return text, nil
+	return f, fault, nil
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -35,14 +36,10 @@ func (c *Config) readVariables() {
 		}
 	}
 	for name, v := range referring {
-		v.Value = c.Substitute(v.Value)
-		referring[name] = v
+		referring[name] = Variable{c.Substitute(v.Value), v.Span}
 	}
-	for name, v := range referring {
-		if !hasReference(v.Value) {
-			c.variables[name] = v
-		}
-	}
+	maps.DeleteFunc(referring, func(_ string, v Variable) bool { return hasReference(v.Value) })
+	maps.Copy(c.variables, referring)
 }
 
 // SDKCap returns the variable that caps the model SDKs' waits.
