@@ -19,9 +19,9 @@ func TestUnsavedFilesAreCheckedAndFixed(t *testing.T) {
 		t.Skip(err)
 	}
 	main, part := filepath.Join(dir, "link", "openclaw.json"), filepath.Join(dir, "link", "new", "part.json5")
-	loader := config.Loader{Source: config.Overlay(config.Disk{}, map[string]string{
+	loader := config.Loader{}.WithTexts(map[string]string{
 		main: `{ channels: { discord: { retry: { $include: "new/part.json5" } } } }`, part: "{ maxAttempts: 4 }",
-	})}
+	})
 	r, err := check.File(loader, main, check.Options{Release: "2026.7.1"})
 	if err != nil || len(r.Findings) != 2 || r.Findings[1].Rule() != "unknown-key" || r.Findings[1].Span.File.Path != part {
 		t.Fatalf("got %+v, %v", r.Findings, err)
@@ -48,21 +48,6 @@ func TestLoadingLeavesTheFileAlone(t *testing.T) {
 		if c, err := (config.Loader{}).Load(f); err != nil || len(c.Files[0].Comments) != 1 || f.Root != nil {
 			t.Fatalf("got %+v, %v", c, err)
 		}
-	}
-}
-
-func TestExpectationsSeeAnUnsavedConfig(t *testing.T) {
-	dir := t.TempDir()
-	source := config.Overlay(config.Disk{}, map[string]string{filepath.Join(dir,
-		"c"): "{ channels: { telegram: { retry: { attempts: 6 } } } }"})
-	f := &syntax.File{Path: filepath.Join(dir, "t"), Text: `{ version: 1, config: "c", tests: [{ name: "n", script: "429x5", expect: ` +
-		`{ outcome: "delivered" } }] }`}
-	suite, err := check.LoadSuite(source, f, "")
-	if err != nil || len(suite.Tests) != 1 {
-		t.Fatalf("got %+v, %v", suite, err)
-	}
-	if verdict, err := suite.Tests[0].Check(); err != nil || !verdict.Passed {
-		t.Errorf("got %+v, %v", verdict, err)
 	}
 }
 

@@ -29,9 +29,9 @@ type Includers struct {
 // config's directory, so they are looked for beside path and above it.
 func (in *Includers) Of(path string) []string {
 	var found []string
-	file := in.Loader.Real(path)
+	file := config.Real(path)
 	for _, candidate := range slices.Concat(configsAbove(path), in.Also) {
-		isSame := func(other string) bool { return in.Loader.Real(other) == in.Loader.Real(candidate) }
+		isSame := func(other string) bool { return config.Real(other) == config.Real(candidate) }
 		if in.includesOf(candidate)[file] && !slices.ContainsFunc(found, isSame) {
 			found = append(found, candidate)
 		}
@@ -68,7 +68,7 @@ func (in *Includers) includesOf(path string) map[string]bool {
 	}
 	if c, err := in.Loader.LoadFile(path); err == nil {
 		for _, included := range c.Tried[1:] {
-			includes[in.Loader.Real(included)] = true
+			includes[config.Real(included)] = true
 		}
 	}
 	return includes

@@ -34,11 +34,7 @@ func Approve(c *config.Config, changes []edit.Change, o Options) (Write, error) 
 	if err != nil {
 		return Write{}, err
 	}
-	texts := map[string]string{}
-	for _, change := range changes {
-		texts[c.Identity(change.File)] = change.Text
-	}
-	after, err := c.WithTexts(texts)
+	after, err := c.With(changes...)
 	if err == nil {
 		err = g.refusal(after)
 	}
@@ -50,11 +46,7 @@ func Approve(c *config.Config, changes []edit.Change, o Options) (Write, error) 
 
 // Allows reports whether edits that an editor is to make add no error to the config that was checked.
 func (r Result) Allows(edits []edit.Edit) bool {
-	edited, _ := edit.Apply([][]edit.Edit{edits})
-	var changes []edit.Change
-	for f, text := range edited {
-		changes = append(changes, edit.Change{File: f, Text: text})
-	}
+	changes, _ := edit.Changes(edits)
 	_, err := Approve(r.Config, changes, r.options)
 	return err == nil
 }

@@ -26,7 +26,7 @@ func loadFiles(tb testing.TB, files map[string]string) *config.Config {
 	for name, text := range files {
 		texts[filepath.Join(dir, name)] = text
 	}
-	c, err := config.Loader{Source: config.Overlay(config.Disk{}, texts)}.LoadFile(filepath.Join(dir, "openclaw.json"))
+	c, err := config.Loader{}.WithTexts(texts).LoadFile(filepath.Join(dir, "openclaw.json"))
 	if err != nil || c.Root == nil {
 		tb.Fatalf("%v does not load: %v", files, err)
 	}
@@ -135,13 +135,13 @@ func TestAWriteIsApprovedUnlessItAddsAnError(t *testing.T) {
 				object = next
 			}
 		}
-		texts, _ := edit.Apply([][]edit.Edit{edit.Insert(object.Span, entries[random.IntN(len(entries))])})
-		after, _ := c.WithTexts(map[string]string{c.Identity(object.File): texts[object.File]})
+		changes, _ := edit.Changes(edit.Insert(object.Span, entries[random.IntN(len(entries))]))
+		after, _ := c.With(changes...)
 		before := refusals(c, table)
 		adds := slices.ContainsFunc(refusals(after, table), func(refusal string) bool { return !slices.Contains(before, refusal) })
-		_, err := check.Approve(c, []edit.Change{{File: object.File, Text: texts[object.File]}}, o)
+		_, err := check.Approve(c, changes, o)
 		if outcomes[adds]++; adds != (err != nil) {
-			t.Errorf("on %s, got %v for\n%s", o.Release, err, texts[object.File])
+			t.Errorf("on %s, got %v for\n%s", o.Release, err, changes[0].Text)
 		}
 	})
 	if outcomes[true] < 10 || outcomes[false] < 10 {

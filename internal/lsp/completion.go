@@ -9,6 +9,7 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/lint"
+	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 )
@@ -20,12 +21,11 @@ func (s *server) complete(p documentParams) ([]completionItem, error) {
 		return nil, err
 	}
 	items := []completionItem{}
-	r, root := locate(d)
 	typed, found := wordAt(d.text, cursor)
-	if r == nil || !found {
+	if d.first == nil || !found {
 		return items, nil
 	}
-	path, table := slices.Concat(root, typed.path), s.table(r)
+	path, table := slices.Concat(d.root, typed.path), s.table(d.first)
 	var offers []completionItem
 	if typed.isKey {
 		offers = keyOffers(table, path, typed, surroundings(d, typed, cursor))
@@ -52,7 +52,7 @@ func (r *review) target() release.Target {
 		return r.Target
 	}
 	for w := range words(r.Config.Files[0].Text, noCursor) {
-		if !w.isKey && slices.Equal(w.path, []string{"meta", "lastTouchedVersion"}) {
+		if !w.isKey && slices.Equal(w.path, config.StampPath) {
 			if target, err := release.Parse(w.text(), release.FromConfig); err == nil {
 				return target
 			}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/item"
+	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -90,30 +91,13 @@ func (v view) diagnostic(r *review, f lint.Finding) diagnostic {
 }
 
 // errorsBehindIncludes marks each $include that leads to an error, so that a config that will not load never looks clean.
-func errorsBehindIncludes(r *review) []lint.Finding {
-	first := map[string]lint.Finding{} // by the path of its file
-	for _, f := range slices.Backward(r.Findings) {
-		if f.Severity == lint.Error && f.Span.File != r.Config.Files[0] {
-			first[f.Span.File.Path] = f
-		}
-	}
-	if len(first) == 0 {
-		return nil
-	}
-	var marks []lint.Finding
-	for _, site := range includesOf(r.Config) {
-		if site.file == nil {
-			continue
-		}
-		if f, found := first[site.file.Path]; found {
-			marks = append(marks, lint.Finding{
-				Item: item.Item{
-					Topic:    f.Topic,
-					Severity: lint.Error,
-					Text:     fmt.Sprintf("%s:%d: %s", safetext.Escape(filepath.Base(site.file.Name)), site.file.Position(f.Span.Start).Line, f.Text),
-				},
-				Span: site.outermost,
-			})
+func errorsBehindIncludes(r *review) (marks []lint.Finding) {
+	marked := map[*syntax.File]bool{}
+	for _, f := range r.Findings {
+		if file := f.Span.File; f.Severity == lint.Error && file != r.Config.Files[0] && !marked[file] {
+			text := fmt.Sprintf("%s:%d: %s", safetext.Escape(filepath.Base(file.Name)), file.Position(f.Span.Start).Line, f.Text)
+			marks = append(marks, lint.Finding{Item: item.Item{Topic: f.Topic, Severity: lint.Error, Text: text}, Span: file.IncludedBy})
+			marked[file] = true
 		}
 	}
 	return marks

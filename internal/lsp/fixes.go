@@ -96,7 +96,7 @@ func (w *workspace) action(r *review, f lint.Finding) codeAction {
 		Diagnostics: []diagnostic{w.view(r, f.Span.File).diagnostic(r, f)},
 	}
 	action.Edit.Changes = map[string][]textEdit{}
-	planned, _ := edit.Plan([][]edit.Edit{f.Fix.Edits}) // the protocol forbids an overlap
+	planned, _ := edit.Plan(f.Fix.Edits) // the protocol forbids an overlap
 	for file, edits := range planned {
 		v := w.view(r, file)
 		for _, e := range edits {

@@ -24,12 +24,12 @@ func (s *server) hover(p documentParams) (*hover, error) {
 		return nil, err
 	}
 	s.publish("") // the answer may rest on a file that has changed on the disk
-	r, root := locate(d)
+	r := d.first
 	at, _ := wordAt(d.text, cursor)
 	if r == nil || at.raw == "" {
 		return nil, nil
 	}
-	path := slices.Concat(root, at.path)
+	path := slices.Concat(d.root, at.path)
 	c := newCard(s.markup, r.Target.Remark)
 	if at.isKey {
 		path = append(path, at.text())

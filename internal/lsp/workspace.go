@@ -33,6 +33,21 @@ type document struct {
 
 	real    string    // path, with its links followed
 	reviews []*review // of the configs that it is, or is a part of
+	// first is the first of those that could be checked, and root leads to the document's place in it.
+	// That outlasts a syntax error which hides the $include.
+	first *review
+	root  []string
+}
+
+func (d *document) addReview(r *review) {
+	d.reviews = append(d.reviews, r)
+	if d.first != nil || r.err != nil {
+		return
+	}
+	d.first = r
+	if i := slices.IndexFunc(r.Config.Files, func(f *syntax.File) bool { return config.Identity(f) == d.real }); i >= 0 {
+		d.root = r.Config.Files[i].IncludedAt
+	}
 }
 
 func (d *document) file() *syntax.File {
@@ -161,7 +176,7 @@ func (w *workspace) recheck() {
 			unsaved[d.real] = d.text
 		}
 	}
-	loader := config.Loader{Env: w.options.Environment(), Source: config.Overlay(config.Disk{}, unsaved)}
+	loader := config.Loader{Env: w.options.Environment()}.WithTexts(unsaved)
 	known := w.options.Config
 	if known == "" {
 		known, _ = loader.Env.Discover()
@@ -176,18 +191,14 @@ func (w *workspace) recheck() {
 
 	before := w.reviews
 	w.reviews, w.views = nil, map[*syntax.File]view{}
-	reviewOf := func(o origin) *review {
-		if r := find(w.reviews, o); r != nil {
-			return r
-		}
-		w.reviews = append(w.reviews, w.review(loader, o, find(before, o)))
-		return w.reviews[len(w.reviews)-1]
-	}
 	for _, d := range w.documents {
 		origins := originsOf(d, known, includers)
-		d.reviews = nil
+		d.reviews, d.first = nil, nil
 		for _, o := range origins {
-			d.reviews = append(d.reviews, reviewOf(o))
+			if find(w.reviews, o) == nil {
+				w.reviews = append(w.reviews, w.review(loader, o, find(before, o)))
+			}
+			d.addReview(find(w.reviews, o))
 		}
 	}
 }
@@ -205,7 +216,7 @@ func originsOf(d *document, known string, includers *check.Includers) []origin {
 	switch {
 	case d.path == "":
 		own.buffer = d
-	case d.real == includers.Loader.Real(known):
+	case d.real == config.Real(known):
 		return []origin{{path: known}}
 	case check.IsNamedAsConfig(d.path):
 		return []origin{own}
@@ -259,7 +270,7 @@ func (w *workspace) newView(r *review, f *syntax.File) view {
 	if f.Path == "" {
 		return view{r.buffer.uri, r.buffer.lines}
 	}
-	identity := r.Config.Identity(f)
+	identity := config.Identity(f)
 	for _, d := range slices.Backward(w.documents) {
 		if d.real == identity && d.text == f.Text {
 			return view{d.uri, d.lines}

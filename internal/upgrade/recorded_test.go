@@ -51,7 +51,7 @@ func load(t *testing.T, files, env map[string]string, version string) (*config.C
 	for name, text := range files {
 		texts[filepath.Join(home, name)] = text
 	}
-	loader := config.Loader{Env: config.Ambient(testkit.Variables(env), ""), Source: config.Overlay(config.Disk{}, texts)}
+	loader := config.Loader{Env: config.Ambient(testkit.Variables(env), "")}.WithTexts(texts)
 	c, err := loader.LoadFile(filepath.Join(home, "openclaw.json"))
 	if err != nil || c.Root == nil {
 		t.Fatalf("it does not load: %v", err)

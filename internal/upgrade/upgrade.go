@@ -89,26 +89,16 @@ func Foresee(c *config.Config, table *keys.Table, findings []wholeschema.Finding
 	}
 	o.Cause = m.cause(o.Faults)
 	o.Gateway = m.gateway(o)
-	if o.Gateway == Starts && m.needsPlugin(findings) {
+	if o.Gateway == Starts && slices.ContainsFunc(findings, needsPlugin) {
 		o.Gateway, o.Cause = Depends, NeedsPlugin
 	}
 	o.Heals = slices.Contains([]Cause{Migrated, OnlyTelegram, OnlyChannels}, o.Cause)
 	return o
 }
 
-// needsPlugin reports whether the config is refused unless a plugin that it does not mention is installed.
-func (m Migration) needsPlugin(findings []wholeschema.Finding) bool {
-	isForeignChannel := func(f wholeschema.Finding) bool {
-		return f.Kind == wholeschema.UnknownChannel && f.Doubt == wholeschema.ForeignPlugin
-	}
-	if slices.ContainsFunc(findings, isForeignChannel) {
-		return true
-	}
-	search := m.config.Root.Get("tools", "web", "search", "provider").AsString()
-	if search == "" || m.table.BundlesPlugin(search) || m.config.Plugins().Has(search) {
-		return false
-	}
-	return slices.ContainsFunc(keys.Recorded(), func(t *keys.Table) bool { return t.BundlesPlugin(search) })
+// needsPlugin reports whether f is a refusal unless a plugin that the config does not mention is installed.
+func needsPlugin(f wholeschema.Finding) bool {
+	return f.Doubt == wholeschema.ForeignPlugin && (f.Kind == wholeschema.UnknownChannel || f.Kind == wholeschema.NeedsPlugin)
 }
 
 // hiddenBreaches returns the broken rules that show only once withdrawn values are
@@ -128,12 +118,8 @@ func (m Migration) hiddenBreaches(findings []wholeschema.Finding) []wholeschema.
 	if replacements == nil {
 		return nil
 	}
-	edited, _ := edit.Apply(replacements)
-	texts := map[string]string{}
-	for f, text := range edited {
-		texts[m.config.Identity(f)] = text
-	}
-	replaced, err := m.config.WithTexts(texts)
+	changes, _ := edit.Changes(replacements...)
+	replaced, err := m.config.With(changes...)
 	if err != nil {
 		return nil
 	}

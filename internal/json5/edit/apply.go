@@ -60,7 +60,7 @@ func (r *round) add(e Edit) {
 
 // Plan takes the edits of each group, or none of them if one touches an edit of an earlier group.
 // It returns each file's edits, in order and with no overlap, and how many groups were taken.
-func Plan(groups [][]Edit) (byFile map[*syntax.File][]Edit, made int) {
+func Plan(groups ...[]Edit) (byFile map[*syntax.File][]Edit, made int) {
 	r := round{claimed: map[*syntax.File][]bool{}, additions: map[syntax.Span]*addition{}}
 	for _, group := range groups {
 		if slices.ContainsFunc(group, r.clashesWith) {
@@ -89,12 +89,22 @@ func Plan(groups [][]Edit) (byFile map[*syntax.File][]Edit, made int) {
 	return byFile, made
 }
 
-// Apply makes the edits that [Plan] takes. It returns the files' new texts and how many groups were made.
-func Apply(groups [][]Edit) (texts map[*syntax.File]string, made int) {
-	byFile, made := Plan(groups)
-	texts = map[*syntax.File]string{}
+// Changes makes the edits that [Plan] takes. It returns a change for each file, and how many groups were made.
+func Changes(groups ...[]Edit) (changes []Change, made int) {
+	byFile, made := Plan(groups...)
 	for f, edits := range byFile {
-		texts[f] = Within(syntax.Span{File: f, End: len(f.Text)}, edits)
+		changes = append(changes, Change{File: f, Text: Within(syntax.Span{File: f, End: len(f.Text)}, edits)})
+	}
+	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.File.Path, b.File.Path) })
+	return changes, made
+}
+
+// Apply is [Changes], with the texts by file.
+func Apply(groups [][]Edit) (texts map[*syntax.File]string, made int) {
+	changes, made := Changes(groups...)
+	texts = map[*syntax.File]string{}
+	for _, c := range changes {
+		texts[c.File] = c.Text
 	}
 	return texts, made
 }

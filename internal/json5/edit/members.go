@@ -240,3 +240,8 @@ func Format(model syntax.Span, separator string, entries ...Entry) string {
 	}
 	return strings.Join(parts, separator)
 }
+
+// Object writes entries as an object on one line, with their keys quoted like model.
+func Object(model syntax.Span, entries ...Entry) string {
+	return "{ " + Format(model, ", ", entries...) + " }"
+}

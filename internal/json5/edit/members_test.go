@@ -32,8 +32,8 @@ func TestDropLeavesNoCommentWithoutItsSubject(t *testing.T) {
 		"{\n  // why\n  // NOTE\n  a: 1,\n  b: 2,\n}":  "{\n  // why\n  // NOTE\n  b: 2,\n}",
 	} {
 		f := parse(t, strings.ReplaceAll(before, "NOTE", safetext.RemovalNote))
-		texts, _ := edit.Apply([][]edit.Edit{edit.Drop(f.Root.Member("a").KeySpan)})
-		if got := strings.ReplaceAll(texts[f], safetext.RemovalNote, "NOTE"); got != after {
+		changes, _ := edit.Changes(edit.Drop(f.Root.Member("a").KeySpan))
+		if got := strings.ReplaceAll(changes[0].Text, safetext.RemovalNote, "NOTE"); got != after {
 			t.Errorf("%q:\ngot  %q\nwant %q", before, got, after)
 		}
 	}
@@ -46,8 +46,8 @@ func TestInsertFollowsItsNeighbours(t *testing.T) {
 		{"{\n  a: 1 } // of the whole", "b", "{\n  a: 1,\n  b: 2 } // of the whole"},
 	} {
 		f := parse(t, tc.before)
-		if texts, _ := edit.Apply([][]edit.Edit{edit.Insert(f.Root.Span, edit.Entry{Key: tc.key, Value: "2"})}); texts[f] != tc.after {
-			t.Errorf("%q: got %q", tc.before, texts[f])
+		if changes, _ := edit.Changes(edit.Insert(f.Root.Span, edit.Entry{Key: tc.key, Value: "2"})); changes[0].Text != tc.after {
+			t.Errorf("%q: got %q", tc.before, changes[0].Text)
 		}
 	}
 }

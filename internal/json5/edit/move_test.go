@@ -32,8 +32,8 @@ func moved(t *testing.T, text, old string, moves ...string) string {
 		}
 		pieces = append(pieces, p)
 	}
-	texts, _ := edit.Apply([][]edit.Edit{edit.Move(memberAt(f.Root, old).KeySpan, pieces)})
-	return texts[f]
+	changes, _ := edit.Changes(edit.Move(memberAt(f.Root, old).KeySpan, pieces))
+	return changes[0].Text
 }
 
 func TestMove(t *testing.T) {

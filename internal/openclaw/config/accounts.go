@@ -127,6 +127,11 @@ func (a *Accounts) Get(name, key string) *syntax.Node {
 	return a.section.Get(key)
 }
 
+// Sets reports whether the channel or any of its accounts has a key.
+func (a *Accounts) Sets(key string) bool {
+	return a.section.Get(key) != nil || slices.ContainsFunc(a.written(), func(m syntax.Member) bool { return m.Value.Get(key) != nil })
+}
+
 // IDs returns every account's id, in OpenClaw's order.
 func (a *Accounts) IDs() []string {
 	ids := a.listed()

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/json5/edit"
@@ -9,41 +8,38 @@ import (
 )
 
 // Identity is the same for two names of one file. It is "" for standard input.
-func (c *Config) Identity(f *syntax.File) string {
+func Identity(f *syntax.File) string {
 	if f.Path == "" {
 		return ""
 	}
 	return Real(f.Path)
 }
 
-// WithTexts loads c again as if its files, keyed by [Config.Identity], held other texts.
-func (c *Config) WithTexts(texts map[string]string) (*Config, error) {
-	main := c.Files[0]
-	if text, edited := texts[c.Identity(main)]; edited {
+// With loads c again as if the changes had been made. It writes nothing.
+func (c *Config) With(changes ...edit.Change) (*Config, error) {
+	main, all, texts := c.Files[0], slices.Clone(c.changes), map[string]string{}
+	places := map[string]int{}
+	for i, earlier := range all {
+		places[Identity(earlier.File)] = i
+	}
+	for _, change := range changes {
+		id := Identity(change.File)
+		if _, isKnown := places[id]; !isKnown {
+			places[id], all = len(all), append(all, change)
+		}
+		texts[id], all[places[id]].Text = change.Text, change.Text
+	}
+	if text, edited := texts[Identity(main)]; edited {
 		main = &syntax.File{Name: main.Name, Path: main.Path, Text: text}
 	}
-	return c.loader.WithTexts(texts).Load(main)
+	after, err := c.loader.WithTexts(texts).Load(main)
+	if err == nil {
+		after.changes = all
+	}
+	return after, err
 }
 
-// Changes pairs new texts, keyed by [Config.Identity], with the files that they replace.
-func (c *Config) Changes(texts map[string]string) (changes []edit.Change, err error) {
-	texts = maps.Clone(texts)
-	add := func(f *syntax.File) {
-		if text, edited := texts[c.Identity(f)]; edited && text != f.Text {
-			changes = append(changes, edit.Change{File: f, Text: text})
-		}
-		delete(texts, c.Identity(f))
-	}
-	for i := 0; i < len(c.Files) && len(texts) > 0; i++ {
-		add(c.Files[i])
-	}
-	// Mending a syntax error can bring to light files that c never reached.
-	for _, path := range slices.Sorted(maps.Keys(texts)) {
-		f, err := c.loader.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		add(f)
-	}
-	return changes, nil
+// Unsaved returns what all the calls of [Config.With] that led to c come to: one change for each file that now differs.
+func (c *Config) Unsaved() []edit.Change {
+	return slices.DeleteFunc(slices.Clone(c.changes), func(change edit.Change) bool { return change.Text == change.File.Text })
 }

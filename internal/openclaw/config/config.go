@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/retrylint/retrylint/internal/json5/edit"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
@@ -26,6 +27,7 @@ type Config struct {
 	Tried []string
 
 	loader    Loader
+	changes   []edit.Change                    // for [Config.Unsaved]
 	overrides map[syntax.Span]bool             // keys that hide or merge with another of the same name, and objects that lost a key
 	layers    map[*syntax.Node][]syntax.Member // by merged value
 	variables map[string]Variable

@@ -24,7 +24,7 @@ func (c *Config) isDiscovered() bool {
 	if len(c.Files) == 0 {
 		return !exists
 	}
-	return c.Files[0].Path == path || c.Identity(c.Files[0]) == Real(path)
+	return c.Files[0].Path == path || Identity(c.Files[0]) == Real(path)
 }
 
 // IsLive reports whether c is what this machine's OpenClaw would load: in this environment, or under a profile.
