@@ -98,7 +98,7 @@ func (r *rewrite) searchPathParts(member *syntax.Member, to []string) []part {
 		case pattern == nil:
 			text = path.Text()
 		default:
-			text = object(member, edit.Entry{Key: "path", Value: path.Text()}, edit.Entry{Key: "pattern", Value: pattern.Text()})
+			text = edit.Object(member.KeySpan, edit.Entry{Key: "path", Value: path.Text()}, edit.Entry{Key: "pattern", Value: pattern.Text()})
 		}
 		if edits = append(edits, edit.Replace(item.Span, text)); !listed[searchPath(item)] {
 			items = append(items, text)
@@ -157,7 +157,7 @@ func (r *rewrite) transcriberParts(member *syntax.Member) []part {
 	if timeout := member.Value.Get("timeoutSeconds"); timeout != nil {
 		entries = append(entries, edit.Entry{Key: "timeoutSeconds", Value: timeout.Text()})
 	}
-	model := object(member, append(entries, edit.Entry{Key: "capabilities", Value: `["audio"]`})...)
+	model := edit.Object(member.KeySpan, append(entries, edit.Entry{Key: "capabilities", Value: `["audio"]`})...)
 	parts := []part{r.joining(mediaModels, member, []string{model}, "["+model+"]")}
 
 	command := words[0].Text()
@@ -170,9 +170,4 @@ func (r *rewrite) transcriberParts(member *syntax.Member) []part {
 		}
 	}
 	return parts
-}
-
-// object writes entries on one line, with their keys quoted like model's.
-func object(model *syntax.Member, entries ...edit.Entry) string {
-	return "{ " + edit.Format(model.KeySpan, ", ", entries...) + " }"
 }

@@ -11,9 +11,17 @@ import (
 // addition is the members that moves put at the end of an object. Those of many moves are written at once, so that they take one round.
 type addition struct {
 	object  syntax.Span
-	members []*branch
-	edits   func(members []*branch) []Edit
-	keys    map[string]bool
+	layout  layout
+	members []Entry
+}
+
+// edits returns those of the addition alone, marked so that [Plan] can join them to others.
+func (a *addition) edits() []Edit {
+	edits := append(a.layout.insert(a.object, a.members), hold(a.object))
+	for i := range edits {
+		edits[i].addition = a
+	}
+	return edits
 }
 
 // round is the edits that can be made together.
@@ -21,6 +29,12 @@ type round struct {
 	claimed   map[*syntax.File][]bool
 	edits     []Edit
 	additions map[syntax.Span]*addition
+	added     map[newKey]bool
+}
+
+type newKey struct {
+	object syntax.Span
+	key    string
 }
 
 // bytesOf returns the marks of the bytes that e claims. An insertion claims the byte after it, so that two cannot land on one spot.
@@ -35,7 +49,7 @@ func (r *round) clashesWith(e Edit) bool {
 	if e.addition == nil || r.additions[e.addition.object] == nil {
 		return slices.Contains(r.bytesOf(e), true)
 	}
-	return slices.ContainsFunc(e.addition.members, func(b *branch) bool { return r.additions[e.addition.object].keys[b.key] })
+	return slices.ContainsFunc(e.addition.members, func(m Entry) bool { return r.added[newKey{e.addition.object, m.Key}] })
 }
 
 func (r *round) add(e Edit) {
@@ -48,12 +62,12 @@ func (r *round) add(e Edit) {
 	}
 	all := r.additions[e.addition.object]
 	if all == nil {
-		all = &addition{edits: e.addition.edits, keys: map[string]bool{}}
+		all = &addition{object: e.addition.object, layout: e.addition.layout}
 		r.additions[e.addition.object] = all
 	}
-	for _, b := range e.addition.members {
-		if !all.keys[b.key] {
-			all.keys[b.key], all.members = true, append(all.members, b)
+	for _, m := range e.addition.members {
+		if key := (newKey{all.object, m.Key}); !r.added[key] {
+			r.added[key], all.members = true, append(all.members, m)
 		}
 	}
 }
@@ -61,7 +75,7 @@ func (r *round) add(e Edit) {
 // Plan takes the edits of each group, or none of them if one touches an edit of an earlier group.
 // It returns each file's edits, in order and with no overlap, and how many groups were taken.
 func Plan(groups ...[]Edit) (byFile map[*syntax.File][]Edit, made int) {
-	r := round{claimed: map[*syntax.File][]bool{}, additions: map[syntax.Span]*addition{}}
+	r := round{claimed: map[*syntax.File][]bool{}, additions: map[syntax.Span]*addition{}, added: map[newKey]bool{}}
 	for _, group := range groups {
 		if slices.ContainsFunc(group, r.clashesWith) {
 			continue
@@ -72,7 +86,7 @@ func Plan(groups ...[]Edit) (byFile map[*syntax.File][]Edit, made int) {
 		}
 	}
 	for _, all := range r.additions {
-		r.edits = append(r.edits, all.edits(all.members)...)
+		r.edits = append(r.edits, all.layout.insert(all.object, all.members)...)
 	}
 	byFile = map[*syntax.File][]Edit{}
 	for _, e := range r.edits {

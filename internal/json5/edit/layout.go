@@ -8,6 +8,16 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 )
 
+// Entry is a member to be written. It has either a Value, as JSON5, or Entries.
+type Entry struct {
+	Key, Value string
+	Entries    []Entry
+
+	isItem        bool   // of an array, and so without a key
+	oldIndent     string // of the line on which Value began
+	above, beside []syntax.Span
+}
+
 // layout is how members are written at some place.
 type layout struct {
 	newline, indent, step string
@@ -16,8 +26,9 @@ type layout struct {
 	quoted                          syntax.Span // a key whose quotes to copy
 }
 
-func (m *move) layoutAt(f *syntax.File, offset int) layout {
-	l := layout{newline: newline(f, offset), indent: lineIndent(f, offset), step: "  ", nested: m.old.startsLine, quoted: m.old.KeySpan}
+// at returns l with the line ends, indent and commas that f has at offset.
+func (l layout) at(f *syntax.File, offset int) layout {
+	l.newline, l.indent, l.step = newline(f, offset), lineIndent(f, offset), "  "
 	_, l.ownLines = indentBefore(f, offset)
 	if top := f.Root.Members(); len(top) > 0 {
 		l.step = cmp.Or(lineIndent(f, top[0].KeySpan.Start), l.step)
@@ -26,10 +37,10 @@ func (m *move) layoutAt(f *syntax.File, offset int) layout {
 	return l
 }
 
-func (m *move) layoutOf(key syntax.Span) layout {
-	l := m.layoutAt(key.File, key.Start)
+// like is [layout.at] for a key, whose quotes it copies too.
+func (l layout) like(key syntax.Span) layout {
 	l.quoted = key
-	return l
+	return l.at(key.File, key.Start)
 }
 
 func (l layout) inline() layout {
@@ -44,28 +55,75 @@ func (l layout) gap() string {
 	return " "
 }
 
-// after returns the edits that write members after the last of a container's own, which starts at start.
-func (l layout) after(start int, last, container *syntax.Node, members []*branch) []Edit {
-	return addAfter(start, last, container, func(lastComma bool, place int) string {
-		return l.spaced(members, lastComma) + l.afterComment(members, last.File, place)
-	})
+// insert returns the edits that write members at the end of the object that starts at object.Start.
+func (l layout) insert(object syntax.Span, members []Entry) []Edit {
+	f, own := object.File, innermost(object.File, object.Start)
+	if present := own.Members(); len(present) > 0 {
+		last := present[len(present)-1]
+		if last.Key != "$include" { // which many write in quotes, whatever their habit
+			l.quoted = last.KeySpan
+		}
+		return l.after(last.KeySpan, last.Value, own, members)
+	}
+	l = l.at(f, own.Start)
+	if inside := f.Text[own.Start+1 : own.End-1]; strings.TrimSpace(inside) != "" {
+		return []Edit{at(f, own.Start+1, own.Start+1, l.inline().spaced(members, false))}
+	}
+	l.ownLines = l.nested
+	return []Edit{Replace(own.Span, l.object(members))}
+}
+
+// after returns the edits that write members after last, the final value of a container. Its key, or the item itself, is at head.
+func (l layout) after(head syntax.Span, last, container *syntax.Node, members []Entry) []Edit {
+	f, comma, endsInComment := last.File, commaAfter(last), false
+	l = l.at(f, head.Start)
+	place := max(last.End, comma+1)
+	// A comment at the end of the last member's line stays with that member.
+	if _, _, lineEnd := f.Line(place); lineEnd < container.End {
+		for _, comment := range f.CommentsIn(place, lineEnd) {
+			place, endsInComment = comment.End, strings.HasPrefix(comment.Text(), "//")
+		}
+	}
+	text := l.spaced(members, comma >= 0) + l.afterComment(members, f, place)
+	if endsInComment && !strings.HasPrefix(text, l.newline) {
+		text = l.newline + l.indent + " " + text
+	} else if isMinified := head.End+len(":") == last.Start; isMinified {
+		text = strings.TrimPrefix(text, " ")
+	}
+	edits := []Edit{hold(head)} // the commas assume that the last member stays
+	if comma < 0 {
+		edits = append(edits, at(f, last.End, last.End, ","))
+	}
+	return append(edits, at(f, place, place, text))
+}
+
+// prepend returns the edit that writes items at the front of an array.
+func (l layout) prepend(array *syntax.Node, items []Entry) Edit {
+	f, front, present := array.File, array.Start+1, array.Items()
+	if len(present) == 0 || present[0].File != f {
+		return at(f, front, front, l.at(f, array.Start).inline().members(items, len(present) > 0))
+	}
+	if l = l.at(f, present[0].Start); l.ownLines {
+		return at(f, front, front, l.spaced(items, true)+l.afterComment(items, f, front))
+	}
+	return at(f, front, front, l.members(items, true)+" ")
 }
 
 // spaced is [layout.members] with the gap that goes before them.
-func (l layout) spaced(members []*branch, lastComma bool) string {
+func (l layout) spaced(members []Entry, lastComma bool) string {
 	return l.gapBefore(members[0]) + l.members(members, lastComma)
 }
 
 // gapBefore starts a new line for a member that has comments, which would otherwise seem to be about what they follow.
-func (l layout) gapBefore(b *branch) string {
-	if !l.ownLines && len(b.above)+len(b.beside) > 0 {
+func (l layout) gapBefore(e Entry) string {
+	if !l.ownLines && len(e.above)+len(e.beside) > 0 {
 		return l.newline + l.indent
 	}
 	return l.gap()
 }
 
 // afterComment keeps what follows offset out of a comment that ends the last of members.
-func (l layout) afterComment(members []*branch, f *syntax.File, offset int) string {
+func (l layout) afterComment(members []Entry, f *syntax.File, offset int) string {
 	if !l.ownLines || len(members[len(members)-1].beside) == 0 || lineEndAt(f, blanksAfter(f, offset)) != "" {
 		return ""
 	}
@@ -85,36 +143,36 @@ func (l layout) comments(comments []syntax.Span) string {
 	return out.String()
 }
 
-func (l layout) members(members []*branch, lastComma bool) string {
-	parts := make([]string, len(members))
-	for i, b := range members {
-		text := l.comments(b.above)
+func (l layout) members(members []Entry, lastComma bool) string {
+	var out strings.Builder
+	for i, e := range members {
+		if i > 0 {
+			out.WriteString(l.gapBefore(e))
+		}
+		text := l.comments(e.above)
 		if !l.ownLines {
-			text += l.comments(b.beside)
+			text += l.comments(e.beside)
 		}
-		if b.key != "" {
-			text += l.key(b.key) + ": "
+		if !e.isItem {
+			text += l.key(e.Key) + ": "
 		}
-		if b.value == "" {
-			text += l.object(b.children)
+		if e.Value == "" {
+			text += l.object(e.Entries)
 		} else {
-			text += l.shift(b.value, b.oldIndent)
+			text += l.shift(e.Value, e.oldIndent)
 		}
 		if lastComma || i < len(members)-1 {
 			text += ","
 		}
-		if l.ownLines && len(b.beside) > 0 {
-			text += " " + b.beside[0].Text()
+		if l.ownLines && len(e.beside) > 0 {
+			text += " " + e.beside[0].Text()
 		}
-		if i > 0 {
-			text = l.gapBefore(b) + text
-		}
-		parts[i] = text
+		out.WriteString(text)
 	}
-	return strings.Join(parts, "")
+	return out.String()
 }
 
-func (l layout) object(members []*branch) string {
+func (l layout) object(members []Entry) string {
 	if !l.ownLines || !l.nested {
 		return "{" + l.inline().spaced(members, false) + " }"
 	}

@@ -3,7 +3,6 @@ package edit
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
@@ -25,140 +24,84 @@ type Piece struct {
 // Move removes the member whose key stands at key, and writes pieces, each laid
 // out like its new neighbours. A comment that no piece takes along stays behind.
 func Move(key syntax.Span, pieces []Piece) []Edit {
-	if len(pieces) == 0 {
-		return Drop(key)
-	}
 	old := writtenAt(key)
 	isHome := func(p Piece) bool { return p.Into.File == key.File && p.Into.Start == old.parent.Start }
-	if p := pieces[0]; len(pieces) == 1 && isHome(p) && len(p.Path) == 1 && p.From == key && p.Text == "" {
-		return []Edit{hold(p.Into), Rename(old.Member, p.Path[0])}
+	staysHome := slices.ContainsFunc(pieces, isHome)
+	if staysHome && len(pieces) == 1 && len(pieces[0].Path) == 1 && pieces[0].From == key && pieces[0].Text == "" {
+		return []Edit{hold(old.parent.Span), Rename(old.Member, pieces[0].Path[0])}
 	}
 
-	m := move{old: old, staysHome: slices.ContainsFunc(pieces, isHome), taken: map[syntax.Span]bool{}}
+	m := move{old: old, layout: layout{nested: old.startsLine}.like(key), taken: map[syntax.Span]bool{}}
 	var places []Piece // the first for each object or array
-	trees := map[*syntax.Node]*branch{}
+	trees := map[*syntax.Node]*Entry{}
 	for i, p := range pieces {
 		if trees[p.Into] == nil {
-			places, trees[p.Into] = append(places, p), &branch{}
+			places, trees[p.Into] = append(places, p), &Entry{}
 		}
-		m.fill(trees[p.Into].grow(p.Path), p, i == 0)
+		e := trees[p.Into].grow(p.Path)
+		if i == 0 && !staysHome {
+			e.above, e.beside = old.above(), old.beside()
+		}
+		m.fill(e, p)
 	}
 	var edits []Edit
 	for _, p := range places {
-		switch children := trees[p.Into].children; {
+		// Other moves are kept out of the place for this round, since two might make the same key.
+		held, entries, own := hold(p.Into.Span), trees[p.Into].Entries, innermost(p.Into.File, p.Into.Start)
+		switch items := own.Items(); {
 		case isHome(p):
-			edits = append(edits, hold(p.Into), m.replace(children))
+			edits = append(edits, held, m.replace(entries))
 		case p.Into.Kind() == syntax.Object:
-			edits = append(edits, m.add(p.Into, children)...)
-		case p.AtEnd && len(innermost(p.Into.File, p.Into.Start).Items()) > 0:
-			edits = append(edits, m.append(p.Into, children)...)
+			edits = append(edits, (&addition{p.Into.Span, m.layout, entries}).edits()...)
+		case p.AtEnd && len(items) > 0:
+			last := items[len(items)-1]
+			edits = append(append(edits, held), m.layout.after(last.Span, last, own, entries)...)
 		default:
-			edits = append(edits, hold(p.Into), m.prepend(p.Into, children))
+			edits = append(edits, held, m.layout.prepend(p.Into, entries))
 		}
 	}
-	if m.staysHome {
+	if staysHome {
 		return edits
 	}
 	return append(edits, m.remove()...)
 }
 
-// hold keeps other moves out of an object for this round, since two might make the same key.
-func hold(object *syntax.Node) Edit { return at(object.File, object.Start, object.Start, "") }
-
-// written is a member as it stands in its file, whatever that includes.
-type written struct {
-	*syntax.Member
-	parent     *syntax.Node
-	indent     string
-	startsLine bool
-}
-
-func writtenAt(key syntax.Span) written {
-	parent := innermost(key.File, key.Start)
-	members := parent.Members()
-	i := sort.Search(len(members), func(i int) bool { return members[i].KeySpan.Start >= key.Start })
-	w := written{Member: &members[i], parent: parent, indent: lineIndent(key.File, key.Start)}
-	_, w.startsLine = indentBefore(key.File, key.Start)
-	return w
-}
-
-// end is past the value and its comma.
-func (w written) end() int { return max(w.Value.End, commaAfter(w.Value)+1) }
-
-// above returns the comments on the lines just before the member.
-func (w written) above() []syntax.Span {
-	f, next := w.KeySpan.File, w.KeySpan.Start
-	if !w.startsLine {
-		return nil
-	}
-	comments := f.CommentsIn(w.parent.Start, next)
-	first := len(comments)
-	for ; first > 0; first-- {
-		comment := comments[first-1]
-		between := f.Text[comment.End:next]
-		_, startsLine := indentBefore(f, comment.Start)
-		if !startsLine || strings.TrimSpace(between) != "" || strings.Count(between, "\n") != 1 {
-			break
-		}
-		next = comment.Start
-	}
-	return comments[first:]
-}
-
-// beside returns the comment that follows the member and ends its line.
-func (w written) beside() []syntax.Span {
-	return w.KeySpan.File.CommentsIn(w.end(), pastTrailingComment(w.KeySpan.File, w.end()))
-}
-
-func lineIndent(f *syntax.File, offset int) string {
-	_, start, _ := f.Line(offset)
-	return f.Text[start:blanksAfter(f, start)]
-}
-
-// branch is a member or item to be written: a value, or an object of children.
-type branch struct {
-	key, value    string
-	oldIndent     string // of the line on which value began
-	above, beside []syntax.Span
-	children      []*branch
-}
-
-func (b *branch) grow(path []string) *branch {
+// grow returns the entry at a path below e, and makes those that are missing. No path is a new item.
+func (e *Entry) grow(path []string) *Entry {
 	if len(path) == 0 {
-		b.children = append(b.children, &branch{})
-		return b.children[len(b.children)-1]
+		e.Entries = append(e.Entries, Entry{isItem: true})
+		return &e.Entries[len(e.Entries)-1]
 	}
 	for _, key := range path {
-		i := slices.IndexFunc(b.children, func(child *branch) bool { return child.key == key })
+		i := slices.IndexFunc(e.Entries, func(child Entry) bool { return child.Key == key })
 		if i < 0 {
-			i, b.children = len(b.children), append(b.children, &branch{key: key})
+			i, e.Entries = len(e.Entries), append(e.Entries, Entry{Key: key})
 		}
-		b = b.children[i]
+		e = &e.Entries[i]
 	}
-	return b
+	return e
 }
 
 type move struct {
-	old written
-	// staysHome says that some piece goes into the old member's object, and so stands where that stood.
-	staysHome bool
-	taken     map[syntax.Span]bool // the comments that go along
+	old    written
+	layout layout               // of the old member
+	taken  map[syntax.Span]bool // the comments that go along
 }
 
-func (m *move) fill(b *branch, p Piece, isFirst bool) {
-	b.value, b.oldIndent = p.Text, m.old.indent
-	if isFirst && !m.staysHome {
-		b.above, b.beside = m.old.above(), m.old.beside()
-	}
+// fill gives an entry its piece's value and comments.
+func (m *move) fill(e *Entry, p Piece) {
 	source := m.old
-	if p.From.File != nil {
+	if e.Value = p.Text; p.From.File != nil {
 		source = writtenAt(p.From)
-		b.value, b.oldIndent = cmp.Or(p.Text, source.Value.Text()), source.indent
+		e.Value = cmp.Or(p.Text, source.Value.Text())
+	}
+	if e.oldIndent = lineIndent(source.KeySpan.File, source.KeySpan.Start); e.isItem {
+		e.oldIndent += m.layout.step
 	}
 	if source.Member != m.old.Member {
-		b.above, b.beside = slices.Concat(b.above, b.beside, source.above()), source.beside()
+		e.above, e.beside = slices.Concat(e.above, e.beside, source.above()), source.beside()
 	}
-	for _, comment := range slices.Concat(b.above, b.beside) {
+	for _, comment := range slices.Concat(e.above, e.beside) {
 		m.taken[comment] = true
 	}
 	for _, comment := range source.KeySpan.File.CommentsIn(source.Value.Start, source.Value.End) {
@@ -168,15 +111,12 @@ func (m *move) fill(b *branch, p Piece, isFirst bool) {
 	}
 }
 
-// left returns the comments in a range of the old file that do not go along, with the note that [Drop] gives them.
-func (m *move) left(start, end int) string {
+// left returns the comments in a range of the old file that do not go along, and then a note that their setting is gone.
+func (m *move) left(l layout, start, end int) string {
 	comments := slices.Clone(m.old.KeySpan.File.CommentsIn(start, end))
 	comments = slices.DeleteFunc(comments, func(comment syntax.Span) bool { return m.taken[comment] })
-	l := m.layoutOf(m.old.KeySpan)
 	switch {
-	case len(comments) == 0:
-		return ""
-	case strings.Contains(comments[len(comments)-1].Text(), safetext.RemovalNote):
+	case len(comments) == 0 || strings.Contains(comments[len(comments)-1].Text(), safetext.RemovalNote):
 		return l.comments(comments)
 	case l.ownLines:
 		return l.comments(comments) + "// " + safetext.RemovalNote + l.gap()
@@ -184,97 +124,30 @@ func (m *move) left(start, end int) string {
 	return l.comments(comments) + "/* " + safetext.RemovalNote + " */ "
 }
 
+// remove returns the edits that delete the old member with its comments, and write back those that are left.
 func (m *move) remove() []Edit {
-	f, start, end := m.old.KeySpan.File, m.old.KeySpan.Start, m.old.end()
-	edits := Remove(m.old.KeySpan)
-	cut := &edits[len(edits)-1]
+	l, start, end := m.layout, m.old.KeySpan.Start, m.old.end()
 	if above := m.old.above(); len(above) > 0 {
 		start = above[0].Start
 	}
-	if beside := m.old.beside(); len(beside) > 0 {
+	beside := m.old.beside()
+	if len(beside) > 0 {
 		end = beside[0].End
 	}
-	kept := m.left(start, end)
-	next := blanksAfter(f, end)
-	switch lineEnd := lineEndAt(f, next); {
-	case len(f.CommentsIn(start, end)) == 0:
-	case m.old.startsLine && lineEnd != "" && kept == "":
-		indent, _ := indentBefore(f, start)
-		*cut = at(f, start-len(indent), next+len(lineEnd), "")
-	case lineEnd != "" && kept == "":
-		indent, _ := indentBefore(f, start)
-		*cut = at(f, start-len(indent), next, "")
-	case lineEnd != "":
-		*cut = at(f, start, next, strings.TrimRight(kept, blanks+"\r\n"))
-	default:
-		*cut = at(f, start, next, kept)
+	if len(beside) == 0 || m.taken[beside[0]] || m.old.startsLine {
+		return m.old.cut(start, end, m.left(l, start, end))
 	}
-	return edits
+	// Where it stands, the comment would seem to be about the member before.
+	gap, _ := indentBefore(m.old.KeySpan.File, start)
+	l.ownLines, l.indent = true, l.indent+"  "
+	return m.old.cut(start-len(gap), end, l.gap()+m.left(l, start, end))
 }
 
-func (m *move) replace(children []*branch) Edit {
+// replace returns the edit that writes members where the old one stands.
+func (m *move) replace(members []Entry) Edit {
 	key, value := m.old.KeySpan, m.old.Value
-	l := m.layoutOf(key)
 	// The old member's comma follows, so the last line cannot end in a comment.
-	last := children[len(children)-1]
+	last := &members[len(members)-1]
 	last.above, last.beside = slices.Concat(last.above, last.beside), nil
-	return at(key.File, key.Start, value.End, m.left(key.Start, value.End)+l.members(children, false))
-}
-
-func (m *move) prepend(array *syntax.Node, items []*branch) Edit {
-	f, front := array.File, array.Start+1
-	l := m.layoutAt(f, array.Start).inline()
-	for _, item := range items {
-		item.oldIndent += l.step
-	}
-	present := array.Items()
-	if len(present) == 0 || present[0].File != f {
-		return at(f, front, front, l.members(items, len(present) > 0))
-	}
-	l = m.layoutAt(f, present[0].Start)
-	if l.ownLines {
-		return at(f, front, front, l.gap()+l.members(items, true)+l.afterComment(items, f, front))
-	}
-	return at(f, front, front, l.members(items, true)+" ")
-}
-
-func (m *move) append(array *syntax.Node, items []*branch) []Edit {
-	own := innermost(array.File, array.Start)
-	last := own.Items()[len(own.Items())-1]
-	l := m.layoutAt(own.File, last.Start)
-	for _, item := range items {
-		item.oldIndent += l.step
-	}
-	return append(l.after(last.Start, last, own, items), hold(array))
-}
-
-// add is [move.insert] with edits that [Apply] can join to those of other moves into the object.
-func (m *move) add(object *syntax.Node, children []*branch) []Edit {
-	a := &addition{object: object.Span, members: children, edits: func(all []*branch) []Edit { return m.insert(object, all) }}
-	edits := append(a.edits(children), hold(object))
-	for i := range edits {
-		edits[i].addition = a
-	}
-	return edits
-}
-
-func (m *move) insert(object *syntax.Node, children []*branch) []Edit {
-	f := object.File
-	own := innermost(f, object.Start)
-	members := own.Members()
-	if len(members) == 0 {
-		l := m.layoutAt(f, own.Start)
-		inside := f.Text[own.Start+1 : own.End-1]
-		if strings.TrimSpace(inside) != "" {
-			return []Edit{at(f, own.Start+1, own.Start+1, l.inline().spaced(children, false))}
-		}
-		l.ownLines = m.old.startsLine
-		return []Edit{Replace(own.Span, l.object(children))}
-	}
-	last := members[len(members)-1]
-	l := m.layoutOf(last.KeySpan)
-	if last.Key == "$include" {
-		l.quoted = m.old.KeySpan
-	}
-	return l.after(last.KeySpan.Start, last.Value, own, children)
+	return at(key.File, key.Start, value.End, m.left(m.layout, key.Start, value.End)+m.layout.members(members, false))
 }
