@@ -68,19 +68,6 @@ func (ds directives) silences(f Finding) bool {
 		ds.silenced[silence{file, file.Position(f.Span.Start).Line, f.Rule()}])
 }
 
-var ruleBadDirective = Rule{
-	Name:     "bad-directive",
-	Severity: Warning,
-	What:     "A `retrylint-disable` comment that switches nothing off.",
-	Why:      "A slip in the rule's name would otherwise go unnoticed.",
-	Example:  "// retrylint-disable slow-sned\n{}",
-	Repair: "Write `retrylint-disable`, `retrylint-disable-line` or `retrylint-disable-next-line`, then the names of rules. " +
-		"A reason may follow ` -- `.",
-}
-
-// Set here because the check lists the rules, this one among them.
-func init() { ruleBadDirective.check = checkDirectives }
-
 func checkDirectives(p *pass) {
 	const form = "write, for example: // retrylint-disable-next-line slow-send -- a reason"
 	for _, d := range p.directives.all {

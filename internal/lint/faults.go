@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
@@ -47,7 +46,7 @@ func (p *pass) validate() {
 	for _, f := range p.faults {
 		// A user's own schema can refuse a block that the target has.
 		if !isInBlock(f.Path) || !p.retired() && f.Kind == wholeschema.UnknownKey && isBlock(f.Path) {
-			p.reportFault(p.describe(f))
+			p.report(p.describe(f))
 		}
 	}
 	if p.retired() {
@@ -57,7 +56,7 @@ func (p *pass) validate() {
 		faults := wholeschema.CheckBlock(b)
 		claimed := map[string]bool{}
 		for _, f := range faults {
-			p.reportFault(ruleFor(f.Kind), p.describeInBlock(f, claimed))
+			p.report(p.describeInBlock(f, claimed))
 		}
 		if len(faults) == 0 && p.isRead(b) {
 			written := b.Written()
@@ -66,37 +65,37 @@ func (p *pass) validate() {
 	}
 }
 
-func (p *pass) reportFault(rule *Rule, f Finding) {
-	p.rule = rule
-	p.report(f)
+var ruleOfKind = [...]string{
+	wholeschema.UnknownKey: ruleUnknownKey, wholeschema.WrongType: "wrong-type", wholeschema.OutOfRange: "out-of-range",
+	wholeschema.BadChoice: "bad-choice", wholeschema.UnsetVariable: "unset-variable",
+	wholeschema.MissingKey: "missing-key", wholeschema.Provider: "missing-key",
+	wholeschema.Ownership: "agent-roster", wholeschema.Roster: "agent-roster", wholeschema.Binding: "unknown-agent",
+	wholeschema.UnknownChannel: "unknown-channel", wholeschema.Tailscale: "tailscale-bind", wholeschema.OpenDMs: "dm-policy",
+	wholeschema.Conflict: "conflicting-keys", wholeschema.BadForm: "bad-form", wholeschema.StartBlocked: "start-blocked",
+	wholeschema.NeedsPlugin: "needs-plugin", wholeschema.Empty: string(schema.Empty),
 }
 
-func ruleFor(kind wholeschema.Kind) *Rule {
-	return [...]*Rule{
-		wholeschema.UnknownKey: &ruleUnknownKey, wholeschema.WrongType: &ruleWrongType, wholeschema.OutOfRange: &ruleOutOfRange,
-		wholeschema.BadChoice: &ruleBadChoice, wholeschema.UnsetVariable: &ruleUnsetVariable,
-		wholeschema.MissingKey: &ruleMissingKey, wholeschema.Provider: &ruleMissingKey,
-		wholeschema.Ownership: &ruleAgentRoster, wholeschema.Roster: &ruleAgentRoster, wholeschema.Binding: &ruleUnknownAgent,
-		wholeschema.UnknownChannel: &ruleUnknownChannel, wholeschema.Tailscale: &ruleTailscaleBind, wholeschema.OpenDMs: &ruleDMPolicy,
-		wholeschema.Conflict: &ruleConflictingKeys, wholeschema.BadForm: &ruleBadForm, wholeschema.StartBlocked: &ruleStartBlocked,
-		wholeschema.NeedsPlugin: &ruleNeedsPlugin, wholeschema.Empty: {Name: string(schema.Empty)},
-	}[kind]
+// findingOf returns a fault as its validator words it.
+func findingOf(f fault) Finding {
+	found := at(f.Span, f.Path, f.Message(), f.Repair).under(ruleOfKind[f.Kind], Error)
+	if !f.Refused() {
+		found.Severity, found.mayStop = Warning, f.Doubt != wholeschema.Tolerated
+	}
+	return found
 }
 
 // Validate returns the errors of a tree that is no config, by its JSON Schema.
 func Validate(s *schema.Schema, root *syntax.Node) []Finding {
 	var findings []Finding
 	for _, f := range wholeschema.Validate(s, root) {
-		found := at(f.Span, f.Path, f.Message(), f.Repair)
-		found.Topic, found.Severity = item.Topic(ruleFor(f.Kind).Name), Error
-		findings = append(findings, found)
+		findings = append(findings, findingOf(f))
 	}
 	return findings
 }
 
 // describeInBlock returns the finding for a fault in a retry block. claimed holds the keys that its earlier fixes will write.
 func (p *pass) describeInBlock(f fault, claimed map[string]bool) Finding {
-	found := at(f.Span, f.Path, f.Message(), "")
+	found := findingOf(f)
 	found.aboutRetries = true
 	switch {
 	case f.Kind == wholeschema.UnknownKey:
@@ -111,37 +110,29 @@ func (p *pass) describeInBlock(f fault, claimed map[string]bool) Finding {
 	return found
 }
 
-// describe returns the finding for a fault outside the retry blocks, and the rule that it comes under.
-func (p *pass) describe(f fault) (*Rule, Finding) {
+// describe returns the finding for a fault outside the retry blocks.
+func (p *pass) describe(f fault) Finding {
 	isKey := f.Kind == wholeschema.UnknownKey && f.Repair == ""
 	switch {
 	case isCap(f.Path):
-		return &ruleInvalidCap, p.invalidCap(f)
+		return p.invalidCap(f).under(ruleInvalidCap, Error)
 	case f.Kind == wholeschema.UnknownChannel && isRetryLike(f.Key()):
-		return &ruleMisplacedRetry, p.misplaced(f, Error)
+		return p.misplaced(f)
 	case isKey && isOnOtherChannel(f.Path):
-		return &ruleUnsupportedChannel, p.unsupported(f)
+		return p.unsupported(f)
 	case isKey && isTiming(f.Path):
 		if version := lastToAccept(f.Path); version != "" {
-			return &ruleRetiredSetting, p.retiredSetting(f, version)
+			return p.retiredSetting(f, version)
 		}
-		return &ruleMisplacedRetry, p.misplaced(f, timingSeverity(f))
+		return p.misplaced(f)
 	}
-	found := at(f.Span, f.Path, f.Message(), "")
-	found.Severity, found.mayStop = severityOf(f), f.Doubt != wholeschema.Tolerated
+	found := findingOf(f)
 	found.Repair, found.Fix = p.advise(f)
 	p.relateToRetries(&found, f)
 	if caveat := p.caveat(f); caveat != "" {
 		found.Repair = cmp.Or(found.Repair, "correct or remove it") + " (" + caveat + ")"
 	}
-	return ruleFor(f.Kind), found
-}
-
-func severityOf(f fault) Severity {
-	if f.Refused() {
-		return Error
-	}
-	return Warning
+	return found
 }
 
 // caveat says what a finding's severity rests on.

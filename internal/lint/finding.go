@@ -28,7 +28,7 @@ type Finding struct {
 	// Private says that not even a masked excerpt of the source may be shown.
 	Private bool
 
-	aboutRetries bool // [Options.RetryOnly] keeps it, though its rule is not one of [retryRules]
+	aboutRetries bool // [Options.RetryOnly] keeps it, though its rule can be about any key
 	mayStop      bool // a warning that may keep the gateway from starting
 }
 
@@ -40,7 +40,7 @@ func (f Finding) Placed() item.Item {
 	it := f.Item
 	it.Kind = item.Start
 	it.File, it.Line = safetext.Escape(f.Span.File.Name), f.Span.File.Position(f.Span.Start).Line
-	if f.Rule() == ruleUpgradeRemovesBlock.Name {
+	if f.Rule() == ruleUpgradeRemovesBlock {
 		it.Kind = item.Upgrade
 	}
 	if f.Fix != nil {
@@ -55,6 +55,12 @@ func (f Finding) Placed() item.Item {
 // at starts a finding about the text at span, which path leads to.
 func at(span syntax.Span, path []string, text, repair string) Finding {
 	return Finding{Item: item.Item{Text: text, Repair: repair}, Span: span, Path: path}
+}
+
+// under returns f as a finding of the named rule.
+func (f Finding) under(rule string, severity Severity) Finding {
+	f.Topic, f.Severity = item.Topic(rule), severity
+	return f
 }
 
 // with returns f with a fix.

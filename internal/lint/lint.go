@@ -11,84 +11,8 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
-	"github.com/retrylint/retrylint/internal/text/safetext"
-	"github.com/retrylint/retrylint/internal/text/suggest"
 	"github.com/retrylint/retrylint/retry"
 )
-
-// Rule is a check and its documentation. The texts are Markdown.
-type Rule struct {
-	Name     string
-	Severity Severity
-	What     string
-	Why      string
-	// Example is a config that breaks the rule on ExampleOn, by default the documented policy.
-	Example, ExampleOn string
-	// ExampleSettings is the agent's settings.json, if the example needs one.
-	ExampleSettings string
-	Repair          string
-
-	// check is nil for a rule whose findings all come from [pass.validate].
-	check func(*pass)
-}
-
-func (r *Rule) isAboutLoading() bool { return r == &ruleSyntax || r == &ruleInclude }
-
-// Rules returns every rule: errors, then warnings, then notes.
-func Rules() []*Rule {
-	rules := slices.Concat(retryRules(), otherRules())
-	slices.SortStableFunc(rules, func(a, b *Rule) int { return a.Severity.Rank() - b.Severity.Rank() })
-	return rules
-}
-
-// retryRules returns the rules whose every finding bears on retries or fallbacks.
-func retryRules() []*Rule {
-	return []*Rule{
-		&ruleSyntax, &ruleInclude, &ruleUnsupportedChannel, &ruleMisplacedRetry, &ruleRetiredBlock, &ruleRetiredSetting, &ruleInvalidCap,
-		&ruleDuplicateKey, &ruleMinAboveMax, &ruleZeroMaxDelay, &ruleNoWait, &ruleDelayInSeconds, &ruleTimerLimit, &ruleSingleAttempt,
-		&ruleSlowSend, &ruleHintCutShort, &ruleAccountDropsTuning, &ruleUnreadBlock, &ruleRepliesSkipBlock, &ruleUnreadableCap,
-		&ruleUnusedCap, &ruleBadDirective, &ruleAgentDropsFallbacks, &ruleRepeatedFallback, &ruleFallbackSharesKey, &ruleIgnoredSetting,
-		&ruleRestatesDefaults, &ruleUpgradeRemovesBlock, &ruleFragment,
-	}
-}
-
-// otherRules returns the rules that can be about any key.
-func otherRules() []*Rule {
-	return []*Rule{
-		&ruleWrongType, &ruleOutOfRange, &ruleUnknownKey, &ruleBadChoice, &ruleMissingKey, &ruleUnknownChannel, &ruleAgentRoster,
-		&ruleUnknownAgent, &ruleTailscaleBind, &ruleConflictingKeys, &ruleBadForm, &ruleStartBlocked, &ruleStaleStamp,
-		&ruleNeedsPlugin, &ruleDMPolicy, &ruleUnsetVariable,
-	}
-}
-
-// Names returns the name of every rule.
-func Names() []string {
-	var names []string
-	for _, r := range Rules() {
-		names = append(names, r.Name)
-	}
-	return names
-}
-
-// Lookup returns the rule of that name.
-func Lookup(name string) (*Rule, error) {
-	if i := slices.Index(Names(), name); i >= 0 {
-		return Rules()[i], nil
-	}
-	if meant, ok := suggest.Closest(name, Names()); ok {
-		return nil, fmt.Errorf("there is no rule %s: did you mean %s?", safetext.Quoted(name), meant)
-	}
-	return nil, fmt.Errorf("there is no rule %s: `retrylint rules` lists them", safetext.Quoted(name))
-}
-
-// CanDisable returns an error unless name is a rule that may be switched off.
-func CanDisable(name string) error {
-	r, err := Lookup(name)
-	if r.isAboutLoading() {
-		return fmt.Errorf("%s cannot be switched off: a file that does not load cannot be checked", name)
-	}
-	return err
-}
 
 // Options say what to check.
 type Options struct {
@@ -118,7 +42,7 @@ type Result struct {
 
 // Run checks every key of a config.
 func Run(c *config.Config, target release.Target, o Options) Result {
-	return newPass(c, target, o).run(Rules())
+	return newPass(c, target, o).run(rules())
 }
 
 // Check returns the findings of [Run].
@@ -126,12 +50,10 @@ func Check(c *config.Config, target release.Target, o Options) []Finding {
 	return Run(c, target, o).Findings
 }
 
-func (p *pass) run(rules []*Rule) Result {
-	for _, rule := range rules {
-		// A config that does not load has nothing else to judge.
-		if rule.check != nil && rule.isAboutLoading() == (p.Root == nil) && !slices.Contains(p.options.Disabled, rule.Name) {
-			p.rule = rule
-			rule.check(p)
+func (p *pass) run(rules []rule) Result {
+	for _, p.rule = range rules {
+		if p.rule.check != nil && (p.rule.scope == loading) == (p.Root == nil) && !slices.Contains(p.options.Disabled, p.rule.name) {
+			p.rule.check(p)
 		}
 	}
 	findings := slices.DeleteFunc(p.findings, func(f Finding) bool {
@@ -147,9 +69,8 @@ func (p *pass) run(rules []*Rule) Result {
 		r.Findings = findings
 		return r
 	}
-	kept := retryRules()
 	for _, f := range findings {
-		if f.aboutRetries || slices.ContainsFunc(kept, func(r *Rule) bool { return r.Name == f.Rule() }) {
+		if f.aboutRetries || slices.ContainsFunc(rules, func(r rule) bool { return r.name == f.Rule() && r.scope != anyKey }) {
 			r.Findings = append(r.Findings, f)
 		} else if f.Severity == Error {
 			r.OtherErrors++
@@ -174,14 +95,14 @@ func PolicyWarnings(chat channel.ID, p retry.Policy, target release.Target) []Fi
 	text := fmt.Sprintf("{ channels: { %s: { %s } } }", chat, config.FormatBlock(p))
 	c, _ := config.Loader{}.Load(&syntax.File{Text: text})
 	// Whether replies go around the block depends on the rest of the config.
-	isOfPolicy := func(f Finding) bool { return f.Severity == Warning && f.Rule() != ruleRepliesSkipBlock.Name }
+	isOfPolicy := func(f Finding) bool { return f.Severity == Warning && f.Rule() != ruleRepliesSkipBlock }
 	return slices.DeleteFunc(Check(c, target, Options{RetryOnly: true}), func(f Finding) bool { return !isOfPolicy(f) })
 }
 
 // Errors returns only the findings for which the target refuses the config.
 func Errors(c *config.Config, target release.Target, o Options) []Finding {
-	rules := slices.DeleteFunc(Rules(), func(r *Rule) bool { return r.Severity != Error })
-	return slices.DeleteFunc(newPass(c, target, o).run(rules).Findings, func(f Finding) bool { return f.Severity != Error })
+	refusing := slices.DeleteFunc(rules(), func(r rule) bool { return r.severity != Error })
+	return slices.DeleteFunc(newPass(c, target, o).run(refusing).Findings, func(f Finding) bool { return f.Severity != Error })
 }
 
 // Blockers returns the errors in the retry settings of a config that cannot be simulated. One whose only such
@@ -189,7 +110,7 @@ func Errors(c *config.Config, target release.Target, o Options) []Finding {
 func Blockers(c *config.Config, target release.Target) []Finding {
 	findings := Errors(c, target, Options{RetryOnly: true})
 	blocks := func(f Finding) bool {
-		return f.Rule() != ruleRetiredBlock.Name && f.Rule() != ruleRetiredSetting.Name && (f.Rule() != ruleUnknownKey.Name || isInBlock(f.Path))
+		return f.Rule() != ruleRetiredBlock && f.Rule() != ruleRetiredSetting && (f.Rule() != ruleUnknownKey || isInBlock(f.Path))
 	}
 	if slices.ContainsFunc(findings, blocks) {
 		return findings

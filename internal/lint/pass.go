@@ -19,7 +19,7 @@ type pass struct {
 	*config.Config
 	target   release.Target
 	options  Options
-	rule     *Rule
+	rule     rule // the one that is being checked
 	findings []Finding
 
 	index      syntax.Index
@@ -60,8 +60,9 @@ func newPass(c *config.Config, target release.Target, o Options) *pass {
 	return p
 }
 
+// report adds a finding, which is of the current rule and its severity unless it says otherwise.
 func (p *pass) report(f Finding) {
-	f.Topic, f.Severity = item.Topic(p.rule.Name), cmp.Or(f.Severity, p.rule.Severity)
+	f.Topic, f.Severity = cmp.Or(f.Topic, item.Topic(p.rule.name)), cmp.Or(f.Severity, p.rule.severity)
 	p.findings = append(p.findings, f)
 }
 

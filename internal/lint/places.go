@@ -96,15 +96,16 @@ func lastToAccept(path []string) string {
 	return ""
 }
 
-// timingSeverity is [severityOf], but for the settings that need no table of the target's own:
-// no release has ever had a plain retry key anywhere else, and the last two went with the retry block.
-func timingSeverity(f fault) Severity {
+// timingFinding starts a finding about a timing setting that the target lacks. Some are errors even without a table of the
+// target's own: no release has ever had a plain retry key anywhere else, and the last two went with the retry block.
+func timingFinding(f fault, rule string) Finding {
+	found := findingOf(f)
 	isEvident := isRetryLike(f.Key()) || isBesideBlock(f.Path) ||
 		f.Key() == "runRetries" || f.Key() == config.TimeoutKey && holdsBlock(f.Path[:len(f.Path)-1])
-	if isEvident && f.Doubt == wholeschema.OtherRelease {
-		return Error
+	if isEvident && f.Doubt == wholeschema.OtherRelease || f.Kind == wholeschema.UnknownChannel {
+		return found.under(rule, Error)
 	}
-	return severityOf(f)
+	return found.under(rule, found.Severity)
 }
 
 // relateToRetries marks a finding whose fault is the value of a timing setting, or an unknown key that holds one.

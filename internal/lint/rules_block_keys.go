@@ -14,20 +14,9 @@ import (
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
-	"github.com/retrylint/retrylint/schema"
 )
 
 // These rules are about what a retry block's JSON Schema refuses. Outside a block, their findings come from the release's table.
-
-var ruleUnknownKey = Rule{
-	Name:     string(schema.UnknownKey),
-	Severity: Error,
-	What:     "A key that the release does not have. In a retry block, any but `attempts`, `minDelayMs`, `maxDelayMs` and `jitter`.",
-	Why:      "OpenClaw does not start, and suggests nothing. A typo, an upgrade and other libraries' names are the usual causes.",
-	Example:  "{ channels: { telegram: { retry: { maxRetries: 4, delayMs: 1500 } } } }",
-	Repair: "`--fix` renames typos and synonyms, and adds one to `maxRetries`, as `attempts` counts the first try. " +
-		"Removing a key that has no counterpart is unsafe.",
-}
 
 // Other libraries' names, as suggest.Fold writes them.
 var (
@@ -140,15 +129,6 @@ func attemptsFor(retries *syntax.Node) (string, bool) {
 	return human.Number(n + 1), ok && n >= 0 && n < plausible && n == math.Trunc(n)
 }
 
-var ruleWrongType = Rule{
-	Name:     string(schema.WrongType),
-	Severity: Error,
-	What:     "A value of the wrong type, such as a quoted number, or a fraction for a delay or a count.",
-	Why:      "OpenClaw converts nothing. `\"3\"` and `\"2s\"` are refused, and so is `\"${N}\"`, which stays a string even when N is set.",
-	Example:  `{ channels: { telegram: { retry: { attempts: "3", maxDelayMs: "20s" } } } }`,
-	Repair:   "Write plain numbers, with delays in milliseconds. `--fix` converts quoted numbers, durations and percentages.",
-}
-
 // repairBlockType returns the help and the fix for a block that is no object.
 func (p *pass) repairBlockType(f fault) (string, *Fix) {
 	attempts := func(count string) *Fix {
@@ -211,16 +191,6 @@ func isAmbiguous(quantity string) bool {
 // shareOf divides by way of decimal text, so that 7% is 0.07 and not 0.07000000000000001.
 func shareOf(percent float64) string {
 	return human.Number(js.ParseFloat(human.Number(percent) + "e-2"))
-}
-
-var ruleOutOfRange = Rule{
-	Name:     string(schema.OutOfRange),
-	Severity: Error,
-	What: "A value outside its range, `NaN` or `Infinity`. In a retry block, `attempts` is from 1, delays from 0, " +
-		"and `jitter` from 0 to 1.",
-	Why:     "OpenClaw does not start. Most often `jitter` was written as a percentage.",
-	Example: "{ channels: { discord: { retry: { jitter: 10 } } } }",
-	Repair:  "Write a value in range. `--fix` turns a whole percentage from 5 to 50 into a share; other guesses are unsafe.",
 }
 
 // repairRange returns the help and the fix for a number of a block that is out of range.

@@ -18,96 +18,67 @@ import (
 
 // These rules are about whether a retry block is in force, and for how long.
 
-var ruleAccountDropsTuning = Rule{
-	Name:     "account-drops-tuning",
-	Severity: Warning,
-	What:     "An account's block that omits a key which the channel's block tunes.",
-	Why:      "An account's block replaces the channel's whole. The keys that it omits go back to the built-in defaults.",
-	Example:  "{ channels: { telegram: {\n  retry: { attempts: 6 },\n  accounts: { work: { retry: { jitter: 0.2 } } },\n} } }",
-	Repair:   "Repeat the keys in the account's block. The unsafe fix copies them in.",
-	check: func(p *pass) {
-		ofChannel := map[channel.ID]retry.Policy{}
-		for _, b := range p.tuned {
-			if b.Account == nil {
-				ofChannel[b.Channel] = b.written
-			}
-			inherited, hasBlock := ofChannel[b.Channel]
-			var dropped []string
-			var entries []edit.Entry
-			for _, key := range config.Keys {
-				if tuned, gets := config.Setting(inherited, key), config.Setting(b.written, key); hasBlock && b.Entry(key) == nil && tuned != gets {
-					dropped = append(dropped, fmt.Sprintf("%s is %s, not %s", key, human.Number(gets), human.Number(tuned)))
-					entries = append(entries, edit.Entry{Key: key, Value: human.Number(tuned)})
-				}
-			}
-			if len(dropped) == 0 {
-				continue
-			}
-			f := at(b.KeySpan, b.Path(),
-				"this block replaces the channel's whole, so for this account "+strings.Join(dropped, "; "),
-				"repeat the channel's keys here: the two blocks are not merged")
-			p.report(f.with(fix("copies them in", true, edit.Insert(b.Value.Span, entries...)...)))
+func checkAccountDropsTuning(p *pass) {
+	ofChannel := map[channel.ID]retry.Policy{}
+	for _, b := range p.tuned {
+		if b.Account == nil {
+			ofChannel[b.Channel] = b.written
 		}
-	},
-}
-
-var ruleUnreadBlock = Rule{
-	Name:     "unread-block",
-	Severity: Warning,
-	What:     "A block that OpenClaw accepts and never reads.",
-	Why: "OpenClaw makes an id of each account's key, and may then fail to find the key by that id. " +
-		"Matrix accounts, synology-chat and qqbot let any key through unread.",
-	Example: `{ channels: { discord: { accounts: { "My Bot": { retry: { attempts: 5 } } } } } }`,
-	Repair:  "Name the account in lower-case Latin letters, digits, `-` and `_`, or remove the block.",
-	check: func(p *pass) {
-		for _, b := range p.blocks {
-			if p.retired() || p.isRead(b) {
-				continue
-			}
-			id := config.NormalID(b.Account.Key)
-			why, help := "does not find this key", "rename the account to "+safetext.Quoted(id)
-			if rival := p.accounts[b.Channel].Entry(id); rival != nil {
-				why, help = "finds "+safetext.Quoted(rival.Key)+" instead", "give the two accounts names that differ in more than case or punctuation"
-			} else if id == config.DefaultAccountID {
-				help = "name the account in Latin letters or digits"
-			}
-			message := fmt.Sprintf("this block is never read: OpenClaw looks for the account as %s and %s", safetext.Quoted(id), why)
-			if safetext.Key(b.Account.Key) == safetext.Hidden {
-				message, help = "this block is never read: OpenClaw does not find an account under this key", "give the account a short lower-case name"
-			}
-			p.report(at(b.KeySpan, b.Path(), message, help))
-		}
-		p.otherChannels(func(path []string, m *syntax.Member) {
-			if p.table.HasChannel(path[1]) && len(p.table.At(path...)) > 0 {
-				message := fmt.Sprintf("%s is accepted here, but OpenClaw never reads it for %s", m.Key, path[1])
-				f := at(m.KeySpan, path, message, "remove it: "+p.whereItBelongs())
-				p.report(f.with(blockRemoval(m, true)))
-			}
-		})
-	},
-}
-
-var ruleRepliesSkipBlock = Rule{
-	Name:     "replies-skip-block",
-	Severity: Warning,
-	What:     "A tuned Telegram block that the bot's replies go around.",
-	Why: "While streaming is on, as it is by default, a reply goes out as a preview, which ignores the block. " +
-		"Block streaming turns previews off, but its blocks ignore the retry block too, and are not queued. " +
-		"The oldest releases ignore it for every reply. Other sends still use it.",
-	Example:   "{ channels: { telegram: { retry: { attempts: 5 } } } }",
-	ExampleOn: "2026.7.1",
-	Repair: "Set `streaming: { mode: \"off\" }` beside the block. That saves some replies and loses others: " +
-		"compare `retrylint policy` with and without `--streaming off`.",
-	check: func(p *pass) {
-		for _, chat := range channel.WithBlock() {
-			if chat.StreamsByDefault() {
-				p.checkRepliesSkipBlock(chat)
+		inherited, hasBlock := ofChannel[b.Channel]
+		var dropped []string
+		var entries []edit.Entry
+		for _, key := range config.Keys {
+			if tuned, gets := config.Setting(inherited, key), config.Setting(b.written, key); hasBlock && b.Entry(key) == nil && tuned != gets {
+				dropped = append(dropped, fmt.Sprintf("%s is %s, not %s", key, human.Number(gets), human.Number(tuned)))
+				entries = append(entries, edit.Entry{Key: key, Value: human.Number(tuned)})
 			}
 		}
-	},
+		if len(dropped) == 0 {
+			continue
+		}
+		f := at(b.KeySpan, b.Path(),
+			"this block replaces the channel's whole, so for this account "+strings.Join(dropped, "; "),
+			"repeat the channel's keys here: the two blocks are not merged")
+		p.report(f.with(fix("copies them in", true, edit.Insert(b.Value.Span, entries...)...)))
+	}
 }
 
-func (p *pass) checkRepliesSkipBlock(chat channel.ID) {
+func checkUnreadBlock(p *pass) {
+	for _, b := range p.blocks {
+		if p.retired() || p.isRead(b) {
+			continue
+		}
+		id := config.NormalID(b.Account.Key)
+		why, help := "does not find this key", "rename the account to "+safetext.Quoted(id)
+		if rival := p.accounts[b.Channel].Entry(id); rival != nil {
+			why, help = "finds "+safetext.Quoted(rival.Key)+" instead", "give the two accounts names that differ in more than case or punctuation"
+		} else if id == config.DefaultAccountID {
+			help = "name the account in Latin letters or digits"
+		}
+		message := fmt.Sprintf("this block is never read: OpenClaw looks for the account as %s and %s", safetext.Quoted(id), why)
+		if safetext.Key(b.Account.Key) == safetext.Hidden {
+			message, help = "this block is never read: OpenClaw does not find an account under this key", "give the account a short lower-case name"
+		}
+		p.report(at(b.KeySpan, b.Path(), message, help))
+	}
+	p.otherChannels(func(path []string, m *syntax.Member) {
+		if p.table.HasChannel(path[1]) && len(p.table.At(path...)) > 0 {
+			message := fmt.Sprintf("%s is accepted here, but OpenClaw never reads it for %s", m.Key, path[1])
+			f := at(m.KeySpan, path, message, "remove it: "+p.whereItBelongs())
+			p.report(f.with(blockRemoval(m, true)))
+		}
+	})
+}
+
+func checkRepliesSkipBlock(p *pass) {
+	for _, chat := range channel.WithBlock() {
+		if chat.StreamsByDefault() {
+			p.reportSkippedBlocks(chat)
+		}
+	}
+}
+
+func (p *pass) reportSkippedBlocks(chat channel.ID) {
 	unreported := map[*syntax.Member]bool{}
 	for _, b := range p.tuned {
 		if b.Channel == chat && b.written != b.Channel.DefaultPolicy() {
@@ -141,64 +112,44 @@ func (p *pass) checkRepliesSkipBlock(chat channel.ID) {
 	}
 }
 
-var ruleRestatesDefaults = Rule{
-	Name:     "restates-defaults",
-	Severity: Note,
-	What:     "A block in which every value is the default.",
-	Why:      "Deleting it changes nothing, and removes an obstacle to upgrading.",
-	Example:  "{ channels: { telegram: { retry: { attempts: 3, minDelayMs: 400 } } } }",
-	Repair:   "`--fix` removes it.",
-	check: func(p *pass) {
-		channelTuned := map[channel.ID]bool{}
-		for _, b := range p.blocks {
-			if b.Account == nil {
-				channelTuned[b.Channel] = !isOnlyDefaults(b)
-			}
+func checkRestatesDefaults(p *pass) {
+	channelTuned := map[channel.ID]bool{}
+	for _, b := range p.blocks {
+		if b.Account == nil {
+			channelTuned[b.Channel] = !isOnlyDefaults(b)
 		}
-		for _, b := range p.tuned {
-			// Without its block, an account would inherit the channel's tuning.
-			if channelTuned[b.Channel] || b.written != b.Channel.DefaultPolicy() {
-				continue
-			}
-			f := at(b.KeySpan, b.Path(), "every value in this block is the default", "deleting it changes nothing, and removes an obstacle to upgrading")
-			if p.IsSole(b.Member) {
-				f.Fix = removal(b.Member, !p.losesNothing(b.Block))
-			} else {
-				f.Repair = "it hides or merges with another block, which would apply if only this one went"
-			}
-			p.report(f)
+	}
+	for _, b := range p.tuned {
+		// Without its block, an account would inherit the channel's tuning.
+		if channelTuned[b.Channel] || b.written != b.Channel.DefaultPolicy() {
+			continue
 		}
-	},
+		f := at(b.KeySpan, b.Path(), "every value in this block is the default", "deleting it changes nothing, and removes an obstacle to upgrading")
+		if p.IsSole(b.Member) {
+			f.Fix = removal(b.Member, !p.losesNothing(b.Block))
+		} else {
+			f.Repair = "it hides or merges with another block, which would apply if only this one went"
+		}
+		p.report(f)
+	}
 }
 
-var ruleRetiredBlock = Rule{
-	Name:     "retired-block",
-	Severity: Error,
-	What:     "A retry block, even an empty one, on a release from " + release.FirstRetired + " or its betas.",
-	Why: "These releases refuse the block and always use the built-in timings. Their gateway either will not start or rewrites the file " +
-		"without its comments, as `openclaw doctor --fix` does.",
-	Example:   "{ channels: { telegram: { retry: { attempts: 5 } } } }",
-	ExampleOn: release.FirstRetired,
-	Repair: "Remove the block; `retrylint compare --to latest` shows what that changes. " +
-		"`--fix` removes a block that only restates the defaults, " +
-		"and `--unsafe-fixes` any other, keeping every comment, with a note where its setting stood.",
-	check: func(p *pass) {
-		if !p.retired() {
-			return
+func checkRetiredBlock(p *pass) {
+	if !p.retired() {
+		return
+	}
+	for _, b := range p.blocks {
+		lost := "no tuning is lost"
+		if tuning := b.Tuning(); len(tuning) > 0 {
+			lost = "this tuning is lost: " + strings.Join(tuning, ", ")
+		} else if !p.losesNothing(b) {
+			lost = "its settings are lost"
 		}
-		for _, b := range p.blocks {
-			lost := "no tuning is lost"
-			if tuning := b.Tuning(); len(tuning) > 0 {
-				lost = "this tuning is lost: " + strings.Join(tuning, ", ")
-			} else if !p.losesNothing(b) {
-				lost = "its settings are lost"
-			}
-			f := at(b.KeySpan, b.Path(),
-				fmt.Sprintf("the retry block was retired in %s, and %s refuses it; %s", release.FirstRetired, p.target.Name(), lost),
-				"remove it; the built-in timings apply instead: "+strings.Join(config.Describe(b.Channel.DefaultPolicy()), ", "))
-			p.report(f.with(blockRemoval(b.Member, !p.losesNothing(b))))
-		}
-	},
+		f := at(b.KeySpan, b.Path(),
+			fmt.Sprintf("the retry block was retired in %s, and %s refuses it; %s", release.FirstRetired, p.target.Name(), lost),
+			"remove it; the built-in timings apply instead: "+strings.Join(config.Describe(b.Channel.DefaultPolicy()), ", "))
+		p.report(f.with(blockRemoval(b.Member, !p.losesNothing(b))))
+	}
 }
 
 // losesNothing reports whether a block can go with no value that the user wrote, seen or hidden.
@@ -214,22 +165,13 @@ func isOnlyDefaults(b config.Block) bool {
 	})
 }
 
-var ruleUpgradeRemovesBlock = Rule{
-	Name:     "upgrade-removes-block",
-	Severity: Note,
-	What:     "A file with a retry block, on a target that still accepts it. Reported once for each file.",
-	Why:      "From " + release.FirstRetired + " the block is refused, so an upgrade can leave the gateway unable to start.",
-	Example:  "{ channels: { telegram: { retry: { attempts: 5 } } } }",
-	Repair: "Nothing yet. Before upgrading, run `retrylint compare --to latest`, " +
-		"then `retrylint check --openclaw latest --fix --unsafe-fixes`.",
-	check: func(p *pass) {
-		reported := map[*syntax.File]bool{}
-		for _, b := range slices.SortedFunc(slices.Values(p.blocks), func(a, b config.Block) int { return a.KeySpan.Start - b.KeySpan.Start }) {
-			if !p.retired() && !reported[b.KeySpan.File] {
-				p.report(at(b.KeySpan, b.Path(), "OpenClaw "+release.FirstRetired+" and later refuse retry blocks: an upgrade will need them removed",
-					"`retrylint compare --to latest` shows what an upgrade changes"))
-			}
-			reported[b.KeySpan.File] = true
+func checkUpgradeRemovesBlock(p *pass) {
+	reported := map[*syntax.File]bool{}
+	for _, b := range slices.SortedFunc(slices.Values(p.blocks), func(a, b config.Block) int { return a.KeySpan.Start - b.KeySpan.Start }) {
+		if !p.retired() && !reported[b.KeySpan.File] {
+			p.report(at(b.KeySpan, b.Path(), "OpenClaw "+release.FirstRetired+" and later refuse retry blocks: an upgrade will need them removed",
+				"`retrylint compare --to latest` shows what an upgrade changes"))
 		}
-	},
+		reported[b.KeySpan.File] = true
+	}
 }

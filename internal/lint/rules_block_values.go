@@ -13,209 +13,123 @@ import (
 
 // These rules are about a valid retry block whose values do not do what was meant.
 
-var ruleSingleAttempt = Rule{
-	Name:     "single-attempt",
-	Severity: Warning,
-	What:     "`attempts: 1`.",
-	Why: "The first try counts, so this asks for no retry, and the delays have nothing to act on. It does not rule out duplicates either: " +
-		"real releases repeat some requests outside the attempt loop.",
-	Example: "{ channels: { discord: { retry: { attempts: 1, minDelayMs: 1000 } } } }",
-	Repair:  "Write `attempts: 2` for one retry. If none is meant, switch the rule off on that line.",
-	check: func(p *pass) {
-		for _, b := range p.tuned {
-			if b.inForce.Attempts != 1 {
-				continue
-			}
-			message := "attempts counts the first try, so 1 asks for no retry"
-			if b.Entry(config.MinDelayMs) != nil || b.Entry(config.MaxDelayMs) != nil {
-				message += ", and the block's delays have nothing to act on"
-			}
-			help := "write attempts: 2 for one retry"
-			for _, fault := range []string{"429", "socket-closed"} {
-				if r := p.simulate(b.Channel, b.inForce, fault+"x100"); r.RequestCount > 1 {
-					help += fmt.Sprintf("; even with 1, %s sends a message up to %d times after %s", p.target.Name(), r.RequestCount, fault)
-				}
-			}
-			p.report(b.at(config.Attempts, message, help))
+func checkSingleAttempt(p *pass, b tunedBlock) {
+	if b.inForce.Attempts != 1 {
+		return
+	}
+	message := "attempts counts the first try, so 1 asks for no retry"
+	if b.Entry(config.MinDelayMs) != nil || b.Entry(config.MaxDelayMs) != nil {
+		message += ", and the block's delays have nothing to act on"
+	}
+	help := "write attempts: 2 for one retry"
+	for _, fault := range []string{"429", "socket-closed"} {
+		if r := p.simulate(b.Channel, b.inForce, fault+"x100"); r.RequestCount > 1 {
+			help += fmt.Sprintf("; even with 1, %s sends a message up to %d times after %s", p.target.Name(), r.RequestCount, fault)
 		}
-	},
+	}
+	p.report(b.at(config.Attempts, message, help))
 }
 
-var ruleMinAboveMax = Rule{
-	Name:     "min-above-max",
-	Severity: Warning,
-	What:     "A `minDelayMs` above `maxDelayMs`, whether written or by default.",
-	Why:      "OpenClaw raises the maximum to the minimum, so every backoff is the same and longer than the cap that was asked for.",
-	Example:  "{ channels: { telegram: { retry: { minDelayMs: 5000, maxDelayMs: 1000 } } } }",
-	Repair:   "Lower the one or raise the other. The unsafe fix swaps them.",
-	check: func(p *pass) {
-		for _, b := range p.tuned {
-			if b.written.MinDelayMs <= b.written.MaxDelayMs || b.written.MaxDelayMs == 0 {
-				continue
-			}
-			low, high := b.Entry(config.MinDelayMs), b.Entry(config.MaxDelayMs)
-			key, lowName, highName := config.MinDelayMs, config.MinDelayMs, config.MaxDelayMs
-			if low == nil {
-				key, lowName = config.MaxDelayMs, "the default "+lowName
-			} else if high == nil {
-				highName = "the default " + highName
-			}
-			f := b.at(key, fmt.Sprintf("%s (%s) is above %s (%s), so the maximum is raised and every backoff is %s",
-				lowName, human.Number(b.written.MinDelayMs), highName, human.Number(b.written.MaxDelayMs), human.Exact(int64(b.inForce.MaxDelayMs))),
-				"set both, with minDelayMs the lower")
-			if low != nil && high != nil {
-				f.Fix = fix("swaps them", true, edit.Replace(low.Span, high.Text()), edit.Replace(high.Span, low.Text()))
-			}
-			p.report(f)
-		}
-	},
+func checkMinAboveMax(p *pass, b tunedBlock) {
+	if b.written.MinDelayMs <= b.written.MaxDelayMs || b.written.MaxDelayMs == 0 {
+		return
+	}
+	low, high := b.Entry(config.MinDelayMs), b.Entry(config.MaxDelayMs)
+	key, lowName, highName := config.MinDelayMs, config.MinDelayMs, config.MaxDelayMs
+	if low == nil {
+		key, lowName = config.MaxDelayMs, "the default "+lowName
+	} else if high == nil {
+		highName = "the default " + highName
+	}
+	f := b.at(key, fmt.Sprintf("%s (%s) is above %s (%s), so the maximum is raised and every backoff is %s",
+		lowName, human.Number(b.written.MinDelayMs), highName, human.Number(b.written.MaxDelayMs), human.Exact(int64(b.inForce.MaxDelayMs))),
+		"set both, with minDelayMs the lower")
+	if low != nil && high != nil {
+		f.Fix = fix("swaps them", true, edit.Replace(low.Span, high.Text()), edit.Replace(high.Span, low.Text()))
+	}
+	p.report(f)
 }
 
-var ruleZeroMaxDelay = Rule{
-	Name:     "zero-max-delay",
-	Severity: Warning,
-	What:     "`maxDelayMs: 0`.",
-	Why: "It means neither \"no wait\" nor \"no cap\": it is raised to `minDelayMs`. Only with `minDelayMs: " +
-		"0` too does it remove the cap.",
-	Example: "{ channels: { discord: { retry: { maxDelayMs: 0 } } } }",
-	Repair:  "Write the cap that you want. The unsafe fix removes the key, which restores the default.",
-	check: func(p *pass) {
-		for _, b := range p.tuned {
-			if b.written.MaxDelayMs != 0 {
-				continue
-			}
-			message := "maxDelayMs 0 is raised to minDelayMs, so every backoff is " + human.Exact(int64(b.inForce.MaxDelayMs))
-			if b.inForce.MaxDelayMs == 0 {
-				message = "with both delays 0 there is no cap at all: maxDelayMs 0 does not stop a server's hint being waited for"
-			}
-			f := b.at(config.MaxDelayMs, message, "write the longest wait that you accept, or leave the key out")
-			p.report(f.with(removal(b.Value.Member(config.MaxDelayMs), true)))
-		}
-	},
+func checkZeroMaxDelay(p *pass, b tunedBlock) {
+	if b.written.MaxDelayMs != 0 {
+		return
+	}
+	message := "maxDelayMs 0 is raised to minDelayMs, so every backoff is " + human.Exact(int64(b.inForce.MaxDelayMs))
+	if b.inForce.MaxDelayMs == 0 {
+		message = "with both delays 0 there is no cap at all: maxDelayMs 0 does not stop a server's hint being waited for"
+	}
+	f := b.at(config.MaxDelayMs, message, "write the longest wait that you accept, or leave the key out")
+	p.report(f.with(removal(b.Value.Member(config.MaxDelayMs), true)))
 }
 
-var ruleNoWait = Rule{
-	Name:     "no-wait",
-	Severity: Warning,
-	What:     "Attempts that follow one another with no wait at all. Not reported where the release's throttle spaces them out.",
-	Why:      "A `minDelayMs` of 0 doubles to 0 for ever, so the whole budget is spent before a fault has had time to pass.",
-	Example:  "{ channels: { discord: { retry: { minDelayMs: 0 } } } }",
-	Repair:   "Set `minDelayMs` above 0. The unsafe fix removes the key, which restores the default.",
-	check: func(p *pass) {
-		for _, b := range p.tuned {
-			if b.inForce.MinDelayMs > 0 {
-				continue
-			}
-			if r := p.simulate(b.Channel, b.inForce, "ECONNREFUSED"); r.RequestCount > 1 && r.ElapsedMs == 0 {
-				f := b.at(config.MinDelayMs, "minDelayMs 0 leaves no wait between attempts: doubling it stays 0",
-					"set it above 0, or leave the key out")
-				p.report(f.with(removal(b.Value.Member(config.MinDelayMs), true)))
-			}
-		}
-	},
+func checkNoWait(p *pass, b tunedBlock) {
+	if b.inForce.MinDelayMs > 0 {
+		return
+	}
+	if r := p.simulate(b.Channel, b.inForce, "ECONNREFUSED"); r.RequestCount > 1 && r.ElapsedMs == 0 {
+		f := b.at(config.MinDelayMs, "minDelayMs 0 leaves no wait between attempts: doubling it stays 0",
+			"set it above 0, or leave the key out")
+		p.report(f.with(removal(b.Value.Member(config.MinDelayMs), true)))
+	}
 }
 
-var ruleDelayInSeconds = Rule{
-	Name:     "delay-in-seconds",
-	Severity: Warning,
-	What:     "Delays so short that seconds were probably meant: a `maxDelayMs` under 100, with a `minDelayMs` no higher.",
-	Why:      "All the attempts are over before a fault has had time to pass.",
-	Example:  "{ channels: { discord: { retry: { minDelayMs: 2, maxDelayMs: 30 } } } }",
-	Repair:   "Multiply both by 1000.",
-	check: func(p *pass) {
-		const implausibleMs = 100
-		for _, b := range p.tuned {
-			if low, high := b.written.MinDelayMs, b.written.MaxDelayMs; low > 0 && low <= high && high < implausibleMs {
-				p.report(b.at(config.MaxDelayMs, fmt.Sprintf("no backoff is longer than %s: were seconds meant?", human.Exact(int64(high))),
-					fmt.Sprintf("delays are in milliseconds: write %s and %s", human.Number(low*1000), human.Number(high*1000))))
-			}
-		}
-	},
+func checkDelayInSeconds(p *pass, b tunedBlock) {
+	const implausibleMs = 100
+	if low, high := b.written.MinDelayMs, b.written.MaxDelayMs; low > 0 && low <= high && high < implausibleMs {
+		p.report(b.at(config.MaxDelayMs, fmt.Sprintf("no backoff is longer than %s: were seconds meant?", human.Exact(int64(high))),
+			fmt.Sprintf("delays are in milliseconds: write %s and %s", human.Number(low*1000), human.Number(high*1000))))
+	}
 }
 
-var ruleTimerLimit = Rule{
-	Name:     "timer-limit",
-	Severity: Warning,
-	What:     "A delay longer than Node's timers can hold, about 25 days.",
-	Why:      "Newer releases cut it to their limit. On older ones a wait that long lasts 1 ms.",
-	Example:  "{ channels: { telegram: { retry: { maxDelayMs: 3000000000 } } } }",
-	Repair:   "Check the unit: delays are in milliseconds.",
-	check: func(p *pass) {
-		for _, b := range p.tuned {
-			for _, key := range []string{config.MinDelayMs, config.MaxDelayMs} {
-				written, inForce := config.Setting(b.written, key), config.Setting(b.inForce, key)
-				effect := "it is cut to " + human.Number(inForce)
-				if written > js.MaxTimerMs && inForce >= written {
-					effect = "on " + p.target.Name() + " a wait that long ends at once"
-				} else if inForce >= written {
-					continue
-				}
-				p.report(b.at(key, fmt.Sprintf("%s is %s, past the timer limit: %s", key, human.Rough(int64(written)), effect),
-					"delays are in milliseconds: 30 seconds is 30000"))
-			}
+func checkTimerLimit(p *pass, b tunedBlock) {
+	for _, key := range []string{config.MinDelayMs, config.MaxDelayMs} {
+		written, inForce := config.Setting(b.written, key), config.Setting(b.inForce, key)
+		effect := "it is cut to " + human.Number(inForce)
+		if written > js.MaxTimerMs && inForce >= written {
+			effect = "on " + p.target.Name() + " a wait that long ends at once"
+		} else if inForce >= written {
+			continue
 		}
-	},
+		p.report(b.at(key, fmt.Sprintf("%s is %s, past the timer limit: %s", key, human.Rough(int64(written)), effect),
+			"delays are in milliseconds: 30 seconds is 30000"))
+	}
 }
 
-var ruleHintCutShort = Rule{
-	Name:      "hint-cut-short",
-	Severity:  Warning,
-	What:      "A `maxDelayMs` below the default, on a real release where it shortens the server's `retry_after` for a message.",
-	Why:       "The retry then comes while the rate limit still holds, and spends an attempt for nothing.",
-	Example:   "{ channels: { telegram: { retry: { maxDelayMs: 5000 } } } }",
-	ExampleOn: "2026.5.2",
-	Repair:    "Raise `maxDelayMs`. The unsafe fix removes the key, which restores the default.",
-	check: func(p *pass) {
-		if p.target.IsDocumented() {
-			return // most releases do better than the documentation, so the warning would be false
-		}
-		for _, b := range p.tuned {
-			usual := b.Channel.DefaultPolicy().MaxDelayMs
-			// Other rules speak for a maximum of 0 or below the minimum.
-			if b.written.MaxDelayMs >= usual || b.written.MaxDelayMs == 0 || b.written.MaxDelayMs < b.written.MinDelayMs {
-				continue
-			}
-			r := p.simulate(b.Channel, b.inForce, "429:retry_after="+human.Number(usual/1000))
-			if r.EarlyRetry {
-				f := b.at(config.MaxDelayMs, fmt.Sprintf("on %s a retry_after above %s is cut short, so the retry comes too early",
-					p.target.Name(), human.Exact(r.ElapsedMs)), "raise maxDelayMs to the default, "+human.Number(usual)+", or above")
-				p.report(f.with(removal(b.Value.Member(config.MaxDelayMs), true)))
-			}
-		}
-	},
+func checkHintCutShort(p *pass, b tunedBlock) {
+	usual := b.Channel.DefaultPolicy().MaxDelayMs
+	// Most releases do better than the documentation, and other rules speak for a maximum of 0 or below the minimum.
+	if high := b.written.MaxDelayMs; p.target.IsDocumented() || high >= usual || high == 0 || high < b.written.MinDelayMs {
+		return
+	}
+	r := p.simulate(b.Channel, b.inForce, "429:retry_after="+human.Number(usual/1000))
+	if r.EarlyRetry {
+		f := b.at(config.MaxDelayMs, fmt.Sprintf("on %s a retry_after above %s is cut short, so the retry comes too early",
+			p.target.Name(), human.Exact(r.ElapsedMs)), "raise maxDelayMs to the default, "+human.Number(usual)+", or above")
+		p.report(f.with(removal(b.Value.Member(config.MaxDelayMs), true)))
+	}
 }
 
-var ruleSlowSend = Rule{
-	Name:     "slow-send",
-	Severity: Warning,
-	What:     "Settings under which one send can back off for two minutes or more in all, before jitter and hints.",
-	Why:      "Whatever is waiting on that send waits too, and on some channels each repeat risks a duplicate.",
-	Example:  "{ channels: { discord: { retry: { attempts: 30, minDelayMs: 1000, maxDelayMs: 10000 } } } }",
-	Repair:   "Allow fewer attempts or shorter delays. `retrylint tune` finds the mildest policy for an outage.",
-	check: func(p *pass) {
-		for _, b := range p.tuned {
-			if isPlainlyQuick(b.inForce) {
-				continue
-			}
-			totalMs, duplicates := p.totalBackoff(b)
-			if totalMs < slowMs {
-				continue
-			}
-			total := human.Rough(int64(min(totalMs, math.MaxInt64/2)))
-			if totalMs < 1e6 {
-				total = human.Number(math.Round(totalMs/1000)) + " s"
-			}
-			message := fmt.Sprintf("%d attempts can hold one send for about %s of backoff, before jitter", b.inForce.Attempts, total)
-			if totalMs >= 365*24*3600*1000 {
-				message = fmt.Sprintf("%d attempts can hold one send for more than a year", b.inForce.Attempts)
-			}
-			if duplicates {
-				message += ", and can post a message more than once"
-			}
-			p.report(b.at(config.Attempts, message, "allow fewer attempts or shorter delays: "+
-				"`retrylint tune --survive 503@20s` finds enough for an outage"))
-		}
-	},
+func checkSlowSend(p *pass, b tunedBlock) {
+	if isPlainlyQuick(b.inForce) {
+		return
+	}
+	totalMs, duplicates := p.totalBackoff(b)
+	if totalMs < slowMs {
+		return
+	}
+	total := human.Rough(int64(min(totalMs, math.MaxInt64/2)))
+	if totalMs < 1e6 {
+		total = human.Number(math.Round(totalMs/1000)) + " s"
+	}
+	message := fmt.Sprintf("%d attempts can hold one send for about %s of backoff, before jitter", b.inForce.Attempts, total)
+	if totalMs >= 365*24*3600*1000 {
+		message = fmt.Sprintf("%d attempts can hold one send for more than a year", b.inForce.Attempts)
+	}
+	if duplicates {
+		message += ", and can post a message more than once"
+	}
+	p.report(b.at(config.Attempts, message, "allow fewer attempts or shorter delays: "+
+		"`retrylint tune --survive 503@20s` finds enough for an outage"))
 }
 
 const slowMs = 120_000

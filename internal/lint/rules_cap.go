@@ -14,16 +14,6 @@ import (
 
 // These rules are about the variable that caps the waits of a provider's SDK.
 
-var ruleInvalidCap = Rule{
-	Name:     "invalid-cap",
-	Severity: Error,
-	What: "`" + stainless.CapVariable + "` in the config's `env` with a value that is not a string or, from " + release.FirstRetired +
-		", outside `env.vars`.",
-	Why:     "OpenClaw refuses the whole config.",
-	Example: "{ env: { vars: { " + stainless.CapVariable + ": 10 } } }",
-	Repair:  "Write it as a string under `env.vars`. `--fix` adds the quotes, and moves it there.",
-}
-
 var capPaths = [][]string{{"env", stainless.CapVariable}, {"env", "vars", stainless.CapVariable}}
 
 func isCap(path []string) bool {
@@ -46,45 +36,28 @@ func (p *pass) invalidCap(f fault) Finding {
 	return found
 }
 
-var ruleUnreadableCap = Rule{
-	Name:     "unreadable-cap",
-	Severity: Warning,
-	What:     "A value of `" + stainless.CapVariable + "` that the target does not understand, wherever it is set.",
-	Why:      "OpenClaw falls back to 60 s without a word. Older releases read the leading digits, so `5m` is 5 s there.",
-	Example:  "{ env: { vars: { " + stainless.CapVariable + `: "5m" } } }`,
-	Repair:   "Write seconds as plain digits, or `off`.",
-	check: func(p *pass) {
-		v := p.SDKCap()
-		limit, misread := p.target.ParseCap(v.Value)
-		if !misread || !CapHasEffect(p.target) {
-			return
-		}
-		f := at(v.Span, []string{stainless.CapVariable}, "", "write seconds as plain digits, such as 120, or off")
-		where := ""
-		if v.Span.File == nil {
-			f.Span, where = wholeschema.Opening(p.Files[0].Root), " in this shell's environment"
-		}
-		f.Text = fmt.Sprintf("%s is \"%s\"%s, which OpenClaw does not understand: the cap is %s s",
-			stainless.CapVariable, safetext.Setting(v.Value), where, human.Number(float64(limit)))
-		p.report(f)
-	},
+func checkUnreadableCap(p *pass) {
+	v := p.SDKCap()
+	limit, misread := p.target.ParseCap(v.Value)
+	if !misread || !CapHasEffect(p.target) {
+		return
+	}
+	f := at(v.Span, []string{stainless.CapVariable}, "", "write seconds as plain digits, such as 120, or off")
+	where := ""
+	if v.Span.File == nil {
+		f.Span, where = wholeschema.Opening(p.Files[0].Root), " in this shell's environment"
+	}
+	f.Text = fmt.Sprintf("%s is \"%s\"%s, which OpenClaw does not understand: the cap is %s s",
+		stainless.CapVariable, safetext.Setting(v.Value), where, human.Number(float64(limit)))
+	p.report(f)
 }
 
-var ruleUnusedCap = Rule{
-	Name:      "unused-cap",
-	Severity:  Warning,
-	What:      "`" + stainless.CapVariable + "` in the config or a `.env` file, on a release whose model calls skip the SDK's retries.",
-	Why:       "The cap ends the SDK's retries early. Where there are none, it does nothing.",
-	Example:   "{ env: { vars: { " + stainless.CapVariable + `: "10" } } }`,
-	ExampleOn: "2026.9.6",
-	Repair:    "Remove it. `retrylint policy` names the settings that shape a model turn.",
-	check: func(p *pass) {
-		if v := p.SDKCap(); v.Span.File != nil && v.Value != "" && !CapHasEffect(p.target) {
-			p.report(at(v.Span, []string{stainless.CapVariable},
-				fmt.Sprintf("%s does nothing on %s, whose model calls skip the SDK's retries", stainless.CapVariable, p.target.Name()),
-				"remove it; `retrylint policy` names the settings that shape a model turn"))
-		}
-	},
+func checkUnusedCap(p *pass) {
+	if v := p.SDKCap(); v.Span.File != nil && v.Value != "" && !CapHasEffect(p.target) {
+		p.report(at(v.Span, []string{stainless.CapVariable},
+			fmt.Sprintf("%s does nothing on %s, whose model calls skip the SDK's retries", stainless.CapVariable, p.target.Name()),
+			"remove it; `retrylint policy` names the settings that shape a model turn"))
+	}
 }
 
 // CapHasEffect reports whether any model call on target has SDK retries for the cap to end.

@@ -17,27 +17,15 @@ import (
 
 // These rules are about a retry, backoff or timeout setting where the target has none.
 
-var ruleMisplacedRetry = Rule{
-	Name:     "misplaced-retry",
-	Severity: Error,
-	What: "A retry, backoff, fallback or timeout setting where no release has such a key. " +
-		"On Telegram or Discord, also a misspelt block or its keys written beside it.",
-	Why: "OpenClaw does not start. These are most often meant for model calls, which no key of openclaw.json retries: " +
-		"the provider's SDK does, then OpenClaw fails over.",
-	Example: "{ agents: { defaults: { retry: { attempts: 5 } } } }",
-	Repair: "For model calls, set `agents.defaults.model.fallbacks` and, where the release uses it, `OPENCLAW_SDK_RETRY_MAX_WAIT_SECONDS`. " +
-		"On Telegram or Discord, `--fix` moves the setting into `retry`. Removing one is unsafe.",
-}
-
 // misplaced returns the finding for a timing setting that no release has.
-func (p *pass) misplaced(f fault, severity Severity) Finding {
+func (p *pass) misplaced(f fault) Finding {
 	name := safetext.Path(f.Path)
 	if len(f.Path) == 1 {
 		name += " at the top level"
 	}
-	found := at(f.Span, f.Path, name+" does not exist, so OpenClaw refuses the whole config", p.whatExistsInstead(f.Path[0], f.Member))
-	found.Severity, found.mayStop, found.Fix = severity, true, removal(f.Member, true)
-	if severity != Error {
+	found := timingFinding(f, ruleMisplacedRetry).with(removal(f.Member, true))
+	found.Text, found.Repair = name+" does not exist, so OpenClaw refuses the whole config", p.whatExistsInstead(f.Path[0], f.Member)
+	if found.Severity != Error {
 		found.Text = name + " does not exist in the nearest release that was checked, so it is probably refused"
 	}
 	switch {
@@ -122,26 +110,13 @@ func (p *pass) moveIntoBlock(f fault) (string, *Fix) {
 	return help, fix("moves it", false, append(edit.Remove(m.KeySpan), edit.Insert(block.Value.Span, entry)...)...)
 }
 
-var ruleRetiredSetting = Rule{
-	Name:     "retired-setting",
-	Severity: Error,
-	What: "A retry, backoff or timeout setting that other releases have and the target does not. " +
-		"Telegram's `timeoutSeconds`, `auth.cooldowns`, `cron.retry` and `agents.defaults.runRetries` are among those that went in " +
-		release.FirstRetired + ".",
-	Why:       "OpenClaw refuses the whole config. Where these settings exist, they are left alone.",
-	Example:   "{ cron: { retry: { maxAttempts: 3 } } }",
-	ExampleOn: release.FirstRetired,
-	Repair:    "Remove it, or move it if it has a successor. Removing it is unsafe, as it drops the tuning.",
-}
-
 // retiredSetting returns the finding for a setting that the target refuses and the release of that version has.
 func (p *pass) retiredSetting(f fault, version string) Finding {
-	severity, verb := timingSeverity(f), "refuses"
-	if severity != Error {
+	found, verb := timingFinding(f, ruleRetiredSetting), "refuses"
+	if found.Severity != Error {
 		verb = "probably refuses"
 	}
-	found := at(f.Span, f.Path, fmt.Sprintf("%s %s %s, which is a setting of %s", p.target.Name(), verb, safetext.Path(f.Path), version), "")
-	found.Severity, found.mayStop = severity, true
+	found.Text = fmt.Sprintf("%s %s %s, which is a setting of %s", p.target.Name(), verb, safetext.Path(f.Path), version)
 	switch found.Repair, found.Fix = p.migration(f); {
 	case found.Repair != "":
 	case release.Compare(version, p.table.Release) > 0:
@@ -153,21 +128,11 @@ func (p *pass) retiredSetting(f fault, version string) Finding {
 	return found
 }
 
-var ruleUnsupportedChannel = Rule{
-	Name:     "unsupported-channel",
-	Severity: Error,
-	What:     "A retry setting on a channel that has none. On a third-party plugin's channel it is only a warning.",
-	Why:      "Only Telegram and Discord have the block. On another built-in channel it makes OpenClaw refuse the whole config.",
-	Example:  "{ channels: { whatsapp: { retry: { attempts: 5 } } } }",
-	Repair:   "Remove it. The fix is unsafe.",
-	check:    checkPluginChannels,
-}
-
 // unsupported returns the finding for a retry setting that a built-in channel refuses.
 func (p *pass) unsupported(f fault) Finding {
-	message := fmt.Sprintf("%s takes no %s setting, so OpenClaw refuses the whole config", safetext.Key(f.Path[1]), f.Key())
-	found := at(f.Span, f.Path, message, "remove it: "+p.whereItBelongs())
-	found.Severity, found.mayStop, found.Fix = timingSeverity(f), true, blockRemoval(f.Member, true)
+	found := timingFinding(f, ruleUnsupportedChannel).with(blockRemoval(f.Member, true))
+	found.Text = fmt.Sprintf("%s takes no %s setting, so OpenClaw refuses the whole config", safetext.Key(f.Path[1]), f.Key())
+	found.Repair = "remove it: " + p.whereItBelongs()
 	if found.Severity != Error {
 		found.Repair += " (" + p.caveat(f) + ")"
 	}

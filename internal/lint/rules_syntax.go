@@ -18,25 +18,15 @@ import (
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
-var ruleSyntax = Rule{
-	Name:     "syntax",
-	Severity: Error,
-	What:     "Text that is not JSON5, reported at the first character that cannot belong.",
-	Why: "OpenClaw does not start. Common causes are unrendered templates, YAML around the config, backticks, curly quotes, " +
-		"`30_000`, `400ms` and UTF-16.",
-	Example: "{ channels: { telegram: { retry: { maxDelayMs: 30_000 } } } }",
-	Repair:  "Follow the hint. `--fix` rewrites digit separators and units.",
-	check: func(p *pass) {
-		for _, e := range p.SyntaxErrors {
-			p.report(SyntaxFinding(e))
-		}
-	},
+func checkSyntax(p *pass) {
+	for _, e := range p.SyntaxErrors {
+		p.report(SyntaxFinding(e))
+	}
 }
 
 // SyntaxFinding words a syntax error, with its likely cause.
 func SyntaxFinding(e *syntax.Error) Finding {
-	f := at(e.Span, nil, fmt.Sprintf("expected %s; found %s", e.Expected, foundCharacter(e.Text())), wholeFileHint(e))
-	f.Topic, f.Severity = "syntax", Error
+	f := at(e.Span, nil, fmt.Sprintf("expected %s; found %s", e.Expected, foundCharacter(e.Text())), wholeFileHint(e)).under(ruleSyntax, Error)
 	if f.Private = logs.IsLog(e.File.Text); f.Private {
 		f.Text, f.Repair = "this is a log, not a config", "`retrylint explain FILE` finds the incidents in it"
 	}
