@@ -3,6 +3,7 @@ package release
 import (
 	_ "embed"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -44,7 +45,6 @@ type Served struct {
 	Recorded []string `json:"recorded"`
 
 	number Version
-	areas  Area
 }
 
 //go:embed releases.json
@@ -54,18 +54,20 @@ var served = sync.OnceValue(func() (all []Served) {
 	for _, entry := range gjson.Parse(releasesText).ForEach {
 		s := Served{Version: entry.Get("version").Str, Build: entry.Get("build").Str}
 		s.number, _ = parseOfficial(s.Version)
-		for _, name := range entry.Get("recorded").ForEach {
-			s.Recorded = append(s.Recorded, name.Str)
-		}
-		for bit, name := range areaNames {
-			if slices.Contains(s.Recorded, name) {
-				s.areas |= 1 << bit
-			}
-		}
+		s.Recorded = strings.Split(strings.Trim(entry.Get("recorded").Raw, `["]`), `","`) // record writes no spaces or escapes
 		all = append(all, s)
 	}
 	return all
 })
+
+func (s Served) areas() (held Area) {
+	for bit, name := range areaNames {
+		if slices.Contains(s.Recorded, name) {
+			held |= 1 << bit
+		}
+	}
+	return held
+}
 
 // All returns every recorded release, oldest first. Do not change them.
 func All() []Served { return served() }
@@ -77,7 +79,7 @@ func newest() Served { return served()[len(served())-1] }
 func RecordedIn(area Area) []Target {
 	var targets []Target
 	for _, s := range served() {
-		if s.areas&area != 0 {
+		if s.areas()&area != 0 {
 			targets = append(targets, targetOf(s.number, s.Version, FromFlag))
 		}
 	}
@@ -87,5 +89,5 @@ func RecordedIn(area Area) []Target {
 // IsRecorded reports whether we hold recordings of all of area on t.
 func (t Target) IsRecorded(area Area) bool {
 	at, found := slices.BinarySearchFunc(served(), t.number, func(s Served, v Version) int { return s.number.Compare(v) })
-	return found && !t.isOwnBuild && served()[at].areas&area == area
+	return found && !t.isOwnBuild && served()[at].areas()&area == area
 }

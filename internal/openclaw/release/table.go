@@ -1,12 +1,12 @@
 package release
 
 import (
-	"bytes"
-	"cmp"
 	"embed"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -32,17 +32,14 @@ type row[T any] struct {
 }
 
 // newTable returns the table in behaviour/NAME.json.
-func newTable[T any](name string) table[T] { return newTableOf(name, decodeFields[T]) }
-
-func newTableOf[T any](name string, decode func(fields map[string]any) *T) table[T] {
+func newTable[T any](name string) table[T] {
 	return sync.OnceValue(func() []*row[T] {
 		text, _ := behaviour.ReadFile("behaviour/" + name + ".json")
-		return readRows(text, decode)
+		return readRows[T](text)
 	})
 }
 
-// readRows does without encoding/json, as every command reads the traits, and reflection would show in its start-up.
-func readRows[T any](text []byte, decode func(map[string]any) *T) (rows []*row[T]) {
+func readRows[T any](text []byte) (rows []*row[T]) {
 	for _, entry := range gjson.ParseBytes(text).ForEach {
 		r := &row[T]{version: entry.Get("version").Str, isMaintenance: entry.Get("maintenance").Bool(), set: entry.Get("set")}
 		r.number, _ = parseOfficial(r.version)
@@ -50,7 +47,7 @@ func readRows[T any](text []byte, decode func(map[string]any) *T) (rows []*row[T
 		if base := entry.Get("base"); base.Exists() {
 			r.base = rows[slices.IndexFunc(rows, func(above *row[T]) bool { return above.version == base.Str })]
 		}
-		r.value = sync.OnceValue(func() *T { return decode(r.fields()) })
+		r.value = sync.OnceValue(func() *T { return r.applyTo(new(T)) })
 		rows = append(rows, r)
 	}
 	return rows
@@ -74,39 +71,59 @@ func rowFor[T any](rows []*row[T], v Version) *row[T] {
 	return nil
 }
 
-// fields returns what the row and its bases set. Each value is a map like this one, or a json.RawMessage.
-func (r *row[T]) fields() map[string]any {
-	if r == nil {
-		return nil
+// applyTo patches value with the row's bases, and then with the row.
+func (r *row[T]) applyTo(value *T) *T {
+	if r.base != nil {
+		r.base.applyTo(value)
 	}
-	return patched(r.base.fields(), r.set)
-}
-
-func patched(object map[string]any, patch gjson.Result) map[string]any {
-	if object == nil {
-		object = map[string]any{}
-	}
-	for key, value := range patch.ForEach {
-		switch {
-		case value.Type == gjson.Null:
-			delete(object, key.Str)
-		case value.IsObject():
-			inner, _ := object[key.Str].(map[string]any)
-			object[key.Str] = patched(inner, value)
-		default:
-			object[key.Str] = json.RawMessage(value.Raw)
-		}
-	}
-	return object
-}
-
-// decodeFields makes a T of embedded data, all of which the tests decode. A key that T lacks is a mistake in that data.
-func decodeFields[T any](fields map[string]any) *T {
-	text, err := json.Marshal(fields)
-	decoder, value := json.NewDecoder(bytes.NewReader(text)), new(T)
-	decoder.DisallowUnknownFields()
-	if err = cmp.Or(err, decoder.Decode(value)); err != nil {
-		panic(fmt.Errorf("the data for %T: %w", value, err))
+	if set, isTraits := any(value).(*Traits); isTraits {
+		set.patch(r.set)
+	} else {
+		patch(reflect.ValueOf(value).Elem(), r.set)
 	}
 	return value
+}
+
+// patch merges embedded data, all of which the tests decode, so it panics at a key or a value that does not fit.
+// It walks objects by itself, as encoding/json cannot merge them, and its study of a struct would show in every start-up.
+func patch(v reflect.Value, with gjson.Result) {
+	switch {
+	case with.Type == gjson.Null:
+		v.SetZero()
+	case !with.IsObject():
+		if err := json.Unmarshal([]byte(with.Raw), v.Addr().Interface()); err != nil {
+			panic(fmt.Errorf("%s: %w", with.Raw, err))
+		}
+	case v.Kind() == reflect.Pointer:
+		if v.IsNil() {
+			v.Set(reflect.New(v.Type().Elem()))
+		}
+		patch(v.Elem(), with)
+	case v.Kind() == reflect.Map:
+		patchMap(v, with)
+	default:
+		for key, value := range with.ForEach {
+			field := v.FieldByName(strings.ToUpper(key.Str[:1]) + key.Str[1:])
+			if !field.IsValid() {
+				panic(fmt.Errorf("%s has no field %s", v.Type(), key.Str))
+			}
+			patch(field, value)
+		}
+	}
+}
+
+func patchMap(m reflect.Value, with gjson.Result) {
+	if m.IsNil() {
+		m.Set(reflect.MakeMap(m.Type()))
+	}
+	for name, value := range with.ForEach {
+		key, entry := reflect.ValueOf(name.Str).Convert(m.Type().Key()), reflect.New(m.Type().Elem()).Elem()
+		if held := m.MapIndex(key); held.IsValid() {
+			entry.Set(held)
+		}
+		if patch(entry, value); value.Type == gjson.Null {
+			entry = reflect.Value{} // which deletes the key
+		}
+		m.SetMapIndex(key, entry)
+	}
 }

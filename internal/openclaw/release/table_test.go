@@ -15,13 +15,13 @@ type sample struct {
 }
 
 func TestARowPatchesTheOneThatSpeaksForItsVersion(t *testing.T) {
-	rows := readRows([]byte(`[
+	rows := readRows[sample]([]byte(`[
 		{"version": "2026.6.1", "set": {"n": 1, "ladder": [1, 2], "inner": {"a": 1, "b": 2}}},
 		{"version": "2026.6.33", "maintenance": true, "set": {"n": 2}},
 		{"version": "2026.6.35", "maintenance": true, "set": {"ladder": [3]}},
 		{"version": "2026.7.1", "set": {"ladder": null, "inner": {"a": null, "c": 3}}},
 		{"version": "2026.7.33", "maintenance": true, "base": "2026.6.1", "set": {}}
-	]`), decodeFields[sample])
+	]`))
 	first := &sample{1, []int{1, 2}, map[string]int{"a": 1, "b": 2}}
 	july := &sample{1, nil, map[string]int{"b": 2, "c": 3}}
 	for name, want := range map[string]*sample{
@@ -37,12 +37,9 @@ func TestARowPatchesTheOneThatSpeaksForItsVersion(t *testing.T) {
 
 func TestAMisspeltKeyIsNotPassedOver(t *testing.T) {
 	for name, read := range map[string]func(){
-		"field": func() {
-			readRows([]byte(`[{"version": "2026.6.1", "set": {"m": 1}}]`), decodeFields[sample])[0].value()
-		},
-		"trait": func() {
-			readRows([]byte(`[{"version": "2026.6.1", "set": {"Throtle": true}}]`), decodeTraits)[0].value()
-		},
+		"field": func() { readRows[sample]([]byte(`[{"version": "2026.6.1", "set": {"m": 1}}]`))[0].value() },
+		"type":  func() { readRows[sample]([]byte(`[{"version": "2026.6.1", "set": {"n": "1"}}]`))[0].value() },
+		"trait": func() { readRows[Traits]([]byte(`[{"version": "2026.6.1", "set": {"Throtle": true}}]`))[0].value() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer func() {

@@ -1,11 +1,12 @@
 package release
 
 import (
-	"encoding/json"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/retry"
@@ -37,21 +38,19 @@ func (t Traits) List() []Trait {
 	return list
 }
 
-// traits has each trait's name as a key, with true or false.
-var traits = newTableOf("traits", decodeTraits)
+var traits = newTable[Traits]("traits")
 
-func decodeTraits(fields map[string]any) *Traits {
-	var set Traits
-	for name, has := range fields {
-		trait := slices.Index(traitNames, name)
+// patch takes in an object that has names of traits as keys, with true or false.
+func (t *Traits) patch(with gjson.Result) {
+	for name, has := range with.ForEach {
+		trait := slices.Index(traitNames, name.Str)
 		if trait < 0 {
-			panic("no trait is called " + name)
+			panic("no trait is called " + name.Str)
 		}
-		if string(has.(json.RawMessage)) == "true" {
-			set = set.With(Trait(trait))
+		if has.Bool() != t.Has(Trait(trait)) {
+			t.bits[trait/64] ^= 1 << (trait % 64)
 		}
 	}
-	return &set
 }
 
 // Change is the traits that a release gains and loses against an earlier one.
