@@ -2,10 +2,10 @@ package sim
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 
 	"github.com/retrylint/retrylint/sim/internal/clock"
+	"github.com/retrylint/retrylint/sim/internal/journal"
 	"github.com/retrylint/retrylint/sim/internal/outer"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
@@ -21,20 +21,7 @@ const (
 )
 
 // Missing says what a partial reply lacks. Text is all of its words.
-type Missing struct{ Start, Middle, End, Text, Media bool }
-
-// Names lists the parts that are missing.
-func (m Missing) Names() (names []string) {
-	for i, isMissing := range []bool{m.Start, m.Middle, m.End, m.Text, m.Media} {
-		if isMissing {
-			names = append(names, []string{"start", "middle", "end", "text", "media"}[i])
-		}
-	}
-	return names
-}
-
-// MarshalJSON writes the names.
-func (m Missing) MarshalJSON() ([]byte, error) { return json.Marshal(m.Names()) }
+type Missing = journal.Missing
 
 // Message is what a request carries of a reply, or what a chat holds of it.
 type Message struct {
@@ -66,8 +53,9 @@ func (w *world) noteAnswer(reply *wire.Reply) {
 	case w.reply != nil:
 		w.ledger.Apply(w.step)
 		mayComplete := w.step.To == w.reply.Words || w.step.Operation == wire.Media || w.result.Sends > 1
-		if !w.wasWhole && mayComplete && w.ledger.Gaps(w.reply.Words, w.reply.Media).IsWhole() {
-			w.wasWhole = true
+		if !w.wasWhole && mayComplete {
+			lacks, _ := w.ledger.Compare(w.reply.Words, w.reply.Media)
+			w.wasWhole = lacks == Missing{}
 			_, w.result.WholeMs = w.clock.Lead(clock.Total, clock.Origin)
 		}
 	}
@@ -75,18 +63,19 @@ func (w *world) noteAnswer(reply *wire.Reply) {
 
 // concludeReply judges a reply by what the chat holds, whatever OpenClaw makes of it.
 func (w *world) concludeReply(err error) {
-	r, g := &w.result, w.ledger.Gaps(w.reply.Words, w.reply.Media)
+	r := &w.result
+	lacks, doubled := w.ledger.Compare(w.reply.Words, w.reply.Media)
 	// What a gateway does after a reply's last request delays nothing.
 	w.earliest.elapsedMs, r.ElapsedMs = w.clock.Lead(clock.Total, clock.Answer)
 	w.gaveUp = err != nil
-	r.Doubled, r.MayDuplicate = g.Doubled, r.MayDuplicate || g.Doubled
-	if g.IsWhole() {
+	r.Doubled, r.MayDuplicate = doubled, r.MayDuplicate || doubled
+	if lacks == (Missing{}) {
 		r.Outcome, r.Seen = Delivered, SeenWhole
 		return
 	}
 	r.Seen, r.WholeMs = SeenNothing, 0
 	if len(w.ledger.Chat) > 0 {
-		r.Seen, r.Missing = SeenPartial, Missing{Start: g.Start, Middle: g.Middle, End: g.End, Text: g.Text, Media: g.File}
+		r.Seen, r.Missing = SeenPartial, lacks
 	}
 	if errors.Is(err, wire.ErrParked) {
 		r.Outcome = Parked

@@ -137,11 +137,8 @@ func (s *Setup) replyArea() release.Area {
 	// The recorder stands in for the part of OpenClaw that cuts blocks, and real gateways were asked only about a short text.
 	case hasBlocks && (!c.Shape.IsShort() || !c.Channel.StreamsByDefault() || !s.Previews()):
 		return release.Unrecorded
-	case c.Channel.HasBlock() && (hasBlocks || !c.Shape.IsShort() || !c.Channel.StreamsByDefault() && s.Previews()):
-		if c.Channel == channel.Discord {
-			return release.DiscordShapes
-		}
-		return release.ReplyShapes
+	case hasBlocks || !c.Shape.IsShort() || !c.Channel.StreamsByDefault() && s.Previews():
+		return c.Channel.ShapesArea()
 	}
 	return 0
 }

@@ -61,11 +61,11 @@ type row struct {
 	id    ID
 	title string
 	kind  Kind
-	// policy is nil for a channel with no retry block.
-	policy func() retry.Policy
-	// area is that of the default operation.
-	area       release.Area
-	operations []string
+	// policy is zero for a channel with no retry block.
+	policy retry.Policy
+	// area is that of the default operation, and shapes that of long, streamed, media and group replies, if it is another.
+	area, shapes release.Area
+	operations   []string
 	// streams says that a config which names no streaming mode gets the release's.
 	streams bool
 	// routes says that it has several ways to the server, which rest after faults.
@@ -91,12 +91,12 @@ var (
 
 	table = []row{
 		{
-			id: Telegram, title: "Telegram", kind: Chat, policy: telegram.DefaultPolicy, area: release.Telegram, operations: sends,
-			streams: true, routes: true, accounts: Accounts{TokenKeys: []string{"botToken", "tokenFile"}, Routed: true},
+			id: Telegram, title: "Telegram", kind: Chat, policy: telegram.DefaultPolicy(), area: release.Telegram, shapes: release.ReplyShapes,
+			operations: sends, streams: true, routes: true, accounts: Accounts{TokenKeys: []string{"botToken", "tokenFile"}, Routed: true},
 		},
 		{
-			id: Discord, title: "Discord", kind: Chat, policy: discord.DefaultPolicy, area: release.Discord, operations: sends,
-			accounts: Accounts{TokenKeys: []string{"token"}},
+			id: Discord, title: "Discord", kind: Chat, policy: discord.DefaultPolicy(), area: release.Discord, shapes: release.DiscordShapes,
+			operations: sends, accounts: Accounts{TokenKeys: []string{"token"}},
 		},
 		{
 			id: Slack, title: "Slack", kind: Chat, area: release.Slack, operations: replies, accounts: Accounts{TokenKeys: []string{"botToken"}},
@@ -154,16 +154,10 @@ func (id ID) Title() string { return id.row().title }
 func (id ID) IsChat() bool { return id.Kind() == Chat }
 
 // HasBlock reports whether the channel has, or once had, a retry block.
-func (id ID) HasBlock() bool { return id.row().policy != nil }
+func (id ID) HasBlock() bool { return id.row().policy != retry.Policy{} }
 
 // DefaultPolicy returns the built-in settings of the retry block, or zero for a channel that has none.
-func (id ID) DefaultPolicy() retry.Policy {
-	policy := id.row().policy
-	if policy == nil {
-		return retry.Policy{}
-	}
-	return policy()
-}
+func (id ID) DefaultPolicy() retry.Policy { return id.row().policy }
 
 // Operations lists the single operations, the default first. A name that is not in the table is taken for a model provider's.
 func (id ID) Operations() []string { return slices.Clone(id.row().operations) }
@@ -193,16 +187,17 @@ func (id ID) Accounts() Accounts { return id.row().accounts }
 
 // Area is the part of OpenClaw whose recordings speak for an operation, or for a flow.
 func (id ID) Area(operation string) release.Area {
-	switch operation {
-	case Run:
+	switch {
+	case operation == Run:
 		return release.ModelTurns
-	case Reply:
-		if id.HasBlock() {
-			return release.Replies | id.row().area
-		}
+	case operation == Reply && id.HasBlock():
+		return release.Replies | id.row().area
 	}
 	return id.row().area
 }
+
+// ShapesArea is the further area, if any, that speaks for a reply which is more than a short text.
+func (id ID) ShapesArea() release.Area { return id.row().shapes }
 
 // KnowsReplies reports whether what becomes of a reply on the channel is known on a release.
 // A channel with no retry block was recorded only under the queue that has a timer.

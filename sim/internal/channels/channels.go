@@ -3,6 +3,7 @@
 package channels
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/fault"
@@ -31,11 +32,11 @@ type Adapter interface {
 	Caveats(r Run) []string
 }
 
-var adapters = map[channel.ID]func(Settings) Adapter{
-	channel.Telegram: newTelegram,
-	channel.Discord:  newDiscord,
-	channel.Slack:    func(s Settings) Adapter { return slackAdapter{s} },
-	channel.WhatsApp: func(s Settings) Adapter { return whatsAppAdapter{s} },
+var adapters = map[channel.ID]func(base) Adapter{
+	channel.Telegram: func(b base) Adapter { return &telegramAdapter{base: b} },
+	channel.Discord:  func(b base) Adapter { return &discordAdapter{b} },
+	channel.Slack:    func(b base) Adapter { return &slackAdapter{b} },
+	channel.WhatsApp: func(b base) Adapter { return &whatsAppAdapter{b} },
 }
 
 // Of returns a chat channel's adapter, or nil for a model provider.
@@ -43,7 +44,7 @@ func Of(id channel.ID, s Settings) Adapter {
 	if !id.IsChat() {
 		return nil
 	}
-	return adapters[id](s)
+	return adapters[id](base{s.Target.Traits, s, id})
 }
 
 // Settings are what an adapter is told of a scenario. Each heeds those that its channel has.
@@ -73,13 +74,39 @@ func (r Run) isReply() bool { return r.Operations == nil }
 
 func (r Run) meets(test func(fault.Step) bool) bool { return slices.ContainsFunc(r.Script, test) }
 
-// plainReply is the reply of a channel that has no previews and one method, before it is given any queue.
-func plainReply(client wire.Client, text outer.Text, method string) *outer.Reply {
-	return &outer.Reply{
-		Text: text, Steps: text.Steps(), Client: client, Methods: map[wire.Operation]string{wire.Message: method, wire.Media: method},
-		Start: func(w wire.World) outer.Bot { return outer.Bot{Send: client.Start(w)} },
-	}
+// base is what every adapter embeds. Its methods suit a channel that has nothing of its own to say.
+type base struct {
+	release.Traits
+	Settings
+	id channel.ID
 }
+
+func (*base) Service() server.Service { return server.Discord }
+
+func (*base) Refuses(a fault.Answer) string {
+	if a.Kind == fault.ParseError {
+		return "only Telegram answers parse-error; use 400"
+	}
+	return ""
+}
+
+func (b *base) Caveats(Run) []string { return []string{b.id.Evidence()} }
+
+// reply returns one with no preview and no queue, on a channel whose messages hold so many characters.
+func (b *base) reply(client wire.Client, characters int, methods map[wire.Operation]string) *outer.Reply {
+	text := outer.NewText(b.Shape, characters)
+	return &outer.Reply{Text: text, Steps: text.Steps(), Client: client, Methods: methods}
+}
+
+// answerIn returns the answer that an error stands for. For a layer's own error, that is an empty one.
+func answerIn(err error) *wire.Reply {
+	if f, answered := errors.AsType[wire.Failure](err); answered {
+		return f.Reply
+	}
+	return noAnswer
+}
+
+var noAnswer = &wire.Reply{}
 
 // notes is a list of caveats.
 type notes []string
@@ -88,12 +115,4 @@ func (n *notes) add(applies bool, text string) {
 	if applies {
 		*n = append(*n, text)
 	}
-}
-
-// refusesParseError is the Refuses of any channel but Telegram.
-func refusesParseError(a fault.Answer) string {
-	if a.Kind == fault.ParseError {
-		return "only Telegram answers parse-error; use 400"
-	}
-	return ""
 }

@@ -2,7 +2,6 @@ package channels
 
 import (
 	"context"
-	"errors"
 	"math"
 	"net/http"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/retry/discord"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/server"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -29,25 +27,16 @@ const (
 
 // discordAdapter is a release's Discord sender. Its layers, outermost first: flow,
 // text fallback for media, attempt loop, rate-limit scheduler.
-type discordAdapter struct {
-	release.Traits
-	Settings
-}
+type discordAdapter struct{ base }
 
-func newDiscord(s Settings) Adapter { return discordAdapter{s.Target.Traits, s} }
-
-func (discordAdapter) Service() server.Service { return server.Discord }
-
-func (discordAdapter) Refuses(a fault.Answer) string { return refusesParseError(a) }
-
-func (discordAdapter) Misreads(a fault.Answer, typed string) string {
+func (*discordAdapter) Misreads(a fault.Answer, typed string) string {
 	if a.Headers[fault.RetryAfterHeader] == "" && a.Seconds == nil {
 		return "Discord has no retry-after-ms header, so " + typed + " has no hint: write retry_after, in seconds"
 	}
 	return ""
 }
 
-func (d discordAdapter) Caveats(r Run) []string {
+func (d *discordAdapter) Caveats(r Run) []string {
 	var n notes
 	const socketDown = "Not simulated: while Discord's gateway socket is down, network faults get two more attempts"
 	gainsAttempts := !d.Target.IsDocumented() && d.Policy.Attempts > 1 && d.Has(release.GatewayDownAttempts) &&
@@ -63,13 +52,11 @@ func (d discordAdapter) Caveats(r Run) []string {
 	return n
 }
 
-func (d discordAdapter) Sender(*clock.Watches) wire.Client {
+func (d *discordAdapter) Sender(*clock.Watches) wire.Client {
 	if d.Target.IsDocumented() {
-		loop := documentedLoop(discord.NewRetrier(d.Policy), d.Policy)
-		start := wire.EachStep(func(ctx context.Context, w wire.World, _ wire.Step) error {
-			return loop.Sending(w, discordDeadlineMs)(ctx)
+		return d.documented(discord.CheckResponse, discord.NewRetrier(d.Policy), func(w wire.World, _ wire.Step, l *wire.Loop) retry.Operation {
+			return l.Sending(w, discordDeadlineMs)
 		})
-		return wire.Client{Check: discord.CheckResponse, Start: start, Policy: d.Policy, HintCapMs: d.Policy.MaxDelayMs}
 	}
 	fresh := d.newScheduler()
 	start := func(w wire.World) retry.Operation { return fresh.in(w).flow }
@@ -77,7 +64,7 @@ func (d discordAdapter) Sender(*clock.Watches) wire.Client {
 }
 
 // check first narrows or widens Retry-After to the numbers that the release can read.
-func (d discordAdapter) check(resp *http.Response, now time.Time) error {
+func (d *discordAdapter) check(resp *http.Response, now time.Time) error {
 	value := resp.Header.Get("Retry-After")
 	if _, notDate := http.ParseTime(value); notDate != nil && !js.IsDigits(value) {
 		if d.Has(release.DigitsOnlyRetryAfter) {
@@ -90,12 +77,10 @@ func (d discordAdapter) check(resp *http.Response, now time.Time) error {
 }
 
 // classify keeps a hint only on a 429, and gives every 429 one.
-func (d discordAdapter) classify(err error) retry.Verdict {
-	f, fromServer := errors.AsType[wire.Failure](err)
-	var v retry.Verdict
-	if fromServer && f.Status == 0 {
-		v = f.Verdict // every channel judges a network fault alike, and that is slow to repeat
-	} else {
+func (d *discordAdapter) classify(err error) retry.Verdict {
+	f := answerIn(err)
+	v := f.Verdict // every channel judges a network fault alike, and that is slow to repeat
+	if f.Status != 0 {
 		v = discord.Classify(err)
 	}
 	if f.Status != http.StatusTooManyRequests {
@@ -114,8 +99,8 @@ type scheduler struct {
 	holdMs int64 // counted from the last answer
 }
 
-func (d discordAdapter) newScheduler() scheduler {
-	return scheduler{discordAdapter: &d, loop: channelLoop(d.Traits, retry.Backoff{Policy: d.Policy}, d.classify, "not retried")}
+func (d *discordAdapter) newScheduler() scheduler {
+	return scheduler{discordAdapter: d, loop: channelLoop(d.Traits, retry.Backoff{Policy: d.Policy}, d.classify, "not retried")}
 }
 
 // in returns a copy for one process.
@@ -128,16 +113,13 @@ func (s *scheduler) flow(ctx context.Context) error { return s.world.Flow(ctx, s
 
 func (s *scheduler) step(ctx context.Context, step wire.Step) error {
 	err := s.world.Retry(ctx, s.loop, s.attempt)
-	if err == nil || step.Operation != wire.Media || !s.Has(release.MediaTooLargeFallback) {
+	if step.Operation != wire.Media || !s.Has(release.MediaTooLargeFallback) || answerIn(err).Status != http.StatusRequestEntityTooLarge {
 		return err
 	}
-	if f, answered := errors.AsType[wire.Failure](err); answered && f.Status == http.StatusRequestEntityTooLarge {
-		step.Operation = wire.Message
-		s.world.Address(step)
-		s.world.Handoff(wire.Fallback, "the file is dropped, and its caption sent as text")
-		return s.world.Retry(ctx, s.loop, s.attempt)
-	}
-	return err
+	step.Operation = wire.Message
+	s.world.Address(step)
+	s.world.Handoff(wire.Fallback, "the file is dropped, and its caption sent as text")
+	return s.world.Retry(ctx, s.loop, s.attempt)
 }
 
 func (s *scheduler) attempt(context.Context) error {

@@ -2,7 +2,6 @@ package channels
 
 import (
 	"context"
-	"errors"
 	"net/http"
 
 	"github.com/retrylint/retrylint/internal/fault"
@@ -21,26 +20,14 @@ var discordMethods = map[wire.Operation]string{
 	wire.Message: "createMessage", wire.Media: "createMessage", wire.Edit: "editMessage", wire.Delete: "deleteMessage",
 }
 
-func (d discordAdapter) Reply(watches *clock.Watches) (*outer.Reply, error) {
-	queue, text := d.Target.Queue(), outer.NewText(d.Shape, discordLimit)
-	reply := &outer.Reply{
-		Text: text, Steps: text.Steps(), Queue: queue, Rule: discordRule{queue}, Client: d.Sender(watches), Methods: discordMethods,
-	}
-	fresh := d.newScheduler()
-	reply.Start = func(w wire.World) outer.Bot {
-		posts := fresh.in(w)
-		if reply.Stream == nil {
-			return outer.Bot{Send: posts.flow}
-		}
-		// Each method has a rate limit of its own.
-		limits := map[wire.Operation]*scheduler{wire.Message: posts, wire.Edit: fresh.in(w), wire.Delete: fresh.in(w)}
-		return outer.Bot{Send: posts.flow, Request: func(op wire.Operation) error { return limits[op].attempt(context.Background()) }}
-	}
+func (d *discordAdapter) Reply(watches *clock.Watches) (*outer.Reply, error) {
+	queue, reply := d.Target.Queue(), d.reply(d.Sender(watches), discordLimit, discordMethods)
+	reply.Queue, reply.Judge = queue, func(err error, send int) outer.Proof { return judgeDiscord(queue, answerIn(err), send) }
 	switch {
 	case d.Blocks:
 		reply.Stream = outer.InBlocks(queue.Blocks, true, watches)
 	case d.Streaming == release.PartialStreaming || d.Streaming == release.BlockStreaming:
-		reply.Stream = d.stream
+		reply.Stream, reply.Start = d.stream, d.newScheduler().previewingBot
 	}
 	if d.Shape.Group && !d.Blocks {
 		reply.ErrorHoldMs = queue.DiscordErrorHoldMs
@@ -48,8 +35,15 @@ func (d discordAdapter) Reply(watches *clock.Watches) (*outer.Reply, error) {
 	return reply, nil
 }
 
+// previewingBot gives each method a rate limit of its own.
+func (s scheduler) previewingBot(w wire.World) outer.Bot {
+	limits := map[wire.Operation]*scheduler{wire.Message: s.in(w), wire.Edit: s.in(w), wire.Delete: s.in(w)}
+	request := func(op wire.Operation) error { return limits[op].attempt(context.Background()) }
+	return outer.Bot{Send: limits[wire.Message].flow, Request: request}
+}
+
 // stream previews the reply until anything goes wrong, as createDiscordDraftStream does, and then sends all of it.
-func (d discordAdapter) stream(ctx context.Context, delivery *outer.Delivery) error {
+func (d *discordAdapter) stream(ctx context.Context, delivery *outer.Delivery) error {
 	rules := d.Target.Queue().DiscordPreview
 	p := &outer.Draft{Delivery: delivery, ThrottleMs: discordPreviewThrottleMs, Coalesces: rules.Coalesces, AnswersFirst: true}
 	if d.Streaming == release.BlockStreaming {
@@ -84,21 +78,16 @@ func (d discordAdapter) stream(ctx context.Context, delivery *outer.Delivery) er
 	return p.Send(ctx, wire.Flow, p.Steps)
 }
 
-// discordRule is how the queue reads Discord's errors.
-type discordRule struct{ *release.Queue }
-
-func (discordRule) IsUnsent(err error) bool {
-	f, answered := errors.AsType[wire.Failure](err)
-	return answered && f.Kind.NeverConnects()
-}
-
-func (r discordRule) Overlooks(f wire.Failure, send int) bool {
-	if f.Kind == fault.Timeout {
-		return send >= r.DiscordTimeoutFrom
+// judgeDiscord is how the queue reads Discord's answers.
+func judgeDiscord(queue *release.Queue, f *wire.Reply, send int) outer.Proof {
+	switch {
+	case f.Kind == fault.Timeout && send < queue.DiscordTimeoutFrom:
+	case queue.Replays == release.ReplaysAll:
+		return outer.Replayable
+	case f.Kind.NeverConnects():
+		return outer.Unsent
+	case f.Kind == fault.Timeout, f.Kind == fault.FetchFailed, f.Status != 0 && f.Status != http.StatusForbidden:
+		return outer.Overlooked
 	}
-	return f.Kind == fault.FetchFailed || f.Status != 0 && f.Status != http.StatusForbidden
+	return outer.NoProof
 }
-
-func (discordRule) IsPermanent(wire.Failure) bool { return false }
-
-func (discordRule) IsMarkedLast(error) bool { return false }

@@ -1,7 +1,7 @@
 package channels
 
 import (
-	"errors"
+	"context"
 
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
@@ -36,22 +36,27 @@ func channelLoop(traits release.Traits, b retry.Backoff, classify func(error) re
 	}
 }
 
-// documentedLoop is package retry's own loop, as a bot would use it.
-func documentedLoop(r retry.Retrier, policy retry.Policy) *wire.Loop {
-	return &wire.Loop{Retrier: r, Layer: wire.AttemptLoop, Refusal: "not retried", Explain: wire.ExplainBackoff(retry.Backoff{Policy: policy})}
+// documented returns the client that runs package retry's own loop, as a bot would. send returns the operation of a step.
+func (b *base) documented(check wire.Check, r retry.Retrier, send func(wire.World, wire.Step, *wire.Loop) retry.Operation) wire.Client {
+	explain := wire.ExplainBackoff(retry.Backoff{Policy: b.Policy})
+	loop := &wire.Loop{Retrier: r, Layer: wire.AttemptLoop, Refusal: "not retried", Explain: explain}
+	start := wire.EachStep(func(ctx context.Context, w wire.World, step wire.Step) error { return send(w, step, loop)(ctx) })
+	return wire.Client{Check: check, Start: start, Policy: b.Policy, HintCapMs: b.Policy.MaxDelayMs}
+}
+
+// verdictOn returns the server's verdict on an error, or the name of a layer's own, and says whether it is retried.
+func verdictOn(err error, isRetried bool) retry.Verdict {
+	v := answerIn(err).Verdict
+	if v.Reason == "" {
+		v.Reason = err.Error()
+	}
+	v.Retry = isRetried
+	return v
 }
 
 // ownLoop is a loop that a channel's code fixes, and no setting changes.
-func ownLoop(layer wire.Layer, attempts int, arithmetic string, retries func(wire.Failure) bool, delay retry.DelayFunc) *wire.Loop {
-	classify := func(err error) retry.Verdict {
-		f, answered := errors.AsType[wire.Failure](err)
-		if !answered {
-			return retry.Verdict{Reason: err.Error()}
-		}
-		v := f.Verdict
-		v.Retry = retries(f)
-		return v
-	}
+func ownLoop(layer wire.Layer, attempts int, arithmetic string, retries func(*wire.Reply) bool, delay retry.DelayFunc) *wire.Loop {
+	classify := func(err error) retry.Verdict { return verdictOn(err, retries(answerIn(err))) }
 	return &wire.Loop{
 		Retrier: retry.Retrier{Attempts: attempts, Classify: classify, Delay: delay}, Layer: layer, Refusal: "not retried",
 		Explain: func(int, retry.Hint, float64) []string { return []string{arithmetic} },

@@ -3,7 +3,6 @@ package channels
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"slices"
 	"time"
@@ -22,31 +21,23 @@ const sendHintCapMs = 60_000
 // telegramAdapter is a release's Telegram sender. Its layers, outermost first: flow,
 // plain-text fallback, attempt loop, throttle, 421 repeat, routes, HTTP client.
 type telegramAdapter struct {
-	release.Traits
-	Settings
+	base
 	// isBot marks the bot's own API client, on which timeoutSeconds only lengthens deadlines.
 	isBot bool
 }
 
-func newTelegram(s Settings) Adapter {
-	if s.Target.Has(release.RefusesOldKeys) {
-		s.TimeoutSeconds = 0
-	}
-	return telegramAdapter{Traits: s.Target.Traits, Settings: s}
-}
+func (*telegramAdapter) Service() server.Service { return server.Telegram }
 
-func (telegramAdapter) Service() server.Service { return server.Telegram }
+func (*telegramAdapter) Refuses(fault.Answer) string { return "" }
 
-func (telegramAdapter) Refuses(fault.Answer) string { return "" }
-
-func (telegramAdapter) Misreads(a fault.Answer, _ string) string {
+func (*telegramAdapter) Misreads(a fault.Answer, _ string) string {
 	if a.Seconds == nil {
 		return "Telegram's hint is read from the body, so the header is ignored: write retry_after, with an underscore"
 	}
 	return ""
 }
 
-func (t telegramAdapter) Caveats(r Run) []string {
+func (t *telegramAdapter) Caveats(r Run) []string {
 	var n notes
 	n.add(r.isReply() && t.Blocks && t.Shape.Chunks > 1 && t.Target.Queue().Previews(t.Streaming),
 		"Not simulated: blocks that go out while the model still writes.")
@@ -66,7 +57,7 @@ func checkTelegram(resp *http.Response, _ time.Time) error {
 
 // telegramClient is what every run of a sender shares.
 type telegramClient struct {
-	telegramAdapter
+	*telegramAdapter
 	sends, reactions         *wire.Loop
 	sendHintCapMs            float64
 	sinceAttempt, sinceFirst clock.Watch
@@ -74,26 +65,26 @@ type telegramClient struct {
 }
 
 // Sender borrows for the documented policy only how long a timeout lasts, and which operations have text to fall back on.
-func (t telegramAdapter) Sender(watches *clock.Watches) wire.Client {
+func (t *telegramAdapter) Sender(watches *clock.Watches) wire.Client {
 	if !t.Target.IsDocumented() {
 		return t.newClient(watches).wired()
 	}
-	loop := documentedLoop(telegram.NewRetrier(t.Policy), t.Policy)
-	start := wire.EachStep(func(ctx context.Context, w wire.World, step wire.Step) error {
-		return t.withFallback(w, step, loop.Sending(w, t.deadlineMs(step.Operation)))(ctx)
+	return t.documented(checkTelegram, telegram.NewRetrier(t.Policy), func(w wire.World, step wire.Step, l *wire.Loop) retry.Operation {
+		return t.withFallback(w, step, l.Sending(w, t.deadlineMs(step.Operation)))
 	})
-	return wire.Client{Check: checkTelegram, Start: start, Policy: t.Policy, HintCapMs: t.Policy.MaxDelayMs}
 }
 
-func (t telegramAdapter) newClient(watches *clock.Watches) *telegramClient {
+func (t *telegramAdapter) newClient(watches *clock.Watches) *telegramClient {
 	sendBackoff := retry.Backoff{Policy: t.Policy}
 	if t.Has(release.SendHintCap) {
 		sendBackoff.HintCapMs = sendHintCapMs
 	}
+	classifySend := func(err error) retry.Verdict { return verdictOn(err, t.retriesSend(err)) }
+	classifyReaction := func(err error) retry.Verdict { return verdictOn(err, t.retriesReaction(err)) }
 	return &telegramClient{
 		telegramAdapter: t,
-		sends:           channelLoop(t.Traits, sendBackoff, t.classifySend, "not retried on sends"),
-		reactions:       channelLoop(t.Traits, retry.Backoff{Policy: t.Policy}, t.classifyReaction, "not retried"),
+		sends:           channelLoop(t.Traits, sendBackoff, classifySend, "not retried on sends"),
+		reactions:       channelLoop(t.Traits, retry.Backoff{Policy: t.Policy}, classifyReaction, "not retried"),
 		sendHintCapMs:   sendBackoff.HintCapMs,
 		sinceAttempt:    watches.New(),
 		freshRoutes:     t.newRoutes(watches),
@@ -113,7 +104,7 @@ func (c *telegramClient) start(w wire.World) *telegramRun {
 }
 
 // withFallback adds the plain-text fallback to a step that has formatted text.
-func (t telegramAdapter) withFallback(w wire.World, step wire.Step, send retry.Operation) retry.Operation {
+func (t *telegramAdapter) withFallback(w wire.World, step wire.Step, send retry.Operation) retry.Operation {
 	hasCaption := step.Operation == wire.Media && step.HasText() && t.Has(release.CaptionFallback)
 	hasText := step.Operation == wire.Message && !t.Has(release.RichText)
 	if !hasText && !hasCaption {
@@ -126,15 +117,10 @@ func (t telegramAdapter) withFallback(w wire.World, step wire.Step, send retry.O
 }
 
 // skipsChunk follows OpenClaw's isTelegramSkippableChunkSendError.
-func (t telegramAdapter) skipsChunk(step wire.Step, err error) bool {
-	if step.Steps == 1 || step.Operation != wire.Message || !t.Has(release.SkipsFailedChunks) {
-		return false
-	}
-	f, answered := errors.AsType[wire.Failure](err)
-	if answered && f.Status == http.StatusTooManyRequests {
-		return false
-	}
-	return answered && f.Kind == fault.ParseError || t.classifySend(err).Retry
+func (t *telegramAdapter) skipsChunk(step wire.Step, err error) bool {
+	f := answerIn(err)
+	return step.Steps > 1 && step.Operation == wire.Message && t.Has(release.SkipsFailedChunks) &&
+		f.Status != http.StatusTooManyRequests && (f.Kind == fault.ParseError || t.retriesSend(err))
 }
 
 // telegramRun is one process's state, which outlives attempts, steps and sends.
@@ -171,8 +157,7 @@ func (r *telegramRun) attempt(op wire.Operation) error {
 	r.awaitThrottle()
 	call := r.newCall(op)
 	err := r.pass(&call)
-	if f, ok := errors.AsType[wire.Failure](err); ok && f.Status == http.StatusMisdirectedRequest &&
-		r.Has(release.RetriesMisdirected) && r.routes.advance() {
+	if answerIn(err).Status == http.StatusMisdirectedRequest && r.Has(release.RetriesMisdirected) && r.routes.advance() {
 		r.world.Handoff(wire.Misdirected, "sent again on the next route")
 		err = r.pass(&call)
 	}

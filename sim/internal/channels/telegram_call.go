@@ -11,20 +11,9 @@ import (
 // botClientLimitMs is the Bot API client's own limit on a whole attempt.
 const botClientLimitMs = 500_000
 
-// methodDeadlineMs is 0 for an operation that has none of its own.
-func methodDeadlineMs(op wire.Operation) int64 {
-	switch op {
-	case wire.Message:
-		return 60_000
-	case wire.Media:
-		return 30_000
-	case wire.Edit, wire.Delete:
-		return 15_000
-	case wire.Reaction:
-		return 10_000
-	default:
-		return 0
-	}
+// methodDeadlinesMs lacks the operations that have none of their own.
+var methodDeadlinesMs = map[wire.Operation]int64{
+	wire.Message: 60_000, wire.Media: 30_000, wire.Edit: 15_000, wire.Delete: 15_000, wire.Reaction: 10_000,
 }
 
 // call is one attempt's dealings with the HTTP client: its deadlines, and its upload.
@@ -34,27 +23,34 @@ type call struct {
 	uploadSpent               bool
 }
 
-func (t telegramAdapter) newCall(op wire.Operation) call {
-	if t.TimeoutSeconds > 0 {
+func (t *telegramAdapter) newCall(op wire.Operation) call {
+	if t.configuredMs() > 0 {
 		return call{op: op, attemptLeftMs: t.deadlineMs(wire.Message)}
 	}
 	return call{op: op, attemptLeftMs: botClientLimitMs}
 }
 
+// configuredMs is timeoutSeconds, or 0 on a release that refuses it.
+func (t *telegramAdapter) configuredMs() int64 {
+	if t.Has(release.RefusesOldKeys) {
+		return 0
+	}
+	return wire.WholeMs(float64(t.TimeoutSeconds) * 1000)
+}
+
 // deadlineMs is how long one pass over the routes may stall.
-func (t telegramAdapter) deadlineMs(op wire.Operation) int64 {
-	configuredMs := wire.WholeMs(float64(t.TimeoutSeconds) * 1000)
-	switch {
+func (t *telegramAdapter) deadlineMs(op wire.Operation) int64 {
+	switch configuredMs := t.configuredMs(); {
 	case configuredMs > 0 && t.isBot:
-		return max(configuredMs, methodDeadlineMs(op))
+		return max(configuredMs, methodDeadlinesMs[op])
 	case configuredMs > 0:
 		return configuredMs
 	case !t.Has(release.MethodDeadlines), op == wire.Message && t.Has(release.RichText):
 		return botClientLimitMs
-	case methodDeadlineMs(op) > 0:
-		return methodDeadlineMs(op)
+	case methodDeadlinesMs[op] > 0:
+		return methodDeadlinesMs[op]
 	case t.Has(release.DeadlineOnAllSends):
-		return methodDeadlineMs(wire.Message)
+		return methodDeadlinesMs[wire.Message]
 	}
 	return botClientLimitMs
 }

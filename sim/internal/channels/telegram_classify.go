@@ -8,64 +8,61 @@ import (
 
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
-	"github.com/retrylint/retrylint/retry"
+	"github.com/retrylint/retrylint/sim/internal/outer"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
-// layerVerdict judges a [wire.LayerError].
-func layerVerdict(err error, retryResting, retryDeadline bool) retry.Verdict {
-	return retry.Verdict{
-		Reason: err.Error(),
-		Retry:  errors.Is(err, wire.ErrResting) && retryResting || errors.Is(err, wire.ErrDeadline) && retryDeadline,
-	}
-}
-
-// classifySend retries only what proves that nothing was posted.
-func (t telegramAdapter) classifySend(err error) retry.Verdict {
-	f, ok := errors.AsType[wire.Failure](err)
-	if !ok {
-		return layerVerdict(err, t.Has(release.SendsRetryUnsentErrors), false)
-	}
-	v := f.Verdict
-	switch {
+// retriesSend allows only what proves that nothing was posted.
+func (t *telegramAdapter) retriesSend(err error) bool {
+	switch f := answerIn(err); {
+	case f == noAnswer:
+		return errors.Is(err, wire.ErrResting) && t.Has(release.SendsRetryUnsentErrors)
 	case f.Status == http.StatusMisdirectedRequest:
-		v.Retry = t.Has(release.RetriesMisdirected) && (!f.HTML || t.Has(release.SendsRetryUnsentErrors))
+		return t.Has(release.RetriesMisdirected) && (!f.HTML || t.Has(release.SendsRetryUnsentErrors))
 	case f.Status != 0:
-		v.Retry = f.Status == http.StatusTooManyRequests && !f.HTML
+		return f.Status == http.StatusTooManyRequests && !f.HTML
 	case f.Kind == fault.ConnectTimeout:
-		v.Retry = t.Has(release.SendsRetryConnectTimeout)
+		return t.Has(release.SendsRetryConnectTimeout)
 	default:
-		v.Retry = f.Kind.NeverConnects() && t.knows(f.Kind)
+		return f.Kind.NeverConnects() && t.knows(f.Kind)
 	}
-	return v
 }
 
 // knows reports whether the release takes a fault for one of the network.
-func (t telegramAdapter) knows(kind fault.Kind) bool {
+func (t *telegramAdapter) knows(kind fault.Kind) bool {
 	return kind != fault.NetDown || t.Has(release.TelegramKnowsNetDown)
 }
 
 // Reactions are judged by the error's text, not by its status.
 var transientWords = []string{"timeout", "connect", "reset", "closed", "unavailable", "temporarily"}
 
-func (t telegramAdapter) classifyReaction(err error) retry.Verdict {
-	opaque := t.Has(release.ReactionsRetryOpaqueErrors)
-	f, ok := errors.AsType[wire.Failure](err)
-	if !ok {
-		return layerVerdict(err, opaque, opaque)
-	}
-	v := f.Verdict
-	switch {
-	case f.HTML:
-		v.Retry = opaque
+func (t *telegramAdapter) retriesReaction(err error) bool {
+	switch f := answerIn(err); {
+	case f.HTML, errors.Is(err, wire.ErrResting), errors.Is(err, wire.ErrDeadline):
+		return t.Has(release.ReactionsRetryOpaqueErrors)
 	case f.Status == 0:
-		v.Retry = t.knows(f.Kind)
-	case f.Status == http.StatusTooManyRequests:
-		v.Retry = true
+		return t.knows(f.Kind)
 	case f.Status == http.StatusMisdirectedRequest:
-		v.Retry = t.Has(release.RetriesMisdirected)
+		return t.Has(release.RetriesMisdirected)
 	default:
-		v.Retry = slices.ContainsFunc(transientWords, func(word string) bool { return strings.Contains(v.Reason, word) })
+		return f.Status == http.StatusTooManyRequests ||
+			slices.ContainsFunc(transientWords, func(word string) bool { return strings.Contains(f.Verdict.Reason, word) })
 	}
-	return v
+}
+
+// judge is how the queue reads Telegram's errors.
+func (t *telegramAdapter) judge(err error, _ int) outer.Proof {
+	switch f := answerIn(err); {
+	case f.Kind.NeverConnects():
+		return outer.Unsent
+	// These are a TelegramRequestNotStartedError, which rethrowTelegramSendError marks only outside the attempt loop.
+	case (f.Status == http.StatusMisdirectedRequest || errors.Is(err, wire.ErrResting)) && t.Target.Queue().UnsentWhileResting:
+		return outer.Replayable
+	case f.Status == 0 || f.HTML:
+		return outer.NoProof
+	// The chat is gone, or the bot blocked.
+	case f.Kind == fault.Status && (f.Status == http.StatusBadRequest || f.Status == http.StatusForbidden):
+		return outer.Permanent
+	}
+	return outer.Overlooked
 }

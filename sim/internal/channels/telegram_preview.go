@@ -3,7 +3,6 @@ package channels
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -139,18 +138,17 @@ func (p *telegramPreview) show(to int) bool {
 }
 
 func (p *telegramPreview) failed(op wire.Operation, err error) {
-	f, answered := errors.AsType[wire.Failure](err)
-	isRetryable := p.sender.classifySend(err).Retry
+	f, isRetryable := answerIn(err), p.sender.retriesSend(err)
 	if op == wire.Edit {
 		// A repeated edit does no harm, so any fault of the network will do, or the word "timeout" (isRecoverableTelegramNetworkError).
-		isRetryable = !answered || f.HTML || p.Rule.IsUnsent(err) || slices.Contains(retriedOnEdits, f.Status)
+		isRetryable = f.HTML || p.Judge(err, 0) == outer.Replayable || slices.Contains(retriedOnEdits, f.Status)
 	} else {
-		isRejected := answered && !f.HTML && f.Status >= http.StatusBadRequest && f.Status < http.StatusInternalServerError
+		isRejected := !f.HTML && f.Status >= http.StatusBadRequest && f.Status < http.StatusInternalServerError
 		p.mayHaveLanded = !isRetryable && !isRejected
 	}
 	p.failures++
 	p.Stopped = !isRetryable || p.failures >= p.Attempts
-	if answered && f.Verdict.Hint.Given && !p.Stopped {
+	if f.Verdict.Hint.Given && !p.Stopped {
 		p.resumeMs = p.NowMs() + wire.WholeMs(min(f.Verdict.Hint.Ms, previewHintCapMs))
 	}
 	if p.failures > 1 {

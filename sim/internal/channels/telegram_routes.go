@@ -31,7 +31,7 @@ type routeHealth struct {
 	restMs int64 // the length of its latest rest; 0 after any answer
 }
 
-func (t telegramAdapter) newRoutes(watches *clock.Watches) routes {
+func (t *telegramAdapter) newRoutes(watches *clock.Watches) routes {
 	rs := routes{count: routeCount}
 	if t.VerbatimDNS && t.Has(release.VerbatimDisablesRoutes) {
 		rs.count = 1
@@ -116,7 +116,7 @@ func (r *telegramRun) pass(call *call) (err error) {
 	return err
 }
 
-func (t telegramAdapter) changesRoute(kind fault.Kind) bool {
+func (t *telegramAdapter) changesRoute(kind fault.Kind) bool {
 	return kind == fault.TimedOut || kind == fault.SocketClosed || kind == fault.ConnectTimeout ||
 		kind.IsUnroutable() && t.knows(kind) ||
 		kind == fault.FetchFailed && t.Has(release.FetchFailedChangesRoute)

@@ -6,12 +6,10 @@ import (
 	"math"
 
 	"github.com/retrylint/retrylint/internal/fault"
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/retry/discord"
 	"github.com/retrylint/retrylint/sim/internal/clock"
 	"github.com/retrylint/retrylint/sim/internal/outer"
-	"github.com/retrylint/retrylint/sim/internal/server"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -37,11 +35,9 @@ var (
 )
 
 // whatsAppAdapter is WhatsApp's sender, which has a socket and makes no HTTP requests.
-type whatsAppAdapter struct{ Settings }
+type whatsAppAdapter struct{ base }
 
-func (whatsAppAdapter) Service() server.Service { return server.Discord }
-
-func (whatsAppAdapter) Refuses(a fault.Answer) string {
+func (*whatsAppAdapter) Refuses(a fault.Answer) string {
 	switch a.Kind {
 	case fault.OK, fault.Restart, fault.Refused, fault.SocketClosed, fault.Timeout, fault.Status:
 		return ""
@@ -50,20 +46,18 @@ func (whatsAppAdapter) Refuses(a fault.Answer) string {
 	}
 }
 
-func (whatsAppAdapter) Misreads(_ fault.Answer, typed string) string {
+func (*whatsAppAdapter) Misreads(_ fault.Answer, typed string) string {
 	return "WhatsApp gives no hints, so " + typed + " is a plain refusal"
 }
 
-func (whatsAppAdapter) Caveats(Run) []string { return []string{channel.WhatsApp.Evidence()} }
-
-func isDisconnected(f wire.Failure) bool {
+func isDisconnected(f *wire.Reply) bool {
 	return f.Kind == fault.Refused || f.Kind == fault.SocketClosed
 }
 
 // errNoListener is the error of a queued send that finds no connection as it begins.
 const errNoListener wire.LayerError = "no connection to send on"
 
-func (a whatsAppAdapter) Sender(*clock.Watches) wire.Client {
+func (a *whatsAppAdapter) Sender(*clock.Watches) wire.Client {
 	start := wire.EachStep(func(ctx context.Context, w wire.World, step wire.Step) error {
 		if a.Shape.Media {
 			return w.Retry(ctx, whatsAppMedia, whatsAppReconnects.Sending(w, whatsAppDeadlineMs))
@@ -81,18 +75,17 @@ func (a whatsAppAdapter) Sender(*clock.Watches) wire.Client {
 	return wire.Client{Check: discord.CheckResponse, Start: start, Policy: whatsAppPolicy}
 }
 
-func (a whatsAppAdapter) Reply(watches *clock.Watches) (*outer.Reply, error) {
-	reply := plainReply(a.Sender(watches), outer.NewText(a.Shape, whatsAppLimit), "sendMessage")
+func (a *whatsAppAdapter) Reply(watches *clock.Watches) (*outer.Reply, error) {
+	reply := a.reply(a.Sender(watches), whatsAppLimit, map[wire.Operation]string{wire.Message: "sendMessage", wire.Media: "sendMessage"})
 	if !a.Shape.Media {
-		reply.Queue, reply.Rule = a.Target.Queue(), a
+		reply.Queue, reply.Judge = a.Target.Queue(), judgeWhatsApp
 	}
 	return reply, nil
 }
 
-func (whatsAppAdapter) IsUnsent(err error) bool { return errors.Is(err, errNoListener) }
-
-func (whatsAppAdapter) IsMarkedLast(error) bool { return false }
-
-func (whatsAppAdapter) Overlooks(wire.Failure, int) bool { return false }
-
-func (whatsAppAdapter) IsPermanent(wire.Failure) bool { return false }
+func judgeWhatsApp(err error, _ int) outer.Proof {
+	if errors.Is(err, errNoListener) {
+		return outer.Unsent
+	}
+	return outer.NoProof
+}

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/retrylint/retrylint/sim/internal/wire"
@@ -12,7 +13,7 @@ type Ledger struct {
 	// Chat has the messages that are surely there, oldest first.
 	Chat   []wire.Step
 	doubts []doubt
-	sorted []wire.Step // room for [Ledger.Gaps]
+	sorted []wire.Step // room for [Ledger.Compare]
 }
 
 // doubt is a post whose answer left open whether the server acted.
@@ -60,29 +61,39 @@ func (l *Ledger) MayHoldMore() bool {
 	})
 }
 
-// Gaps is how a chat differs from the reply that it should hold.
-type Gaps struct{ Start, Middle, End, Text, File, Doubled bool }
+// Missing says what a chat lacks of a reply. Text is all of its words.
+type Missing struct{ Start, Middle, End, Text, Media bool }
 
-// IsWhole reports whether nothing is missing.
-func (g Gaps) IsWhole() bool { return g == Gaps{Doubled: g.Doubled} }
+// Names lists the parts that are missing.
+func (m Missing) Names() (names []string) {
+	for i, isMissing := range []bool{m.Start, m.Middle, m.End, m.Text, m.Media} {
+		if isMissing {
+			names = append(names, []string{"start", "middle", "end", "text", "media"}[i])
+		}
+	}
+	return names
+}
 
-// Gaps compares the chat with a reply of so many words, and perhaps a file.
-func (l *Ledger) Gaps(words int, hasFile bool) Gaps {
+// MarshalJSON writes the names.
+func (m Missing) MarshalJSON() ([]byte, error) { return json.Marshal(m.Names()) }
+
+// Compare says what the chat lacks of a reply of so many words, and perhaps a file, and whether it holds any of that twice.
+func (l *Ledger) Compare(words int, hasFile bool) (lacks Missing, doubled bool) {
 	l.sorted = append(l.sorted[:0], l.Chat...)
 	slices.SortFunc(l.sorted, func(a, b wire.Step) int { return a.From - b.From })
-	g, reached := Gaps{Text: true, File: hasFile}, 0
+	lacks, reached := Missing{Text: true, Media: hasFile}, 0
 	for _, m := range l.sorted {
 		if m.Operation == wire.Media {
-			g.Doubled, g.File = g.Doubled || !g.File, false
+			doubled, lacks.Media = doubled || !lacks.Media, false
 		}
 		if !m.HasText() {
 			continue
 		}
-		g.Start = g.Start || g.Text && m.From > 0
-		g.Middle = g.Middle || !g.Text && m.From > reached
-		g.Doubled = g.Doubled || m.From < reached
-		g.Text, reached = false, max(reached, m.To)
+		lacks.Start = lacks.Start || lacks.Text && m.From > 0
+		lacks.Middle = lacks.Middle || !lacks.Text && m.From > reached
+		doubled = doubled || m.From < reached
+		lacks.Text, reached = false, max(reached, m.To)
 	}
-	g.End = !g.Text && reached < words
-	return g
+	lacks.End = !lacks.Text && reached < words
+	return lacks, doubled
 }

@@ -4,7 +4,6 @@ package outer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/retrylint/retrylint/internal/openclaw/release"
@@ -55,7 +54,12 @@ func (d *Delivery) Send(ctx context.Context, layer wire.Layer, steps []wire.Step
 }
 
 func (d *Delivery) startGateway() {
-	d.bot = d.Start(&d.attempts)
+	if d.Start != nil {
+		d.bot = d.Start(&d.attempts)
+	} else {
+		send := d.Client.Start(&d.attempts)
+		d.bot = Bot{Send: send, Direct: send}
+	}
 	if period := d.lookPeriodMs(); period > 0 {
 		d.Stage.Phase(d.looks, period)
 	}
@@ -63,7 +67,6 @@ func (d *Delivery) startGateway() {
 
 // giveUp returns the loss, if a send that failed in these attempts is the end of the reply.
 func (d *Delivery) giveUp(attempts []error) error {
-	last, answered := errors.AsType[wire.Failure](attempts[len(attempts)-1])
 	isLast := d.Sends > len(d.Queue.LadderMs)
 	switch replayable := d.isReplayable(attempts); {
 	case d.Queue.Replays == release.ReplaysNone:
@@ -72,7 +75,7 @@ func (d *Delivery) giveUp(attempts []error) error {
 	case d.Queue.Replays == release.ReplaysUnsent && d.attempts.postedSome:
 		d.Stage.Then(wire.Queue, "a part has arrived, so the queue replays none")
 		return wire.PartSent
-	case isLast && (replayable || d.Queue.BudgetFirst && (!answered || !d.Rule.IsPermanent(last))):
+	case isLast && (replayable || d.Queue.BudgetFirst && d.Judge(attempts[len(attempts)-1], d.Sends) != Permanent):
 		d.Stage.Then(wire.Queue, "the queue gives up")
 		return wire.BudgetSpent
 	case !replayable:

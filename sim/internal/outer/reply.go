@@ -56,14 +56,16 @@ type Reply struct {
 	Text
 	// Queue is nil on a channel whose replies never go through it.
 	Queue *release.Queue
-	Rule  ReplayRule
+	// Judge reads the error of an attempt in one of the queue's sends, the first being 1.
+	Judge func(err error, send int) Proof
 	// Polled says that each poll for incoming messages prompts the queue.
 	Polled bool
 	// ErrorHoldMs is how long the turn lasts after its send has failed. A restart waits for it.
 	ErrorHoldMs int64
-	// Client makes its sends, and Start begins a gateway.
+	// Client makes its sends.
 	Client wire.Client
-	Start  func(wire.World) Bot
+	// Start begins a gateway whose bot does more than that.
+	Start func(wire.World) Bot
 	// Steps is the flow that sends all of it.
 	Steps []wire.Step
 	// Stream, if set, takes the reply from the model's first word on. Otherwise it is sent once it is written.
@@ -76,7 +78,7 @@ type Reply struct {
 
 // Bot is a channel's bot in one gateway.
 type Bot struct {
-	// Send runs a flow as the queue does, and Direct as the bot does by itself, if that differs.
+	// Send runs a flow as the queue does, and Direct as the bot does by itself.
 	Send, Direct retry.Operation
 	// Request is a single attempt, as a preview makes it.
 	Request func(wire.Operation) error
@@ -152,13 +154,9 @@ func (d *Delivery) Request(step wire.Step, fallback bool) error {
 
 // SendDirect runs a flow once, without the queue.
 func (d *Delivery) SendDirect(ctx context.Context, layer wire.Layer, steps []wire.Step) error {
-	send := d.bot.Direct
-	if send == nil {
-		send = d.bot.Send
-	}
 	d.attempts.clear()
 	d.Stage.BeginSend(layer, steps, false)
-	err := send(ctx)
+	err := d.bot.Direct(ctx)
 	if d.AfterFirstSend != nil {
 		d.AfterFirstSend(err == nil)
 	}
