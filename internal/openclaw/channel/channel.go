@@ -73,6 +73,15 @@ type row struct {
 	accounts Accounts
 	// evidence says what its recordings lack, if they are thinner than the others'.
 	evidence string
+	logging  Logging
+}
+
+// Logging is what is known of a chat channel's lines in a gateway's log.
+type Logging struct {
+	// Recorded says that they were seen in real logs, and not only read in OpenClaw's source.
+	Recorded bool
+	// Hides is what leaves no line, on this channel alone.
+	Hides string
 }
 
 // Accounts is how a chat channel finds its accounts.
@@ -93,10 +102,11 @@ var (
 		{
 			id: Telegram, title: "Telegram", kind: Chat, policy: telegram.DefaultPolicy(), area: release.Telegram, shapes: release.ReplyShapes,
 			operations: sends, streams: true, routes: true, accounts: Accounts{TokenKeys: []string{"botToken", "tokenFile"}, Routed: true},
+			logging: Logging{Recorded: true, Hides: "a poll of Telegram that times out or meets a 5xx"},
 		},
 		{
 			id: Discord, title: "Discord", kind: Chat, policy: discord.DefaultPolicy(), area: release.Discord, shapes: release.DiscordShapes,
-			operations: sends, accounts: Accounts{TokenKeys: []string{"token"}},
+			operations: sends, accounts: Accounts{TokenKeys: []string{"token"}}, logging: Logging{Hides: "any retry or success on Discord"},
 		},
 		{
 			id: Slack, title: "Slack", kind: Chat, area: release.Slack, operations: replies, accounts: Accounts{TokenKeys: []string{"botToken"}},
@@ -181,6 +191,9 @@ func (id ID) HasRoutes() bool { return id.row().routes }
 
 // Evidence returns a sentence on what the channel's recordings lack, or "" if they are as full as any.
 func (id ID) Evidence() string { return id.row().evidence }
+
+// Logging returns what is known of the channel's lines in a log.
+func (id ID) Logging() Logging { return id.row().logging }
 
 // Accounts returns how the channel finds its accounts.
 func (id ID) Accounts() Accounts { return id.row().accounts }

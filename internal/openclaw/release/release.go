@@ -27,6 +27,7 @@ type Source string
 const (
 	FromFlag      Source = "flag"
 	FromTest      Source = "test"
+	FromLog       Source = "log"
 	FromInstalled Source = "installed"
 	FromConfig    Source = "config"
 	FromDefault   Source = "default"
@@ -165,7 +166,7 @@ func (t Target) Claim(area Area) Claim {
 
 func (c Claim) String() string {
 	origin := map[Source]string{
-		FromFlag: "as asked", FromTest: "from the test", FromInstalled: "as installed",
+		FromFlag: "as asked", FromTest: "from the test", FromLog: "from the log", FromInstalled: "as installed",
 		FromConfig: "from meta.lastTouchedVersion", FromDefault: "by default",
 	}[c.Source]
 	if c.Remark != "" {
