@@ -164,3 +164,17 @@ func Operations(id channel.ID) []string {
 	isRare := func(name string) bool { return id.IsChat() && name != channel.Message && name != channel.Reaction }
 	return slices.DeleteFunc(id.Operations(), isRare)
 }
+
+// ConfiguredChats returns the [Senders] of the chat channels that a config has.
+func ConfiguredChats(c *config.Config, in effective.Inputs) (groups []Group, err error) {
+	for _, in.Channel = range channel.Chats() {
+		if effective.IsOn(c.Root.Get("channels", string(in.Channel))) {
+			more, err := Senders(c, in)
+			if err != nil {
+				return nil, err
+			}
+			groups = append(groups, more...)
+		}
+	}
+	return groups, nil
+}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/item"
-	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
@@ -186,46 +185,4 @@ func SubjectOf(cases []*Case) Subject {
 		subject.Warnings.Add(k.Notices()...)
 	}
 	return subject
-}
-
-// ConfiguredChats returns the [Senders] of the chat channels that a config has.
-func ConfiguredChats(c *config.Config, in effective.Inputs) (groups []Group, err error) {
-	for _, id := range channel.Chats() {
-		if in.Channel = id; c.Root.Get("channels", string(id)) != nil {
-			more, err := Senders(c, in)
-			if err != nil {
-				return nil, err
-			}
-			groups = append(groups, slices.DeleteFunc(more, func(g Group) bool { return !g.IsConfigured() })...)
-		}
-	}
-	return groups, nil
-}
-
-// Summary is the settings of the chat channels that a config has, without their faults.
-type Summary struct {
-	Senders []Sender
-	// SDKCap is nil unless something sets it.
-	SDKCap    *effective.Cap
-	CapUnused bool
-}
-
-// Summarise says what a config puts in force on a release, by default its own.
-func Summarise(c *config.Config, onRelease string) (Summary, error) {
-	in := effective.Inputs{Release: onRelease, IsSurvey: true}
-	groups, err := ConfiguredChats(c, in)
-	if err != nil {
-		return Summary{}, err
-	}
-	var summary Summary
-	for _, g := range groups {
-		if g.Channel().HasBlock() {
-			summary.Senders = append(summary.Senders, g.sender())
-		}
-	}
-	setup, err := effective.Resolve(c, in)
-	if err == nil && setup.Cap().Source != effective.ByDefault {
-		summary.SDKCap, summary.CapUnused = new(setup.Cap()), !settings.SDKCap.IsReadBy(setup.Target())
-	}
-	return summary, err
 }

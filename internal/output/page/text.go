@@ -108,25 +108,30 @@ func Sentence(phrase string) string {
 
 // Wrap breaks text at spaces into lines of at most width cells. A step or a model's name stays whole, hyphens and all.
 func Wrap(text string, width int) string {
-	var lines []string
-	line := ""
-	for _, word := range wordsOf(text) {
-		if strings.TrimSpace(line) != "" && ansi.StringWidth(strings.TrimRight(line+word, " ")) > width {
-			lines, line = append(lines, strings.TrimRight(line, " ")), ""
-		}
-		line += word
+	if len(text) <= width {
+		return text
 	}
-	return strings.Join(append(lines, line), "\n")
+	var lines []string
+	start, at, used := 0, 0, 0
+	for at < len(text) {
+		end := at + wordLength(text[at:])
+		word := strings.TrimRight(text[at:end], " ")
+		cells := ansi.StringWidth(word)
+		if line := strings.TrimRight(text[start:at], " "); word != "" && used+cells > width && line != "" {
+			lines, start, used = append(lines, line), at, 0
+		}
+		used, at = used+cells+end-at-len(word), end
+	}
+	return strings.Join(append(lines, text[start:]), "\n")
 }
 
-// wordsOf splits text after each space, but keeps a unit of time with its number.
-func wordsOf(text string) (words []string) {
+// wordLength returns the bytes up to and with the first space, but keeps a unit of time with its number.
+func wordLength(text string) (n int) {
 	for word := range strings.SplitAfterSeq(text, " ") {
-		if unit := strings.TrimRight(word, " .,;:)"); len(words) > 0 && (unit == "ms" || unit == "s" || unit == "min" || unit == "h") {
-			words[len(words)-1] += word
-		} else {
-			words = append(words, word)
+		if unit := strings.TrimRight(word, " .,;:)"); n > 0 && unit != "ms" && unit != "s" && unit != "min" && unit != "h" {
+			break
 		}
+		n += len(word)
 	}
-	return words
+	return n
 }
