@@ -34,7 +34,7 @@ func (s Start) AtWeakestPoint(in effective.Inputs) Start {
 	if c.Name() == "" || len(c.Blocks()) > 0 {
 		return s
 	}
-	if points, _ := risk.Of(c, in); len(points) > 0 { // an agent that cannot be simulated leaves the others
+	if points, _ := risk.Of(c, risk.Options{Inputs: in}); len(points) > 0 { // an agent that cannot be simulated leaves the others
 		s.Case, s.point = points[0].Case, &points[0]
 	}
 	return s

@@ -162,8 +162,8 @@ func TestAModelProviderOpensOnTheWholeTurnWhereThatIsKnown(t *testing.T) {
 func TestATurnsSettingsCanBeEdited(t *testing.T) {
 	m := start(t, noConfig, effective.Inputs{Release: "2026.9.6", Channel: sim.Anthropic}, 80, 24)
 	press(m, "right tab 2 tab 1 enter")
-	want := "--fallback openai/default --auth-profiles 2 --max-retries 1 529:on=anthropic@10m\n"
-	if got := m.shown.timeline; got.AnsweredBy != "openai/default" || got.RequestCount != 4 || !strings.HasSuffix(m.takeaway(), want) {
+	want := "--fallback openai/gpt-5.4 --auth-profiles 2 --max-retries 1 529:on=anthropic@10m\n"
+	if got := m.shown.timeline; got.AnsweredBy != "openai/gpt-5.4" || got.RequestCount != 4 || !strings.HasSuffix(m.takeaway(), want) {
 		t.Errorf("got %+v, and %s", got.Result, m.takeaway())
 	}
 }

@@ -68,6 +68,9 @@ type RefusedKey struct {
 	Fix FixKind `json:"fix"`
 }
 
+// IsInTheWay reports that no migration is known to mend the key.
+func (k RefusedKey) IsInTheWay() bool { return k.Fate == fates.Stuck || k.Fate == fates.Unknown }
+
 // FixKind is how a refused key can be mended.
 type FixKind string
 

@@ -82,7 +82,7 @@ func Faults(cfg *config.Config, in effective.Inputs, to string, all bool) (*Comp
 		turns, p.unknown = whatif.Turns(cfg, in)
 		turns = slices.DeleteFunc(turns, func(g whatif.Group) bool { return !p.add(g, g.Case, nil) })
 	}
-	name := senders[0].Name()
+	name, own := senders[0].Name(), senders[0].Target()
 	if !all {
 		senders = whatif.InUse(senders, turns, in)
 	}
@@ -102,6 +102,10 @@ func Faults(cfg *config.Config, in effective.Inputs, to string, all bool) (*Comp
 		return nil, cmp.Or(p.unknown, fmt.Errorf("%s has no operation %s", name, only))
 	}
 	c := p.compare()
+	if standIn := c.OpenClaw; standIn.Version != own.Version && only == "" {
+		c.OpenClaw = own.Claim(release.Unrecorded)
+		c.Warnings.Add(effective.Notice(effective.NotSimulated, "some figures are those of "+standIn.Version+": "+standIn.Remark))
+	}
 	c.Warnings.Add(whatif.LeftOut(cfg, in)...)
 	return c, nil
 }

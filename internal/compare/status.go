@@ -7,6 +7,7 @@ import (
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/upgrade"
+	"slices"
 )
 
 // UpgradeItems says what the latest release would refuse of a config, or drop from it, for someone on an earlier one.
@@ -20,32 +21,29 @@ func UpgradeItems(c *config.Config, from release.Target, flags ...string) (items
 	if len(u.Keys) == 0 {
 		return nil
 	}
-	var paths, lost []string
-	for _, key := range u.Keys {
-		if paths = append(paths, key.Path); key.Loses {
-			lost = append(lost, key.Path)
-		}
+	// The keys that are named are those in the way, or else those that are lost.
+	named := slices.DeleteFunc(slices.Clone(u.Keys), func(key RefusedKey) bool { return !key.IsInTheWay() })
+	lost := slices.DeleteFunc(slices.Clone(u.Keys), func(key RefusedKey) bool { return !key.Loses })
+	if len(named) == 0 {
+		named = u.Keys
 	}
-	it := item.Item{
-		Kind: item.Upgrade, Severity: item.Warning, Topic: "upgrade", Evidence: latest.Claim(release.Config).Evidence,
-		File: u.Keys[0].File, Line: u.Keys[0].Line, Command: safetext.Command(append([]string{"compare"}, flags...)...),
-	}
-	switch name := latest.Name(); {
+	outcome, severity := " may not start: it refuses ", item.Warning
+	switch {
 	case u.Gateway == upgrade.Refuses || u.Gateway == upgrade.Fails:
-		it.Text = name + " would not start: it refuses " + firstOf(paths)
+		outcome = " would not start: it refuses "
 	case u.Gateway != upgrade.Starts:
-		it.Text = name + " may not start: it refuses " + firstOf(paths)
 	case len(lost) > 0:
-		it.Text = name + " would start, but drop " + firstOf(lost)
+		outcome, named = " would start, but drop ", lost
 	default:
-		it.Text, it.Severity = name+" would start, after it rewrites "+firstOf(paths), item.Note
+		outcome, severity = " would start, after it rewrites ", item.Note
 	}
-	return item.List{it}
-}
-
-func firstOf(paths []string) string {
-	if len(paths) == 1 {
-		return paths[0]
+	paths := make([]string, len(named))
+	for i, key := range named {
+		paths[i] = key.Path
 	}
-	return paths[0] + " and " + human.Count(len(paths)-1, "more key")
+	return item.List{{
+		Kind: item.Upgrade, Severity: severity, Topic: "upgrade", Text: latest.Name() + outcome + human.Few(paths, 1, "more key"),
+		Evidence: latest.Claim(release.Config).Evidence, File: named[0].File, Line: named[0].Line,
+		Command: safetext.Command(append([]string{"compare"}, flags...)...),
+	}}
 }

@@ -3,6 +3,7 @@ package risk
 import (
 	"slices"
 
+	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/text/human"
@@ -66,11 +67,23 @@ func (s subject) savedReply(p Point, scripts []string) Point {
 		}
 		i := slices.IndexFunc(scripts, func(script string) bool { return !slices.Contains(q.Scripts, script) && !remedy.Survives(script) })
 		if i < 0 {
-			p.Repair, p.Command = "with "+remedy.String()+" it survives a minute", s.command("tune", append(survive, "--write")...)
+			p.Repair, p.Command = s.gain(remedy, q.Scripts[0]), s.command("tune", append(survive, "--write")...)
 			return p
 		}
 		next = scripts[i]
 	}
+}
+
+// gain says what a remedy does for a reply in an outage, and what it costs.
+func (s subject) gain(remedy *whatif.Remedy, script string) string {
+	text := "with " + remedy.String() + " it survives a minute"
+	if long := remedy.Long(); long != nil && !long.Survives(script) {
+		text += " if it is short"
+	}
+	if s.Previews() && !remedy.Previews() {
+		text += ", " + effective.StreamingOffCost
+	}
+	return text
 }
 
 // lostReply words the shortest outage that one of the faults can lose a reply in.

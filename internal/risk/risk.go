@@ -46,20 +46,23 @@ const ofAgents = "\x00"
 // searchBudget keeps the search for each remedy to a few milliseconds. `tune` looks further.
 const searchBudget = whatif.FullBudget / 50
 
-// Of returns the weak points of every agent and configured channel, worst first. The inputs name the release.
-// unseen says what was not simulated, or only in part. Each command gets flags,
-// which are those that the user needs to name the same config and release.
-func Of(c *config.Config, in effective.Inputs, flags ...string) (points []Point, unseen item.List) {
-	var groups []whatif.Group
-	turns, missing := whatif.Turns(c, in)
-	for _, g := range turns { // agents can have the same models in different words
-		if i := slices.IndexFunc(groups, func(earlier whatif.Group) bool { return earlier.Key() == g.Key() }); i >= 0 {
-			groups[i].Agents = append(groups[i].Agents, g.Agents...)
-		} else {
-			groups = append(groups, g)
-		}
+// Options say what to look at.
+type Options struct {
+	// Inputs name the release, and perhaps an agent.
+	effective.Inputs
+	// Flags are what a command needs to name the same config and release.
+	Flags []string
+	// IsRefused says that the release will not start with the config.
+	IsRefused bool
+}
+
+// Of returns the weak points of every agent and configured channel, worst first. unseen says what was not simulated, or only in part.
+func Of(c *config.Config, o Options) (points []Point, unseen item.List) {
+	groups, missing := whatif.Turns(c, o.Inputs)
+	if o.IsRefused { // the model that was meant may be in a key that is refused
+		groups = slices.DeleteFunc(groups, func(g whatif.Group) bool { return g.Chain().Models[0].Source == effective.ByDefault })
 	}
-	chats, err := whatif.ConfiguredChats(c, in)
+	chats, err := whatif.ConfiguredChats(c, o.Inputs)
 	groups = append(groups, chats...)
 
 	found := make([][]Point, len(groups))
@@ -67,9 +70,9 @@ func Of(c *config.Config, in effective.Inputs, flags ...string) (points []Point,
 	for i, g := range groups {
 		work.Go(func() {
 			if g.Channel().IsChat() {
-				found[i] = ofReplies(subject{g, flags})
+				found[i] = ofReplies(subject{g, o.Flags})
 			} else {
-				found[i] = ofTurns(subject{g, flags})
+				found[i] = ofTurns(subject{g, o.Flags})
 			}
 		})
 	}
@@ -150,14 +153,8 @@ func (s subject) command(name string, arguments ...string) string {
 
 // whose returns " of agent a" or " of accounts a and b", or "" where the config has no others to tell them from.
 func whose(noun string, names []safetext.Name, inAll int) string {
-	const mostNamed = 3
-	switch count := len(names); {
-	case count == inAll || count == 0:
+	if len(names) == inAll || len(names) == 0 {
 		return ""
-	case count == 1:
-		return " of " + noun + " " + names[0].String()
-	case count > mostNamed:
-		return " of " + noun + " " + names[0].String() + " and " + human.Count(count-1, "other")
 	}
-	return " of " + noun + "s " + human.List(safetext.Shown(names))
+	return " of " + whatif.Named(noun, names)
 }

@@ -33,7 +33,7 @@ func load(tb testing.TB, text string) *config.Config {
 func TestWeakPoints(t *testing.T) {
 	var got strings.Builder
 	for _, home := range homes {
-		points, unseen := risk.Of(load(t, home.text), effective.Inputs{Release: home.release})
+		points, unseen := risk.Of(load(t, home.text), risk.Options{Inputs: effective.Inputs{Release: home.release}})
 		fmt.Fprintf(&got, "# %s\nunseen: %q\n", home.name, unseen.Texts())
 		for _, p := range points {
 			fmt.Fprintf(&got, "%s %s %s %v\n  %s\n  %s\n  %s\n", p.Severity, p.Topic, p.Channel, p.Causes, p.Text, p.Repair, p.Command)
@@ -47,7 +47,7 @@ func BenchmarkOf(b *testing.B) {
 		c := load(b, home.text)
 		b.Run(home.name, func(b *testing.B) {
 			for b.Loop() {
-				risk.Of(c, effective.Inputs{Release: home.release})
+				risk.Of(c, risk.Options{Inputs: effective.Inputs{Release: home.release}})
 			}
 		})
 	}

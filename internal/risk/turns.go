@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/whatif"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -46,8 +48,7 @@ func ofTurns(s subject) []Point {
 	case b.CanFail:
 		p := s.point(TurnFails, "an outage at "+s.Name()+" fails "+turns+" "+after(b.EarliestMs, b.LatestMs), overload, failing)
 		if backed, found := s.WithFallback(); found && backed.Survives(overload) {
-			p.Repair = "add " + backed.String()
-			p.Command = s.command("simulate", append(whatif.Flags(backed.Inputs().Settings), overload)...)
+			p.Repair, p.Command = "add "+backed.String()+" that you have a key for", s.addFallback(backed, overload)
 		}
 		points = append(points, p)
 	case b.LatestFallbackMs > noticedMs:
@@ -61,6 +62,18 @@ func ofTurns(s subject) []Point {
 		points = append(points, s.deadline(s.point(TurnFails, text, silence, stuck)))
 	}
 	return points
+}
+
+// addFallback returns OpenClaw's command that adds a remedy's fallback. That reaches only the usual config, and
+// no agent with a model of its own. Others get the command that shows what the fallback does.
+func (s subject) addFallback(backed whatif.Remedy, script string) string {
+	hasOwnModel := func(agent config.Agent) bool {
+		return agent.Entry.Get("model") != nil && slices.ContainsFunc(s.Agents, func(name safetext.Name) bool { return name.Real() == agent.ID })
+	}
+	if fallbacks := backed.Fallbacks(); len(s.flags) == 0 && !slices.ContainsFunc(s.Config().Agents(), hasOwnModel) {
+		return whatif.AddFallback + fallbacks[len(fallbacks)-1]
+	}
+	return s.command("simulate", append(whatif.Flags(backed.Inputs().Settings), script)...)
 }
 
 // soonerFallback gives a point the settings that ask the fallback promptly, or marks it as unavoidable.

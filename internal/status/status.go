@@ -131,7 +131,7 @@ func weakPoints(checked check.Result, o Options) (points []risk.Point, unplayed 
 	if checked.IsRefused() && len(lint.Blockers(c, checked.Target)) > 0 {
 		return nil, uncovered("outages are not simulated until the config's errors are mended")
 	}
-	return risk.Of(c, effective.Inputs{Release: o.Release}, o.Flags...)
+	return risk.Of(c, risk.Options{Inputs: effective.Inputs{Release: o.Release}, Flags: o.Flags, IsRefused: checked.Verdict() == lint.Refuses})
 }
 
 // rankRisks puts first the weak points that the log has just shown, and then the rest by severity.

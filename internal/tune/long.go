@@ -28,11 +28,7 @@ func (t *Tuning) longReply(tuned *whatif.Case) item.List {
 	if failed == nil {
 		return nil
 	}
-	const mostNamed = 2
-	if len(failed) > mostNamed {
-		failed = append(failed[:1], human.Count(len(failed)-1, "other outage"))
-	}
-	text := "that is for a short reply: a long, streamed one can still lose a part to " + human.List(failed)
+	text := "that is for a short reply: a long, streamed one can still lose a part to " + human.Few(failed, 2, "other outage")
 	repair := "no setting was found that prevents that"
 	if remedy, _ := long.Search(whatif.Search{Scripts: met, Budget: whatif.FullBudget / 4}); remedy != nil {
 		repair = fmt.Sprintf("with %s it gets through too; to tune for it, add --chunks %d --streams-for %ds",

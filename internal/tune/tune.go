@@ -59,6 +59,8 @@ type Tuning struct {
 	// After is null if no settings will do, and Reason then says why.
 	After  *Trial `json:"after"`
 	Reason string `json:"reason,omitempty"`
+	// Conflict says that the settings which get through some of the goals fail others.
+	Conflict bool `json:"-"`
 	// Cautions are the risks of After, and the linter's warnings about it.
 	Cautions  item.List         `json:"cautions,omitempty"`
 	Elsewhere []whatif.OtherEnd `json:"elsewhere,omitempty"`
@@ -229,9 +231,21 @@ func (t *Tuning) search(k *whatif.Case) *whatif.Remedy {
 	}
 	together, _ := k.Search(whatif.Search{Goal: t.Goal, Scripts: scripts, Budget: whatif.FullBudget})
 	if together == nil {
-		t.Reason = "each of " + human.List(scripts) + " can be got through, but no settings were found that do for all of them"
+		t.Conflict, t.Reason = true, t.tradeOff(k, scripts)
 	}
 	return together
+}
+
+// tradeOff says what the settings that do for the scripts which fail today would cost, where none do for all.
+func (t *Tuning) tradeOff(k *whatif.Case, scripts []string) string {
+	failing := slices.DeleteFunc(slices.Clone(scripts), k.Survives)
+	if remedy, _ := k.Search(whatif.Search{Goal: t.Goal, Scripts: failing, Budget: whatif.FullBudget / 4}); remedy != nil && len(failing) > 0 {
+		if lost := slices.DeleteFunc(slices.Clone(scripts), remedy.Survives); len(lost) > 0 {
+			return fmt.Sprintf("with %s it gets through %s, but no longer through %s; to choose it, tune with --survive %s",
+				remedy, human.List(failing), human.List(lost), strings.Join(failing, " --survive "))
+		}
+	}
+	return "each of " + human.List(scripts) + " can be got through, but no settings were found that do for all of them"
 }
 
 // adviceByHand names a change that only the user can make, or returns "".

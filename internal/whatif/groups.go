@@ -11,6 +11,7 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/models"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
+	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/sim"
 )
@@ -22,6 +23,15 @@ type Group struct {
 	Accounts, Agents []safetext.Name
 	// DefaultAccount is set if one of Accounts serves a send that names none.
 	DefaultAccount safetext.Name
+}
+
+// Named returns "agent a" or "accounts a and b". Of more than three, it names the first and counts the rest.
+func Named(noun string, names []safetext.Name) string {
+	const most = 3
+	if len(names) > 1 && len(names) <= most {
+		noun += "s"
+	}
+	return noun + " " + human.Few(safetext.Shown(names), most, "other")
 }
 
 // Senders returns the single sends and calls of the channel and account that in names, or else of all of them.
@@ -118,6 +128,7 @@ func Turns(c *config.Config, in effective.Inputs) (groups []Group, missing error
 	if in.Agent != "" || in.Channel != "" {
 		agents = []config.Agent{{ID: in.Agent}}
 	}
+	var keys []string // agents can have the same models in different places
 	for _, agent := range agents {
 		if len(agents) > 1 {
 			in.Agent = agent.ID
@@ -129,12 +140,10 @@ func Turns(c *config.Config, in effective.Inputs) (groups []Group, missing error
 			missing = cmp.Or(missing, err)
 			continue
 		}
-		chain := k.Chain()
-		i := slices.IndexFunc(groups, func(g Group) bool {
-			return reflect.DeepEqual(g.Chain().Models, chain.Models) && reflect.DeepEqual(g.Chain().Settings, chain.Settings) && g.Key() == k.Key()
-		})
+		key := k.Key() + k.Doubt()
+		i := slices.Index(keys, key)
 		if i < 0 {
-			i, groups = len(groups), append(groups, Group{Case: k})
+			i, groups, keys = len(groups), append(groups, Group{Case: k}), append(keys, key)
 		}
 		groups[i].Agents = append(groups[i].Agents, k.Agent())
 	}

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
 	"github.com/retrylint/retrylint/internal/text/human"
@@ -103,29 +102,6 @@ func (k *Case) levers() (levers []lever) {
 		}
 	}
 	return levers
-}
-
-// longerChains returns the fallbacks with one more, and then two more, each on a provider that the chain lacks.
-func (k *Case) longerChains() (chains []string) {
-	const mostAdded = 2
-	fallbacks := k.Fallbacks()
-	for _, provider := range []string{"anthropic", "openai", "openrouter", "google"} {
-		if len(chains) < mostAdded && !slices.ContainsFunc(k.Chain().Models, func(m effective.Model) bool { return m.Provider == provider }) {
-			fallbacks = append(fallbacks, provider+"/default")
-			chains = append(chains, settings.Of(settings.Fallbacks, fallbacks...).Text(settings.Fallbacks))
-		}
-	}
-	return chains
-}
-
-// WithFallback returns the case with one more fallback, on a provider that its chain lacks.
-func (k *Case) WithFallback() (Remedy, bool) {
-	for _, chain := range k.longerChains() {
-		if other, err := k.With(settings.Of(settings.Fallbacks, chain)); err == nil {
-			return Remedy{Case: other, from: k}, true
-		}
-	}
-	return Remedy{}, false
 }
 
 // Probes returns the case, without its script, with each setting that bears on it pushed to either end.

@@ -33,7 +33,11 @@ func (v ComparisonView) Write(p page.Page, c *compare.Comparison) {
 	} else {
 		p.Say(page.Plain, faultsVerdict(c))
 	}
-	p.Say(page.Faint, "From "+c.OpenClaw.String()+" to "+c.To.String()+"; "+configName(c.Config))
+	to := c.To
+	if to.Remark == c.OpenClaw.Remark {
+		to.Remark = "" // it has just been said
+	}
+	p.Say(page.Faint, "From "+c.OpenClaw.String()+" to "+to.String()+"; "+configName(c.Config))
 	p.Items(slices.DeleteFunc(slices.Clone(c.Warnings), func(it item.Item) bool {
 		return it.Topic == effective.RetiredBlock || it.Topic == effective.RetiredTimeout // the keys say as much
 	})...)

@@ -26,7 +26,7 @@ func startVerdict(c *compare.Comparison) (verdict, why string) {
 	case u.Gateway == upgrade.Depends:
 		return depends, "What it refuses is a channel's, and a channel's plugin migrates its own keys, if it is installed."
 	case u.Gateway == upgrade.Starts && len(u.Blockers) > 0:
-		return name + " may not start with this config.", blockers(u)
+		return name + " may not start with this config.", blockers(c)
 	case u.Cause == upgrade.Valid:
 		return name + " should start with this config as it is.", ""
 	case u.Gateway == upgrade.Starts:
@@ -43,8 +43,9 @@ func startVerdict(c *compare.Comparison) (verdict, why string) {
 }
 
 // blockers says what may stop a gateway that accepts the keys, or migrates them.
-func blockers(u *compare.Upgrade) string {
-	why := "At " + u.Blockers[0].String() + ", " + u.Blockers[0].Message + "."
+func blockers(c *compare.Comparison) string {
+	u := c.Upgrade
+	why := "At " + nearby(u.Blockers[0].Origin, c.Config, false).String() + ", " + u.Blockers[0].Message + "."
 	if more := len(u.Blockers) - 1; more > 0 {
 		why += " `retrylint check` has " + human.Count(more, "more warning") + " of the kind."
 	}
@@ -110,7 +111,7 @@ func keyGroups(u *compare.Upgrade) []keyGroup {
 	for _, key := range u.Keys {
 		group := &moved
 		switch {
-		case key.Fate == fates.Stuck || key.Fate == fates.Unknown:
+		case key.IsInTheWay():
 			group = &blocking
 		case key.Loses:
 			group = &lost

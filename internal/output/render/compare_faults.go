@@ -54,10 +54,38 @@ func faultsVerdict(c *compare.Comparison) string {
 	return fmt.Sprintf("None of %d common faults ends differently.", all)
 }
 
-// changeRow is one change, in words, and the faults for which it reads the same.
+// changeRow is one change, in words, with the faults and the accounts or agents for which it reads the same.
 type changeRow struct {
-	on, change string
-	faults     []string
+	compare.Difference
+	change string
+	faults []string
+}
+
+// changeRows merges differences that read the same: first the faults of each sender, and then the senders.
+func changeRows(c *compare.Comparison, differences []compare.Difference) (rows []changeRow) {
+	var each []changeRow
+	for _, d := range differences {
+		row := changeRow{Difference: d, change: change(d)}
+		i := slices.IndexFunc(each, func(r changeRow) bool {
+			return r.change == row.change && differenceName(c, r.Difference) == differenceName(c, d)
+		})
+		if i < 0 {
+			i, each = len(each), append(each, row)
+		}
+		each[i].faults = append(each[i].faults, d.Before.Fault)
+	}
+	for _, row := range each {
+		i := slices.IndexFunc(rows, func(r changeRow) bool {
+			isSameKind := r.Operation == row.Operation && r.Long == row.Long && (r.Channel == row.Channel || r.Operation == channel.Run)
+			return isSameKind && r.change == row.change && slices.Equal(r.faults, row.faults)
+		})
+		if i < 0 {
+			rows = append(rows, row)
+		} else {
+			rows[i].Accounts, rows[i].Agents = slices.Concat(rows[i].Accounts, row.Accounts), slices.Concat(rows[i].Agents, row.Agents)
+		}
+	}
+	return rows
 }
 
 func (v ComparisonView) changedFaults(p page.Page, c *compare.Comparison) {
@@ -67,18 +95,9 @@ func (v ComparisonView) changedFaults(p page.Page, c *compare.Comparison) {
 	}
 	anyListed := false
 	for _, section := range trendSections {
-		var rows []changeRow
-		for _, d := range slices.Concat(c.Wholes, c.Singles) {
-			if !section.has(d) || !v.All && (d.Minor || d.Trend == compare.Neutral) {
-				continue
-			}
-			row := changeRow{on: differenceName(c, d), change: change(d)}
-			i := slices.IndexFunc(rows, func(r changeRow) bool { return r.on == row.on && r.change == row.change })
-			if i < 0 {
-				i, rows = len(rows), append(rows, row)
-			}
-			rows[i].faults = append(rows[i].faults, d.Before.Fault)
-		}
+		rows := changeRows(c, slices.DeleteFunc(slices.Concat(c.Wholes, c.Singles), func(d compare.Difference) bool {
+			return !section.has(d) || !v.All && (d.Minor || d.Trend == compare.Neutral)
+		}))
 		if len(rows) == 0 {
 			continue
 		}
@@ -86,7 +105,7 @@ func (v ComparisonView) changedFaults(p page.Page, c *compare.Comparison) {
 		p.Heading(3, section.style, section.heading)
 		shown := v.shown(len(rows), section.room)
 		for _, row := range rows[:shown] {
-			p.Bullet(page.Plain.On(row.on+", on "), codes(row.faults).And(": "+row.change))
+			p.Bullet(page.Plain.On(differenceName(c, row.Difference)+", on "), codes(row.faults).And(": "+row.change))
 		}
 		more(p, len(rows)-shown)
 	}
@@ -103,13 +122,13 @@ func (v ComparisonView) changedFaults(p page.Page, c *compare.Comparison) {
 func differenceName(c *compare.Comparison, d compare.Difference) string {
 	switch id := channel.ID(d.Channel); {
 	case d.Long:
-		return "Long " + id.Title() + " reply" + accountList(d.Accounts)
+		return "Long " + id.Title() + " reply" + accountList(d.Accounts, whatif.Named)
 	case d.Operation != channel.Run:
-		return id.Title() + " " + d.Operation + accountList(d.Accounts)
+		return id.Title() + " " + d.Operation + accountList(d.Accounts, whatif.Named)
 	case c.Config == "":
 		return "A turn on " + d.Channel
 	}
-	return "A turn of " + nameList("agent", d.Agents)
+	return "A turn of " + whatif.Named("agent", d.Agents)
 }
 
 // remedies names, for each reply or turn that gets worse, the settings that bear on that on the other release.

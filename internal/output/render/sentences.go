@@ -140,25 +140,19 @@ func OtherEnding(d whatif.OtherEnd) string {
 	return sendEnding(d.Result)
 }
 
-// Behaviour puts a consequence in a few words.
+// Behaviour puts the effect on a single send or call in a few words.
 func Behaviour(c whatif.Effect) string {
 	text := "not retried"
 	if c.Retried {
-		over, survives := "", " at once"
+		text = human.Count(c.Requests, "request")
 		if c.AtLeast {
-			over = "over "
+			text = "over " + text
 		}
-		switch {
-		case c.SurvivesMs == 0:
-		case c.AtLeast || c.SurvivesMore:
-			survives = ", survives over " + human.RoughAtMost(c.SurvivesMs)
-		default:
-			survives = ", survives " + human.RoughAtMost(c.SurvivesMs)
+		if c.SurvivesMs == 0 && !c.Sampled {
+			text += " at once"
+		} else {
+			text += ", survives " + survival(c)
 		}
-		if c.Sampled {
-			survives += " (sampled)"
-		}
-		text = over + human.Count(c.Requests, "request") + survives
 	}
 	return joinPhrases(text, phrase{c.MayDuplicate, "may duplicate"}, phrase{c.EarlyRetry, "retries early"}, phrase{c.Failover, "fails over"})
 }

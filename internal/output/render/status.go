@@ -44,6 +44,9 @@ func (v StatusView) write(p page.Page, r *status.Report, shown []item.Item) {
 		if slices.ContainsFunc(shown[i+1:], func(later item.Item) bool { return later.Command == it.Command }) {
 			it.Command = ""
 		}
+		if i+1 < len(shown) && shown[i+1].Topic == it.Topic && shown[i+1].Repair == it.Repair && it.Command == "" && !isBrief(p, it) {
+			it.Repair = ""
+		}
 		statusItem(p, r, it)
 	}
 	isMissed := func(it item.Item) bool { return it.Topic != status.Remark && !slices.Contains(shown, it) }
@@ -53,9 +56,9 @@ func (v StatusView) write(p page.Page, r *status.Report, shown []item.Item) {
 }
 
 // firstScreen returns the items that fit 80 columns and 24 lines, with the prompts around them.
-// The worst of each kind has its place first, so that a long list of one kind hides no other.
+// The worst of each kind has its place first, and then three of each topic, so that a long list hides nothing else.
 func (v StatusView) firstScreen(r *status.Report) []item.Item {
-	const columns, lines = 80, 22
+	const columns, lines, ofEachTopic = 80, 22, 3
 	isShown := make([]bool, len(r.Items))
 	chosen := func() (shown []item.Item) {
 		for i, it := range r.Items {
@@ -82,12 +85,21 @@ func (v StatusView) firstScreen(r *status.Report) []item.Item {
 	offer(func(i int, it item.Item) bool { return isFirstOfKind(i, it) && it.Severity == item.Error })
 	offer(func(_ int, it item.Item) bool { return it.Kind == item.Incident && it.Severity == item.Error })
 	offer(func(i int, it item.Item) bool { return isFirstOfKind(i, it) && it.Severity == item.Warning })
-	offer(func(_ int, it item.Item) bool { return it.Severity != item.Note })
+	isFresh := func(_ int, it item.Item) bool {
+		return len(slices.DeleteFunc(chosen(), func(shown item.Item) bool { return shown.Topic != it.Topic })) < ofEachTopic
+	}
+	offer(func(i int, it item.Item) bool { return isFresh(i, it) && it.Severity != item.Note })
+	offer(isFresh)
 	offer(func(int, item.Item) bool { return true })
 	return chosen()
 }
 
 const statusLabelWidth = len("upgrade  ")
+
+// isBrief reports whether an item's repair shares its line, as it does where nothing can be done.
+func isBrief(p page.Page, it item.Item) bool {
+	return it.Topic == risk.Unavoidable || it.Kind == item.Uncovered || p.IsMarkdown()
+}
 
 func statusItem(p page.Page, r *status.Report, it item.Item) {
 	label := map[item.Kind]string{
@@ -104,19 +116,17 @@ func statusItem(p page.Page, r *status.Report, it item.Item) {
 	if it.Evidence == release.Inferred && r.OpenClaw.Evidence != release.Inferred {
 		asides = append(asides, string(it.Evidence))
 	}
-	// Where nothing can be done, one line says so.
-	isBrief := it.Topic == risk.Unavoidable || it.Kind == item.Uncovered || p.IsMarkdown()
 	if len(asides) > 0 {
 		text = slices.Concat(text, page.Faint.On(" ("+strings.Join(asides, ", ")+")"))
 	}
-	if isBrief {
+	if isBrief(p, it) {
 		text = page.Join("; ", text, page.Plain.On(it.Repair))
 	}
 	if p.IsMarkdown() {
 		text = page.Join(": ", text, page.Code.On(it.Command))
 	}
 	p.Labelled(page.SeverityStyle(it.Severity).On(label), statusLabelWidth, text)
-	if !isBrief && it.Repair != "" {
+	if !isBrief(p, it) && it.Repair != "" {
 		below.Labelled(page.Good.On("→ "), 0, page.Plain.On(it.Repair))
 	}
 	if it.Command != "" && !p.IsMarkdown() {

@@ -21,11 +21,13 @@ type SurveyView struct {
 	*whatif.Survey
 	// said holds the notes that have been written, as many channels and agents share them.
 	said map[string]bool
+	// tables holds the tables that have been written, and whose each is.
+	tables map[string]string
 }
 
 // NewSurveyView returns a view that writes s on p.
 func NewSurveyView(p page.Page, s *whatif.Survey) SurveyView {
-	return SurveyView{p, s, map[string]bool{s.OpenClaw.String(): true}}
+	return SurveyView{p, s, map[string]bool{s.OpenClaw.String(): true}, map[string]string{}}
 }
 
 // Survey writes a verdict on each channel and agent, and then what the common faults do to it and the settings in force.
@@ -45,17 +47,27 @@ func Survey(p page.Page, s *whatif.Survey) {
 	v.Closing()
 }
 
-// Verdicts returns a sentence or two on each agent and chat channel. Where no turn is known, the providers stand in for the agents.
-func (v SurveyView) Verdicts() (verdicts []page.Text) {
-	add := func(name, text string, style page.Style) {
-		verdicts = append(verdicts, slices.Concat(page.Strong.On(name+":"), style.On(" "+text)))
+// Verdicts returns a sentence or two on each agent and chat channel, and says once what holds for several.
+// Where no turn is known, the providers stand in for the agents.
+func (v SurveyView) Verdicts() (lines []page.Text) {
+	type verdict struct {
+		of, text string // of is a channel, or "" for turns
+		style    page.Style
+	}
+	var verdicts []verdict
+	names := map[verdict][]safetext.Name{}
+	add := func(said verdict, whose []safetext.Name) {
+		if !slices.Contains(verdicts, said) {
+			verdicts = append(verdicts, said)
+		}
+		names[said] = append(names[said], whose...)
 	}
 	for _, t := range v.Turns {
 		text, style := turnVerdict(t)
-		add(v.turnName(t), text, style)
+		add(verdict{"", text, style}, t.Agents)
 	}
 	if v.TurnsUnknown != "" {
-		add("A turn cannot be simulated", v.TurnsUnknown, page.Bad)
+		add(verdict{"A turn cannot be simulated", v.TurnsUnknown, page.Bad}, nil)
 	}
 	for _, s := range v.Channels {
 		id := s.Case.Channel()
@@ -70,9 +82,16 @@ func (v SurveyView) Verdicts() (verdicts []page.Text) {
 			noun = "call"
 		}
 		text, style := deliveryVerdict(noun, effects)
-		add(senderName(s), text, style)
+		add(verdict{channelName(s), text, style}, s.Accounts)
 	}
-	return verdicts
+	for _, said := range verdicts {
+		name := said.of + accountList(names[said], whatif.Named)
+		if said.of == "" {
+			name = v.turnName(names[said], whatif.Named)
+		}
+		lines = append(lines, slices.Concat(page.Strong.On(name+":"), said.style.On(" "+said.text)))
+	}
+	return lines
 }
 
 // Sender writes the section of a chat channel's accounts, or of a provider's single calls.
@@ -81,15 +100,15 @@ func (v SurveyView) Sender(s whatif.Sender) {
 	if !id.IsChat() && len(v.Turns) > 0 && !slices.ContainsFunc(s.Faults, func(e whatif.Effect) bool { return e.Retried }) {
 		return // the SDK retries nothing, so the whole turn says it all
 	}
-	heading := senderName(s)
-	if s.DefaultAccount.Real() != "" && accountList(s.Accounts) != "" {
+	heading := channelName(s) + accountList(s.Accounts, nameList)
+	if s.DefaultAccount.Real() != "" && len(s.Case.Accounts().IDs()) > 1 && heading != channelName(s) {
 		heading += "; a send that names none uses " + s.DefaultAccount.String()
 	}
 	if s.Reply == nil {
 		v.heading(heading, s.Case.Claim())
 	} else {
 		v.heading(heading, s.Reply.Case.Claim())
-		WholeTable(p, s.Reply)
+		v.wholeTable(p, s.Reply, channelName(s)+accountList(s.Accounts, whatif.Named))
 		v.delivery(p, s.Reply.Delivery)
 		for _, note := range ReplyNotes(s.Reply) {
 			v.once(p, page.Plain, note)
@@ -111,6 +130,18 @@ func (v SurveyView) Sender(s whatif.Sender) {
 	SinglesTables(p, s)
 }
 
+// wholeTable writes a table of faults, or names the section above that has the same one.
+func (v SurveyView) wholeTable(p page.Page, t *whatif.Table, whose string) {
+	var text strings.Builder
+	WholeTable(page.Markdown(&text), t)
+	if first, isWritten := v.tables[text.String()]; isWritten {
+		p.Say(page.Plain, "Each fault ends as for "+first+".")
+		return
+	}
+	v.tables[text.String()] = whose
+	WholeTable(p, t)
+}
+
 func (v SurveyView) delivery(p page.Page, d *effective.Delivery) {
 	if d == nil {
 		return
@@ -128,13 +159,16 @@ func (v SurveyView) delivery(p page.Page, d *effective.Delivery) {
 // Turn writes the section of the agents that share a chain of models.
 func (v SurveyView) Turn(t *whatif.Table) {
 	p := v.Indented(2)
-	v.heading(v.turnName(t), t.Case.Claim())
-	WholeTable(p, t)
+	v.heading(v.turnName(t.Agents, nameList), t.Case.Claim())
+	v.wholeTable(p, t, whatif.Named("agent", t.Agents))
 	for _, note := range TurnNotes(t) {
 		v.once(p, page.Plain, note)
 	}
 	p.Gap()
 	table := page.NewTable("setting", "value", "from")
+	if table.Spare = []int{2}; len(t.Agents) > 1 {
+		table.Headings[2] = "for " + t.Agents[0].String() + ", from"
+	}
 	add := func(name page.Text, value page.Text, o effective.Origin) { table.Add(name, value, v.place(o)) }
 	role := "primary"
 	for _, m := range t.Chain.Models {
@@ -221,26 +255,29 @@ func (v SurveyView) place(o effective.Origin) page.Text {
 	return page.Code.On(nearby(o, v.Config, v.IsMarkdown()).String())
 }
 
-func (v SurveyView) turnName(t *whatif.Table) string {
+// naming is [nameList], which has every name, or [whatif.Named], which shortens a long list.
+type naming func(noun string, names []safetext.Name) string
+
+func (v SurveyView) turnName(agents []safetext.Name, named naming) string {
 	if v.Config == "" {
 		return "A turn"
 	}
-	return "Agent" + strings.TrimPrefix(nameList("agent", t.Agents), "agent")
+	return named("Agent", agents)
 }
 
-func senderName(s whatif.Sender) string {
+func channelName(s whatif.Sender) string {
 	if id := s.Case.Channel(); id.IsChat() {
-		return id.Title() + accountList(s.Accounts)
+		return id.Title()
 	}
 	return s.Channel.String()
 }
 
 // accountList returns ", account a" or ", accounts a and b", and "" for the default account alone.
-func accountList(accounts []safetext.Name) string {
+func accountList(accounts []safetext.Name, named naming) string {
 	if len(accounts) == 0 || len(accounts) == 1 && fromAccount(accounts[0].String()) == "" {
 		return ""
 	}
-	return ", " + nameList("account", accounts)
+	return ", " + named("account", accounts)
 }
 
 func nameList(noun string, names []safetext.Name) string {
@@ -261,7 +298,7 @@ func InForce(summary whatif.Summary) []string {
 				values[i] += " (default)"
 			}
 		}
-		lines = append(lines, s.Channel.String()+accountList(s.Accounts)+": "+strings.Join(values, ", "))
+		lines = append(lines, s.Channel.String()+accountList(s.Accounts, nameList)+": "+strings.Join(values, ", "))
 	}
 	if limit := summary.SDKCap; limit != nil {
 		lines = append(lines, fmt.Sprintf("SDK wait cap: %s (%s)", limit.Value(), limit.Origin))

@@ -28,7 +28,7 @@ func Tunings(p page.Page, tunings []*tune.Tuning, willWrite bool) {
 	}
 	for _, t := range tunings {
 		if len(tunings) > 1 {
-			p.Heading(2, page.Accent, strings.TrimSuffix(page.Sentence(nameList("agent", t.Agents)), "."))
+			p.Heading(2, page.Accent, nameList("Agent", t.Agents))
 		}
 		tuningVerdict(p, t)
 		p.Items(t.Cautions...)
@@ -58,7 +58,7 @@ func tuningEvidence(p page.Page, t *tune.Tuning, warnings, caveats item.List) {
 	p.Gap()
 	subject := subjectLine(sim.Channel(t.Channel), t.Operation, t.Account.String())
 	if t.Config != "" && t.Agents != nil {
-		subject += ", " + nameList("agent", t.Agents)
+		subject += ", " + whatif.Named("agent", t.Agents)
 	}
 	p.Say(page.Plain, "Goal: get through "+wishes(t.Survive)+t.Goal.Limits()+".")
 	p.Say(page.Faint, subject+" on "+t.OpenClaw.String()+"; "+configName(t.Config))
@@ -83,6 +83,8 @@ func tuningVerdict(p page.Page, t *tune.Tuning) {
 	isUnlikeFirst := func(g tune.GoalResult) bool { return g.Reason != t.Goals[0].Reason || g.Advice != t.Goals[0].Advice }
 	share := fmt.Sprintf(" for only %d of the %d outages", met, len(t.Goals))
 	switch {
+	case t.Conflict:
+		p.Say(page.Strong|page.Bad, "No one choice of settings will do for all of them.")
 	case t.Proposal == nil && !slices.ContainsFunc(t.Goals, isUnlikeFirst):
 		p.Line((page.Strong | page.Bad).On("No setting will do:").And(" " + t.Reason + "."))
 		return
@@ -159,6 +161,8 @@ func goalTable(t *tune.Tuning) *page.Table {
 			after = page.Caution.On("needs a change by hand")
 		case g.Reason != "":
 			after = page.Bad.On("no setting helps")
+		case t.Conflict && (g.Before.CanFail || g.Before.CanPark):
+			after = page.Caution.On("a setting helps, at a price")
 		case g.After != nil && worstCase(t.Operation, *g.After) != now:
 			after = page.Good.On(worstCase(t.Operation, *g.After))
 		}
@@ -210,6 +214,9 @@ func shortfalls(t *tune.Tuning) (lines []string) {
 	hopeless := scriptsWith("")
 	if len(hopeless) > 0 {
 		lines = append(lines, "No setting helps with "+human.List(hopeless)+t.Goal.Limits()+".")
+	}
+	if t.Conflict {
+		return slices.Insert(lines, 0, page.Sentence(t.Reason))
 	}
 	if len(lines) == 0 || len(lines) == 1 && len(hopeless) == 1 && t.After == nil {
 		lines = append(lines, page.Sentence(t.Reason))

@@ -19,13 +19,8 @@ func Exact(ms int64) string {
 }
 
 // Rough writes a duration to one decimal, in the unit that suits it.
-func Rough(ms int64) string { return rough(ms, math.Round) }
-
-// RoughAtMost is [Rough] for a promise, which must not be rounded up.
-func RoughAtMost(ms int64) string { return rough(ms, math.Floor) }
-
-func rough(ms int64, round func(float64) float64) string {
-	tenths, unit := inRoughUnit(ms, round)
+func Rough(ms int64) string {
+	tenths, unit := inRoughUnit(ms, math.Round)
 	if unit == "" {
 		return Exact(ms)
 	}
@@ -46,15 +41,18 @@ func inRoughUnit(ms int64, round func(float64) float64) (tenths float64, unit st
 }
 
 // Range writes two durations exactly, or one if they are equal.
-func Range(lowMs, highMs int64) string {
-	low, high := Exact(lowMs), Exact(highMs)
-	if low == high {
+func Range(lowMs, highMs int64) string { return between(Exact(lowMs), Exact(highMs), "–") }
+
+// between joins two durations with separator or, if each has the same one unit, as in "2–3 min".
+func between(low, high, separator string) string {
+	number, unit, _ := strings.Cut(low, " ")
+	switch _, highUnit, _ := strings.Cut(high, " "); {
+	case low == high:
 		return low
+	case unit == highUnit && !strings.Contains(unit, " "):
+		return number + "–" + high
 	}
-	if number, unit, _ := strings.Cut(low, " "); strings.HasSuffix(high, " "+unit) {
-		low = number
-	}
-	return low + "–" + high
+	return low + separator + high
 }
 
 // Count writes n with its noun: "1 request", "2 requests".
@@ -67,6 +65,14 @@ func Count(n int, noun string) string {
 
 // List joins words as in a sentence: "a, b and c".
 func List(words []string) string { return joined(words, " and ") }
+
+// Few is [List] for up to most words. Of more it names the first, and counts the rest: "a and 4 other keys".
+func Few(words []string, most int, other string) string {
+	if len(words) > most {
+		return words[0] + " and " + Count(len(words)-1, other)
+	}
+	return List(words)
+}
 
 // Either joins choices: "a, b or c".
 func Either(words []string) string { return joined(words, " or ") }

@@ -19,7 +19,7 @@ func SpokenRange(lowMs, highMs int64) string {
 	case highMs < spokenFromMs:
 		return Range(lowMs, highMs)
 	}
-	return spoken(lowMs, math.Floor) + " to " + spoken(highMs, math.Ceil)
+	return between(spoken(lowMs, math.Floor), spoken(highMs, math.Ceil), " to ")
 }
 
 func spoken(ms int64, round func(float64) float64) string {
