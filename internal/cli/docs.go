@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrylint/retrylint/internal/check"
+	"github.com/retrylint/retrylint/internal/expect"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/output/manual"
 	"github.com/retrylint/retrylint/internal/output/report"
@@ -132,7 +132,7 @@ func (a *app) scriptsPage(text *strings.Builder, o *pageOptions, gallery *manual
 	if err != nil {
 		return err
 	}
-	suite, err := check.LoadSuite(config.Disk{}, f, o.Release)
+	suite, err := expect.LoadSuite(f, o.Release)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -44,7 +43,7 @@ Plain "retrylint" runs it too.`,
 				return err
 			}
 			r, err := status.Of(c, status.Options{
-				Release: o.Release, Profile: cmp.Or(o.profile, os.Getenv("OPENCLAW_PROFILE")), Since: since, Now: time.Now(),
+				Release: o.Release, Since: since, Now: time.Now(),
 				Flags: givenFlags(cmd, "config", "profile", "openclaw"),
 			})
 			again := slices.Concat([]string{"status", "--all"}, givenFlags(cmd, "config", "profile", "openclaw", "since"))

@@ -7,10 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrylint/retrylint/internal/check"
 	"github.com/retrylint/retrylint/internal/expect"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
-	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/output/render"
 	"github.com/retrylint/retrylint/internal/output/report"
@@ -85,7 +83,7 @@ func (a *app) testFile(run *testRun, path, onRelease string) error {
 	if err != nil {
 		return err
 	}
-	suite, err := check.LoadSuite(config.Disk{}, f, onRelease)
+	suite, err := expect.LoadSuite(f, onRelease)
 	if err != nil {
 		return err
 	}
@@ -104,7 +102,7 @@ func (a *app) testFile(run *testRun, path, onRelease string) error {
 	return nil
 }
 
-func suiteFindings(suite check.Suite) []report.Finding {
+func suiteFindings(suite expect.Suite) []report.Finding {
 	return append(report.Locate(suite.Slips, report.ExpectationExcerpts), report.Locate(suite.Refusals, report.ConfigExcerpts)...)
 }
 

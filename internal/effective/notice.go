@@ -69,7 +69,8 @@ func (s *Setup) noteChat() {
 	if s.target.Has(release.RefusesBlock) && len(s.config.Blocks()) > 0 {
 		s.note(RetiredBlock, s.target.Name()+" refuses this config's retry block, which was retired; the built-in timings are used")
 	}
-	if s.Channel() == sim.Telegram && len(s.config.RefusedTimeouts(s.target.Traits)) > 0 {
+	if s.Channel() == sim.Telegram && s.target.Has(release.RefusesOldKeys) &&
+		s.config.Accounts(sim.Telegram, s.target.Traits).Sets(config.TimeoutKey) {
 		s.note(RetiredTimeout, s.target.Name()+" refuses timeoutSeconds; the built-in deadlines are used")
 	}
 	isChosen := slices.ContainsFunc(settings.Block, s.inputs.Settings.Has)

@@ -8,7 +8,6 @@ import (
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/expect"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
-	"github.com/retrylint/retrylint/internal/openclaw/config"
 )
 
 func verdict(t *testing.T, test string) expect.Verdict {
@@ -18,11 +17,11 @@ func verdict(t *testing.T, test string) expect.Verdict {
 		"many.json":  `{ channels: { discord: { retry: { attempts: 1000 } } } }`,
 		"chain.json": `{ agents: { defaults: { model: { primary: "anthropic/claude-sonnet-4-5", fallbacks: ["openai/gpt-4.1"] } } } }`,
 	})
-	tests, slips, err := expect.Load(config.Disk{}, &syntax.File{Text: fmt.Sprintf(`{ version: 1, tests: [{ name: "t", %s }] }`, test)}, "")
-	if err != nil || len(slips) > 0 {
-		t.Fatal(err, slips)
+	suite, err := expect.LoadSuite(&syntax.File{Text: fmt.Sprintf(`{ version: 1, tests: [{ name: "t", %s }] }`, test)}, "")
+	if err != nil || len(suite.Slips) > 0 {
+		t.Fatal(err, suite.Slips)
 	}
-	v, err := tests[0].Check()
+	v, err := suite.Tests[0].Check()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,9 +82,9 @@ func TestTheBoundsBreakAnExpectationEvenIfNoRunIsFoundToShowIt(t *testing.T) {
 // Reading a pipe or a device could block for ever.
 func TestAConfigMustBeARegularFile(t *testing.T) {
 	text := `{ version: 1, config: ".", tests: [{ name: "t", script: "503", expect: { maxRequests: 1 } }] }`
-	_, slips, err := expect.Load(config.Disk{}, &syntax.File{Text: text}, "")
-	if err != nil || len(slips) != 1 || slips[0].Text != ". is not a regular file" {
-		t.Errorf("got %+v, %v", slips, err)
+	suite, err := expect.LoadSuite(&syntax.File{Text: text}, "")
+	if err != nil || len(suite.Slips) != 1 || suite.Slips[0].Text != ". is not a regular file" {
+		t.Errorf("got %+v, %v", suite.Slips, err)
 	}
 }
 

@@ -44,9 +44,8 @@ type Test struct {
 	noDuplicates, noEarlyRetry bool
 }
 
-// Load reads a file. Slips in it are findings; an error means that it could not be read.
-// Its configs come from source. onRelease, if set, replaces every target that the file names.
-func Load(source config.Source, f *syntax.File, onRelease string) ([]Test, []lint.Finding, error) {
+// readTests reads a file. Slips in it are findings; an error means that it could not be read.
+func readTests(f *syntax.File, onRelease string) ([]Test, []lint.Finding, error) {
 	f, fault, err := config.Parse(f)
 	if err != nil {
 		return nil, nil, err
@@ -58,8 +57,7 @@ func Load(source config.Source, f *syntax.File, onRelease string) ([]Test, []lin
 		return nil, nil,
 			fmt.Errorf("%s is in format %s, and this retrylint reads only format %d: upgrade it", f.Name, human.Number(version), formatVersion)
 	}
-	l := loader{file: f, files: config.Loader{Source: source}, onRelease: onRelease,
-		configs: map[string]*config.Config{"": config.Loader{}.Defaults()}}
+	l := loader{file: f, onRelease: onRelease, configs: map[string]*config.Config{"": config.Loader{}.Defaults()}}
 	l.findDuplicates(f.Root)
 	l.findings = append(l.findings, lint.Validate(schema.Expectations(), f.Root)...)
 	var tests []Test

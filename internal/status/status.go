@@ -21,8 +21,8 @@ import (
 
 // Options say what to look at.
 type Options struct {
-	// Release and Profile are those that the user named, if any.
-	Release, Profile string
+	// Release is the one that the user named, if any.
+	Release string
 	// Since leaves out older lines of the log. If it is zero, the log's last day is read.
 	Since, Now time.Time
 	// Flags name the same config and release in another command.
@@ -109,7 +109,7 @@ func (r *Report) readLog(c *config.Config, o Options) ([]explain.Seen, []item.It
 	if !c.IsLive() && c.Root.Get("logging", "file") == nil {
 		return nil, uncovered("no log was read, as this machine's OpenClaw does not load this config")
 	}
-	causes, err := explain.Live(c, o.Profile, explain.Options{Release: o.Release, Since: o.Since, Now: o.Now})
+	causes, err := explain.LiveCauses(c, explain.Options{Release: o.Release, Since: o.Since, Now: o.Now})
 	r.HasLog = causes != nil && err == nil
 	// A log cannot show that its config has since been mended.
 	for i, cause := range causes {

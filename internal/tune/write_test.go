@@ -45,14 +45,10 @@ func TestOnceWrittenAProposalMeetsItsGoalWithNoFlags(t *testing.T) {
 			continue
 		}
 		changes, err := effective.Changes(c, tuning.Proposed()...)
-		texts := map[string]string{}
-		for _, change := range changes {
-			texts[c.Identity(change.File)] = change.Text
-		}
-		after, _ := c.WithTexts(texts)
+		after, _ := c.With(changes...)
 		in.Operation = tuning.Operation
 		if k, _ = whatif.Resolve(after, in); err != nil || !k.Survives(script) {
-			t.Errorf("%s, %s on %s: %v is not in force in %v: %v", text, script, version, changes, texts, err)
+			t.Errorf("%s, %s on %s: %v is not in force: %v", text, script, version, changes, err)
 		}
 		written++
 	}

@@ -102,6 +102,6 @@ func changeOf(c *config.Config, edits []edit.Edit) (edit.Change, error) {
 	if c.Uses(f) > 1 {
 		return edit.Change{}, fmt.Errorf("%s is included in more than one place, so a change there would reach further", f.Name)
 	}
-	texts, _ := edit.Apply([][]edit.Edit{edits})
-	return edit.Change{File: f, Text: texts[f]}, nil
+	changes, _ := edit.Changes(edits)
+	return changes[0], nil
 }

@@ -1,7 +1,6 @@
-package check
+package expect
 
 import (
-	"github.com/retrylint/retrylint/internal/expect"
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
@@ -14,13 +13,12 @@ type Suite struct {
 	Slips []lint.Finding
 	// Refusals are errors in the configs that it names, whose tests are left out.
 	Refusals []lint.Finding
-	Tests    []expect.Test
+	Tests    []Test
 }
 
-// LoadSuite reads the tests in f, and their configs from source. onRelease, if
-// set, replaces every target that the file names.
-func LoadSuite(source config.Source, f *syntax.File, onRelease string) (Suite, error) {
-	tests, slips, err := expect.Load(source, f, onRelease)
+// LoadSuite reads the tests in f and their configs. onRelease, if set, replaces every target that the file names.
+func LoadSuite(f *syntax.File, onRelease string) (Suite, error) {
+	tests, slips, err := readTests(f, onRelease)
 	if err != nil || len(slips) > 0 {
 		return Suite{Slips: slips}, err
 	}
