@@ -4,44 +4,57 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 )
 
-const progressEvery = 100 * time.Millisecond
-
-// progress shows on a terminal how much of a stream has been read. A quick read shows nothing.
-type progress struct {
-	meter
-	stream      io.Reader
-	name        string
-	read, total int64
-	next        time.Time
+// countedReader counts the bytes that are read from it.
+type countedReader struct {
+	io.Reader
+	bytes atomic.Int64
 }
 
-func newProgress(stream io.Reader, name string, screen io.Writer) *progress {
-	const widest = 40 // a line that wraps cannot be drawn over
-	p := &progress{stream: stream, meter: meter{screen: screen}, next: time.Now().Add(progressEvery)}
-	p.name = ansi.TruncateLeft(name, ansi.StringWidth(name)-widest, "…")
-	if f, isFile := stream.(*os.File); isFile {
-		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-			p.total = info.Size()
-		}
-	}
-	return p
-}
-
-func (p *progress) Read(buffer []byte) (int, error) {
-	n, err := p.stream.Read(buffer)
-	p.read += int64(n)
-	if now := time.Now(); now.After(p.next) {
-		p.next = now.Add(progressEvery)
-		text := fmt.Sprintf("Reading %s: %.1f MB", p.name, float64(p.read)/1e6)
-		if p.total >= p.read && p.total > 0 {
-			text += fmt.Sprintf(" (%d%%)", 100*p.read/p.total)
-		}
-		p.show(text)
-	}
+func (r *countedReader) Read(buffer []byte) (int, error) {
+	n, err := r.Reader.Read(buffer)
+	r.bytes.Add(int64(n))
 	return n, err
+}
+
+// whileReading shows how much has been read of the stream that it returns, until stop is called.
+func (a *app) whileReading(stream io.Reader) (counted io.Reader, stop func()) {
+	r := &countedReader{Reader: stream}
+	return r, a.whileWorking(func(time.Duration) string { return fmt.Sprintf("Reading: %.0f MB", float64(r.bytes.Load())/1e6) })
+}
+
+func (a *app) showsProgress() bool {
+	screen, _ := a.stderr.(*os.File)
+	return isTerminal(screen)
+}
+
+// whileWorking shows a line each second on a terminal, until stop is called.
+func (a *app) whileWorking(line func(elapsed time.Duration) string) (stop func()) {
+	if !a.showsProgress() {
+		return func() {}
+	}
+	start, ticks, done := time.Now(), time.Tick(time.Second), make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		const overLast = "\r" + ansi.EraseLineRight
+		defer fmt.Fprint(a.stderr, overLast)
+		for {
+			select {
+			case <-ticks:
+				fmt.Fprint(a.stderr, overLast+line(time.Since(start)))
+			case <-done:
+				return
+			}
+		}
+	})
+	return func() {
+		close(done)
+		drawing.Wait()
+	}
 }
