@@ -44,12 +44,12 @@ type observedTurn struct {
 func (r recordedTurn) prepare() (*whatif.Case, error) {
 	vars := map[string]string{"HOME": "/nonexistent"}
 	maps.Copy(vars, r.Env)
-	files := config.Overlay(config.Disk{}, map[string]string{
+	files := map[string]string{
 		"openclaw.json":                     string(r.Config),
 		"agents/main/agent/settings.json":   string(r.Settings),
 		"workspace/.openclaw/settings.json": string(r.WorkspaceSettings),
-	})
-	c, err := config.Loader{Env: config.Ambient(testkit.Variables(vars), ""), Source: files}.LoadFile("openclaw.json")
+	}
+	c, err := config.Loader{Env: config.Ambient(testkit.Variables(vars), "")}.WithTexts(files).LoadFile("openclaw.json")
 	if err != nil {
 		return nil, err
 	}

@@ -15,8 +15,8 @@ import (
 
 func resolver(t *testing.T, text, version, agentID string, vars map[string]string) (models.Resolver, config.Agent) {
 	t.Helper()
-	files := config.Overlay(config.Disk{}, map[string]string{"openclaw.json": text})
-	c, err := config.Loader{Env: config.Ambient(testkit.Variables(vars), ""), Source: files}.LoadFile("openclaw.json")
+	files := map[string]string{"openclaw.json": text}
+	c, err := config.Loader{Env: config.Ambient(testkit.Variables(vars), "")}.WithTexts(files).LoadFile("openclaw.json")
 	if err != nil {
 		t.Fatal(err)
 	}
