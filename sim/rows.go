@@ -10,16 +10,15 @@ import (
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/journal"
 	"github.com/retrylint/retrylint/sim/internal/outer"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
-// rows derives a timeline's requests from a run's events.
+// rows writes down a send, a reply or a turn while it is played.
 type rows struct {
-	*Timeline
+	TurnTimeline
 	reply   *outer.Reply // nil for any other operation
-	chain   []safetext.Name
+	chain   []*outer.Candidate
 	step    wire.Step
 	sender  wire.Layer // of the next request
 	resumes wire.Layer // the sender that a preview's request has come between
@@ -36,36 +35,16 @@ type openRow struct {
 	abridged bool       // the arithmetic has been cut short
 }
 
-func (t *Timeline) derive(events []journal.Event, s *Simulator) {
-	r := rows{Timeline: t, reply: s.reply, chain: s.names(), sender: wire.Flow}
-	r.step = wire.Step{Number: 1, Operation: wire.Operation(t.Operation)}
-	t.Requests = make([]Request, 0, t.RequestCount)
-	for _, e := range events {
-		r.add(e)
-	}
-	r.open.BackoffMs, r.open.WaitLayer, r.open.Arithmetic = 0, "", nil
-	r.close()
+func (s *Simulator) newRows() *rows {
+	first := wire.Step{Number: 1, Operation: wire.Operation(s.scenario.Operation)}
+	return &rows{TurnTimeline: TurnTimeline{Requests: []Request{}}, reply: s.reply, chain: s.chain, step: first, sender: wire.Flow}
 }
 
-func (r *rows) add(event journal.Event) {
-	switch e := event.(type) {
-	case journal.Step:
-		r.address(e.Step)
-	case journal.Request:
-		r.request(e)
-	case journal.Outage:
-		r.outage(e)
-	case journal.Handoff:
-		r.handoff(e)
-	case journal.Decision:
-		r.decision(e)
-	case journal.Wait:
-		r.open.wait(e)
-	case journal.Hold:
-		r.open.hold(e)
-	case journal.Note:
-		r.note(e)
-	}
+// finish closes the last row, which no wait follows.
+func (r *rows) finish() TurnTimeline {
+	r.open.BackoffMs, r.open.WaitLayer, r.open.Arithmetic = 0, "", nil
+	r.close()
+	return r.TurnTimeline
 }
 
 // address works out who sends a step's first request. The first step of a reply's send keeps the layer that began it.
@@ -81,38 +60,36 @@ func (r *rows) address(step wire.Step) {
 	r.step = step
 }
 
-func (r *rows) request(e journal.Request) {
+// request opens a row. isEarly says that it comes before the last answer's hint has passed, and to is nil outside a turn.
+func (r *rows) request(next Request, reply *wire.Reply, to *wire.Target, isEarly bool) {
 	o := &r.open
 	o.settlePause()
-	if gapMs := e.AtMs - o.AtMs - o.StallMs; r.step.Operation == wire.Delete && gapMs < o.pause.Drawn {
+	if gapMs := next.AtMs - o.AtMs - o.StallMs; r.step.Operation == wire.Delete && gapMs < o.pause.Drawn {
 		o.pause, o.BackoffMs = clock.Fixed(gapMs), min(o.BackoffMs, gapMs) // it comes in mid-backoff
 	}
-	o.WaitMs, o.WaitMinMs, o.WaitMaxMs, o.EarlyRetry = o.pause.Drawn, o.pause.Shortest, o.pause.Longest, e.Early
+	o.WaitMs, o.WaitMinMs, o.WaitMaxMs, o.EarlyRetry = o.pause.Drawn, o.pause.Shortest, o.pause.Longest, isEarly
 	r.close()
-	r.open = openRow{reply: e.Reply, Request: Request{
-		AtMs: e.AtMs, Answer: e.Reply.Label, OK: e.Reply.Err == nil, Fault: e.Reply.Verdict.Reason,
-		Step: r.step.Number, Operation: string(r.step.Operation), Send: e.Send, Layer: string(r.sender),
-		StallMs: e.StallMs, HintMs: e.HintMs, MayDuplicate: e.MayDuplicate,
-	}}
+	*o = openRow{Request: next, reply: reply}
+	o.Answer, o.OK, o.Fault = reply.Label, reply.Err == nil, reply.Verdict.Reason
+	o.Step, o.Operation, o.Layer = r.step.Number, string(r.step.Operation), string(r.sender)
 	if o.OK {
 		o.Action = "delivered"
 	}
 	if r.reply != nil {
-		r.describePart(e)
+		r.describePart()
 	}
-	if e.Target != nil {
-		o.Model, o.Profile = e.Target.Model.String(), e.Target.Profile.String()
+	if to != nil {
+		o.Model, o.Profile = to.Model.String(), to.Profile.String()
 		o.Target = join(o.Model, "@", o.Profile)
 	}
 }
 
 // describePart says what the open request carries of a reply, and what it does to a preview.
-func (r *rows) describePart(e journal.Request) {
+func (r *rows) describePart() {
 	o, step := &r.open, r.step
-	o.Method, o.Steps, o.Unqueued = r.reply.Methods[step.Operation], step.Steps, e.Unqueued || step.Preview
-	o.Part = new(messageOf(step, r.reply.Words))
+	o.Method, o.Steps, o.Part = r.reply.Methods[step.Operation], step.Steps, new(messageOf(step, r.reply.Words))
 	if step.Preview {
-		o.Send = 0
+		o.Send, o.Unqueued = 0, true
 	}
 	switch {
 	case step.Operation == wire.Delete && o.OK:
@@ -124,11 +101,11 @@ func (r *rows) describePart(e journal.Request) {
 	}
 }
 
-func (r *rows) outage(e journal.Outage) {
-	o := Outage{Answer: e.Step.Label, On: safetext.Model(e.Step.On), StartMs: e.AtMs, EndMs: e.AtMs + e.Step.OutageMs}
-	for _, model := range r.chain {
-		if (&wire.Target{Model: model}).Meets(&fault.Step{On: e.Step.On}) {
-			o.Models = append(o.Models, model.String())
+func (r *rows) outage(step *fault.Step, atMs int64) {
+	o := Outage{Answer: step.Label, On: safetext.Model(step.On), StartMs: atMs, EndMs: atMs + step.OutageMs}
+	for _, m := range r.chain {
+		if m.Target.IsNamed(step.On) {
+			o.Models = append(o.Models, m.Target.Model.String())
 		}
 	}
 	r.Outages = append(r.Outages, o)
@@ -149,19 +126,11 @@ func join(a, separator, b string) string {
 	return a + separator + b
 }
 
-func (r *rows) handoff(e journal.Handoff) {
-	r.sender = e.Layer
-	if e.Follows {
-		e.Action = join(r.open.Action, "; ", e.Action)
-	}
-	r.open.Action = e.Action
-}
-
-func (r *rows) decision(e journal.Decision) {
+func (r *rows) decision(e retry.Event, loop *wire.Loop) {
 	o := &r.open
-	o.Action = e.Action
+	o.Action = loop.Action(e)
 	if e.Decision == retry.Retrying {
-		r.sender = e.Layer
+		r.sender = loop.Layer
 	}
 	// The loop may be judging a layer's own error, even from an attempt that made no request.
 	layerErr, fromLayer := errors.AsType[wire.LayerError](e.Err)
@@ -173,41 +142,39 @@ func (r *rows) decision(e journal.Decision) {
 	}
 }
 
-func (r *rows) note(e journal.Note) {
+func (r *rows) note(n wire.Note, atMs int64) {
 	after := len(r.Requests)
 	if r.open.reply != nil {
 		after++
 	}
 	r.Events = append(r.Events, Event{
-		Kind: EventKind(e.Kind), StartMs: e.AtMs, EndMs: e.AtMs + e.LastsMs, After: after, Model: e.Model, Profile: e.Profile, Text: e.Text,
+		Kind: EventKind(n.Kind), StartMs: atMs, EndMs: atMs + n.LastsMs, After: after, Model: n.Model, Profile: n.Profile, Text: n.Text,
 	})
 }
 
-func (o *openRow) wait(e journal.Wait) {
+func (o *openRow) wait(layer wire.Layer, span clock.Span, arithmetic ...string) {
 	o.settlePause()
-	o.backoff, o.WaitLayer = e.Span, string(e.Layer)
-	if e.Governed {
-		o.BackoffMs += e.Span.Drawn
-	}
-	o.explain(e.Arithmetic...)
+	o.backoff, o.WaitLayer = span, string(layer)
+	o.explain(arithmetic...)
 }
 
-func (o *openRow) hold(e journal.Hold) {
+// hold notes a layer's demand for ms between two moments, of which shortMs is still to come.
+func (o *openRow) hold(layer wire.Layer, ms, shortMs int64) {
 	b := o.backoff
-	floor := b.Drawn + e.ShortMs
+	floor := b.Drawn + shortMs
 	o.backoff = clock.Span{Drawn: max(b.Drawn, floor), Shortest: max(b.Shortest, floor), Longest: max(b.Longest, floor)}
 	o.settlePause()
-	if e.ShortMs <= 0 {
+	if shortMs <= 0 {
 		return
 	}
-	o.WaitLayer = string(e.Layer)
-	switch e.Layer {
+	o.WaitLayer = string(layer)
+	switch layer {
 	case wire.GroupQuota:
 		o.explain("group-quota: a group gets 20 requests a minute, and they are used up")
 	case wire.Throttle:
-		o.explain(fmt.Sprintf("throttle: attempts start %s apart, so the wait is %d ms", human.Exact(e.Ms), floor))
+		o.explain(fmt.Sprintf("throttle: attempts start %s apart, so the wait is %d ms", human.Exact(ms), floor))
 	default:
-		o.explain(fmt.Sprintf("%s: holds the request for %d ms, whatever the policy", e.Layer, e.Ms))
+		o.explain(fmt.Sprintf("%s: holds the request for %d ms, whatever the policy", layer, ms))
 	}
 }
 

@@ -49,11 +49,9 @@ func (s *Simulator) timeline(draws Draws, drawsPhases bool) (*Timeline, error) {
 	if err := w.run(draws); err != nil {
 		return nil, err
 	}
-	t := &Timeline{Channel: s.scenario.Channel, Operation: s.scenario.Operation, Policy: s.Policy(), Result: w.result}
-	if t.Operation == wholeTurn {
-		s.addTurns(t, w.turns)
-	} else {
-		t.derive(w.events, s)
+	t := new(Timeline{Channel: s.scenario.Channel, Operation: s.scenario.Operation, Policy: s.Policy(), Models: s.models()}.with(w.turns[0]))
+	if len(s.turn.AtMs) > 0 {
+		t.Turns, t.judged = w.turns, s.judged
 	}
 	if s.reply != nil {
 		t.describeChat(s.reply, w.ledger.Chat)

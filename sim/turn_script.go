@@ -15,7 +15,7 @@ import (
 
 // meeting returns the models whose requests a step's on= lets it answer.
 func (s *Simulator) meeting(step fault.Step) []*outer.Candidate {
-	return slices.DeleteFunc(slices.Clone(s.chain), func(m *outer.Candidate) bool { return step.On != "" && !m.Target.IsNamed(step.On) })
+	return slices.DeleteFunc(slices.Clone(s.chain), func(m *outer.Candidate) bool { return !m.Target.IsNamed(step.On) })
 }
 
 // problemInTurn says which of a step's names the turn does not have, or returns "".
@@ -32,7 +32,7 @@ func (s *Simulator) problemInTurn(step fault.Step) string {
 	}
 	switch {
 	case len(wordings) == 0:
-		for _, model := range safetext.Shown(s.names()) {
+		for _, model := range s.models() {
 			provider, _, _ := strings.Cut(model, "/")
 			names = append(names, provider, model)
 		}

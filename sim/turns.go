@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/text/human"
-	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/sim/internal/clock"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
@@ -32,50 +31,23 @@ func (s *Simulator) ForTurn(turn int) *Simulator {
 	return &other
 }
 
-// playTurns plays up to the turn that is judged, or all of them for a timeline.
-func (w *world) playTurns() {
-	w.conversation.Rewind()
-	for turn := range w.Turns() {
-		if turn < len(w.turn.AtMs) {
-			w.turnState, w.cursor.CalledTool, w.to = turnState{turnAtMs: w.turn.AtMs[turn]}, false, nil
-			w.clock.PassUntil(clock.Total, w.turnAtMs)
-		}
-		w.conclude(w.conversation.Play(&w.limit))
-		switch {
-		case w.limit.Err() != nil, !w.logs && turn == w.judged:
-			return
-		case w.logs:
-			w.turns = append(w.turns, w.turnTimeline())
-		}
-	}
-}
-
 func (w *world) AllowanceResetMs(t *wire.Target) int64 { return w.cursor.AllowanceResetMs(t) }
 
 func (w *world) turnTimeline() TurnTimeline {
-	t := Timeline{Operation: wholeTurn, Result: w.result}
-	t.derive(w.events, w.Simulator)
-	turn := TurnTimeline{AtMs: w.turnAtMs, Requests: t.Requests, Outages: t.Outages, Events: t.Events, Result: t.Result}
-	if t.Outcome != Delivered || w.to.Place > 0 {
+	turn := w.rows.finish()
+	turn.AtMs, turn.Result = w.turnAtMs, w.result
+	if w.conversation != nil && (turn.Outcome != Delivered || w.to.Place > 0) {
 		turn.PrimaryNextMs = new(w.read(clock.Total) + w.conversation.PrimaryDueMs())
 	}
 	return turn
 }
 
-func (s *Simulator) names() []safetext.Name {
-	names := make([]safetext.Name, len(s.chain))
-	for i, m := range s.chain {
-		names[i] = m.Target.Model
+// models returns the names of a turn's chain, as they are shown.
+func (s *Simulator) models() (names []string) {
+	for _, m := range s.chain {
+		names = append(names, m.Target.Model.String())
 	}
 	return names
-}
-
-func (s *Simulator) addTurns(t *Timeline, turns []TurnTimeline) {
-	t.Models = safetext.Shown(s.names())
-	*t = t.with(turns[0])
-	if len(s.turn.AtMs) > 0 {
-		t.Turns, t.judged = turns, s.judged
-	}
 }
 
 func (t Timeline) with(turn TurnTimeline) Timeline {

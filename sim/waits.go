@@ -7,7 +7,6 @@ import (
 	"github.com/retrylint/retrylint/internal/js"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/journal"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
 
@@ -63,7 +62,7 @@ func (w *world) decided(e retry.Event) {
 		w.result.AttemptsUsed = max(w.result.AttemptsUsed, e.Attempt)
 	}
 	if w.logs && e.Decision != retry.Succeeded {
-		w.events = append(w.events, journal.Decision{Event: e, Layer: w.loop.Layer, Action: w.loop.Action(e)})
+		w.rows.decision(e, w.loop.Loop)
 	}
 }
 
@@ -76,21 +75,24 @@ func (w *world) Sleep(context.Context, time.Duration) error {
 		return err
 	}
 	if w.logs {
-		w.events = append(w.events, journal.Wait{Layer: loop.Layer, Span: loop.wait, Governed: !loop.Ungoverned, Arithmetic: loop.arithmetic})
+		w.rows.open.wait(loop.Layer, loop.wait, loop.arithmetic...)
+		if !loop.Ungoverned {
+			w.rows.open.BackoffMs += loop.wait.Drawn
+		}
 	}
 	return nil
 }
 
 func (w *world) Hold(layer wire.Layer, watch clock.Watch, ms int64) {
 	if w.logs {
-		w.events = append(w.events, journal.Hold{Layer: layer, Ms: ms, ShortMs: ms - w.read(watch)})
+		w.rows.open.hold(layer, ms, ms-w.read(watch))
 	}
 	w.clock.PassUntil(watch, ms)
 }
 
 func (w *world) Pause(layer wire.Layer, watch clock.Watch, ms int64, arithmetic string) {
 	if shortMs := ms - w.read(watch); w.logs && shortMs > 0 {
-		w.events = append(w.events, journal.Wait{Layer: layer, Span: clock.Fixed(shortMs), Arithmetic: []string{arithmetic}})
+		w.rows.open.wait(layer, clock.Fixed(shortMs), arithmetic)
 	}
 	w.clock.PassUntil(watch, ms)
 }

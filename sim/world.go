@@ -39,7 +39,7 @@ type runState struct {
 	cursor server.Cursor
 	limit  requestLimit
 	turnState
-	// turns has each turn's timeline, if the run is logged.
+	// turns has what was written down of each turn, or of the one send or reply, if the run is logged.
 	turns []TurnTimeline
 
 	endpoint *server.Endpoint
@@ -58,7 +58,7 @@ type runState struct {
 
 // turnState is what each of a run's turns starts afresh.
 type turnState struct {
-	events []journal.Event
+	rows   *rows // nil unless the run is logged
 	result Result
 	// earliest holds the other ends of the times in result, which differ on a zone.
 	earliest struct{ elapsedMs, fallbackMs int64 }
@@ -92,7 +92,7 @@ func (s *Simulator) newWorld(c clock.Clock, drawsPhases bool) *world {
 
 func (w *world) close() {}
 
-// run plays the scenario from time zero, and leaves the outcome in w.result.
+// run plays the scenario from time zero, and leaves the outcome in w.result. Unless it is logged, it ends with the turn that is judged.
 func (w *world) run(draws Draws) error {
 	w.clock.Rewind()
 	w.ledger.Clear()
@@ -103,11 +103,33 @@ func (w *world) run(draws Draws) error {
 		w.drawStart()
 	}
 	if w.conversation != nil {
-		w.playTurns()
+		w.conversation.Rewind()
+	}
+	for turn := range w.Turns() {
+		if w.playTurn(turn); w.limit.Err() != nil || !w.logs && turn == w.judged {
+			break
+		}
+	}
+	return w.limit.Err()
+}
+
+// playTurn plays one of a run's turns, or else its send or reply.
+func (w *world) playTurn(turn int) {
+	if turn < len(w.turn.AtMs) {
+		w.turnState, w.cursor.CalledTool, w.to = turnState{turnAtMs: w.turn.AtMs[turn]}, false, nil
+		w.clock.PassUntil(clock.Total, w.turnAtMs)
+	}
+	if w.logs {
+		w.rows = w.newRows()
+	}
+	if w.conversation != nil {
+		w.conclude(w.conversation.Play(&w.limit))
 	} else {
 		w.conclude(w.whole.Play(&w.limit, w))
 	}
-	return w.limit.Err()
+	if w.logs {
+		w.turns = append(w.turns, w.turnTimeline())
+	}
 }
 
 func (w *world) conclude(err error) {
@@ -159,7 +181,7 @@ func (w *world) Flow(ctx context.Context, run func(context.Context, wire.Step) e
 func (w *world) Address(step wire.Step) (before wire.Step) {
 	before, w.step = w.step, step
 	if w.logs {
-		w.events = append(w.events, journal.Step{Step: step})
+		w.rows.address(step)
 	}
 	return before
 }
@@ -175,64 +197,63 @@ func (w *world) Direct(t *wire.Target) {
 }
 
 func (w *world) Send(deadlineMs int64) (reply *wire.Reply, stalledMs int64, cut bool) {
-	request := w.request()
-	stalledMs, cut = w.endpoint.Stall(request.Reply.Kind, deadlineMs)
+	reply = w.request()
+	stalledMs, cut = w.endpoint.Stall(reply.Kind, deadlineMs)
 	w.clock.Pass(clock.Fixed(stalledMs))
-	w.longestStallMs = stalledMs
-	w.answered(request)
-	return request.Reply, stalledMs, cut
+	w.answered(reply, stalledMs)
+	return reply, stalledMs, cut
 }
 
 func (w *world) SendWithin(watch clock.Watch, ms int64) *wire.Reply {
-	request := w.request()
-	w.longestStallMs = 0
-	if request.Reply.Kind == fault.Timeout { // a turn lifts the HTTP client's own limits, so nothing else stalls
+	reply, longestStallMs := w.request(), int64(0)
+	if reply.Kind == fault.Timeout { // a turn lifts the HTTP client's own limits, so nothing else stalls
 		w.clock.PassUntil(watch, ms)
-		w.longestStallMs = ms
+		longestStallMs = ms
 	}
-	w.answered(request)
-	return request.Reply
+	w.answered(reply, longestStallMs)
+	return reply
 }
 
 var overLimit = &wire.Reply{Err: ErrTooManyRequests}
 
 // request takes the next answer from the script, and notes what asking risked.
-func (w *world) request() journal.Request {
-	w.result.RequestCount++
+func (w *world) request() *wire.Reply {
+	r := &w.result
+	r.RequestCount++
 	if w.limit.requests++; w.limit.Err() != nil {
-		return journal.Request{Reply: overLimit}
+		return overLimit
 	}
-	r := journal.Request{Target: w.to, Send: w.result.Sends, Unqueued: w.unqueued}
-	r.Early = w.read(clock.Answer) < w.askedMs
-	r.MayDuplicate = w.step.Operation.IsSend() && w.ledger.MayDuplicate(w.step, r.Send, w.client.Nonces)
+	isEarly := w.askedMs > 0 && w.read(clock.Answer) < w.askedMs
+	mayDuplicate := w.step.Operation.IsSend() && w.ledger.MayDuplicate(w.step, r.Sends, w.client.Nonces)
+	r.EarlyRetry, r.MayDuplicate = r.EarlyRetry || isEarly, r.MayDuplicate || mayDuplicate
 
-	if w.result.RequestCount <= w.start+1 {
+	if r.RequestCount <= w.start+1 {
 		w.startMs = w.read(clock.Total)
 	}
 	reply, outage := server.Success, (*fault.Step)(nil)
-	if w.result.RequestCount > w.start {
+	if r.RequestCount > w.start {
 		reply, outage = w.cursor.Answer(w.endpoint, w.to)
 	}
-	r.Reply, r.AtMs, r.HintMs = reply, w.read(clock.Total), wire.WholeMs(reply.Verdict.Hint.Ms)
-	if outage != nil && w.logs {
-		w.events = append(w.events, journal.Outage{Step: outage, AtMs: r.AtMs})
+	atMs := w.read(clock.Total)
+	r.LastRequestMs, w.askedMs = atMs-w.turnAtMs, wire.WholeMs(reply.Verdict.Hint.Ms)
+	if w.endsInDelete = w.step.Operation == wire.Delete; !w.endsInDelete {
+		w.lastTryMs = atMs
 	}
-	return r
+	if w.logs {
+		if outage != nil {
+			w.rows.outage(outage, atMs)
+		}
+		w.rows.request(Request{AtMs: atMs, Send: r.Sends, Unqueued: w.unqueued, HintMs: w.askedMs, MayDuplicate: mayDuplicate}, reply, w.to, isEarly)
+	}
+	return reply
 }
 
-func (w *world) answered(r journal.Request) {
+func (w *world) answered(reply *wire.Reply, longestStallMs int64) {
 	w.clock.Reset(clock.Answer)
-	w.askedMs, w.lastFailed = r.HintMs, r.Reply.Err != nil
-	w.noteAnswer(r.Reply)
-	w.result.LastRequestMs = r.AtMs - w.turnAtMs
-	if w.endsInDelete = w.step.Operation == wire.Delete; !w.endsInDelete {
-		w.lastTryMs = r.AtMs
-	}
-	w.result.EarlyRetry = w.result.EarlyRetry || r.Early
-	w.result.MayDuplicate = w.result.MayDuplicate || r.MayDuplicate
+	w.lastFailed, w.longestStallMs = reply.Err != nil, longestStallMs
+	w.noteAnswer(reply)
 	if w.logs {
-		r.StallMs = w.read(clock.Total) - r.AtMs
-		w.events = append(w.events, r)
+		w.rows.open.StallMs = w.read(clock.Total) - w.rows.open.AtMs
 	}
 }
 
@@ -255,18 +276,18 @@ func (w *world) Logs() bool { return w.logs }
 
 func (w *world) Handoff(layer wire.Layer, action string) {
 	if w.logs {
-		w.events = append(w.events, journal.Handoff{Layer: layer, Action: action})
+		w.rows.sender, w.rows.open.Action = layer, action
 	}
 }
 
 func (w *world) Then(layer wire.Layer, action string) {
 	if w.logs {
-		w.events = append(w.events, journal.Handoff{Layer: layer, Action: action, Follows: true})
+		w.Handoff(layer, join(w.rows.open.Action, "; ", action))
 	}
 }
 
 func (w *world) Note(n wire.Note) {
 	if w.logs {
-		w.events = append(w.events, journal.Note{Note: n, AtMs: w.read(clock.Total)})
+		w.rows.note(n, w.read(clock.Total))
 	}
 }

@@ -70,16 +70,16 @@ type Target struct {
 
 // Meets reports whether a step's on= and profile= let it answer a request to t.
 func (t *Target) Meets(step *fault.Step) bool {
-	return (step.On == "" || t.IsNamed(step.On)) && (step.Profile == "" || step.Profile == ProfileName(t.Profile.Real()))
+	return t.IsNamed(step.On) && (step.Profile == "" || step.Profile == ProfileName(t.Profile.Real()))
 }
 
-// IsNamed reports whether on is t's model or provider, as it really is or as it is shown.
+// IsNamed reports whether on is t's model or provider, as it really is or as it is shown. An empty one names all.
 func (t *Target) IsNamed(on string) bool {
 	names := func(model string) bool {
 		provider, _, _ := strings.Cut(model, "/")
 		return strings.EqualFold(on, provider) || strings.EqualFold(on, model)
 	}
-	return names(t.Model.Real()) || names(t.Model.String())
+	return on == "" || names(t.Model.Real()) || names(t.Model.String())
 }
 
 // ProfileName returns what profile= calls a profile: its id without the provider, up to any @.
