@@ -64,7 +64,7 @@ func runtimeDoubt(l link) string {
 	case runtime.Name == "":
 		return ""
 	case runtime.IfInstalled:
-		return name + ` runs in Codex if that plugin is installed, unless its agentRuntime.id is "openclaw"`
+		return `assumes agentRuntime.id "openclaw", not Codex`
 	default:
 		return fmt.Sprintf(`%s runs in %s, whose own retries are not simulated; agentRuntime.id "openclaw" picks the built-in runtime`,
 			name, runtime.Name)
@@ -88,8 +88,9 @@ func (s *Setup) wordingDoubt(l link) string {
 		return fmt.Sprintf("%s's API was not recorded, and is taken for %s", name, api)
 	case !wordings.IsOwn && !l.provider.IsCustom:
 		return fmt.Sprintf("%s's errors were not recorded, and are taken for the usual ones of %s", name, api)
-	case !wordings.Exact && s.target.IsRecorded(s.Area()):
-		return "providers' errors were recorded on a neighbouring release"
+	case s.target.Claim(s.Area()).Evidence != release.Recorded: // the claim says already that another release speaks for it
+	case !wordings.Exact || !provider.CatalogOf(s.target).Exact:
+		return "its providers are taken from a neighbouring release"
 	}
 	return ""
 }
