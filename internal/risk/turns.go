@@ -64,13 +64,14 @@ func ofTurns(s subject) []Point {
 	return points
 }
 
-// addFallback returns OpenClaw's command that adds a remedy's fallback. That reaches only the usual config, and
-// no agent with a model of its own. Others get the command that shows what the fallback does.
+// addFallback returns OpenClaw's command that adds a remedy's fallback. That reaches only the usual config and no
+// agent with a model of its own, and it erases comments. Others get the command that shows what the fallback does.
 func (s subject) addFallback(backed whatif.Remedy, script string) string {
 	hasOwnModel := func(agent config.Agent) bool {
 		return agent.Entry.Get("model") != nil && slices.ContainsFunc(s.Agents, func(name safetext.Name) bool { return name.Real() == agent.ID })
 	}
-	if fallbacks := backed.Fallbacks(); len(s.flags) == 0 && !slices.ContainsFunc(s.Config().Agents(), hasOwnModel) {
+	if len(s.flags) == 0 && whatif.IsSafeToRewrite(s.Config()) && !slices.ContainsFunc(s.Config().Agents(), hasOwnModel) {
+		fallbacks := backed.Fallbacks()
 		return whatif.AddFallback + fallbacks[len(fallbacks)-1]
 	}
 	return s.command("simulate", append(whatif.Flags(backed.Inputs().Settings), script)...)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/provider"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/openclaw/settings"
@@ -11,6 +12,11 @@ import (
 
 // AddFallback is OpenClaw's command that gives agents.defaults one more fallback. The model's name goes after it.
 const AddFallback = "openclaw models fallbacks add "
+
+// IsSafeToRewrite reports whether a config loses nothing to a command of OpenClaw's such as [AddFallback], which writes it as plain JSON.
+func IsSafeToRewrite(c *config.Config) bool {
+	return len(c.Files) == 0 || len(c.Files) == 1 && len(c.Files[0].Comments) == 0
+}
 
 // SpareModels returns models to suggest as fallbacks: one of the release's own for each usual provider that is not in use.
 func SpareModels(target release.Target, inUse ...string) (models []string) {
