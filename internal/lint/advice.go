@@ -1,13 +1,10 @@
 package lint
 
 import (
-	"slices"
-
 	"github.com/retrylint/retrylint/internal/json5/edit"
-	"github.com/retrylint/retrylint/internal/json5/syntax"
-	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
-	"github.com/retrylint/retrylint/internal/text/suggest"
+	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/upgrade"
 	"github.com/retrylint/retrylint/internal/wholeschema"
 )
@@ -31,60 +28,50 @@ func helpAndFix(f upgrade.Fix) (string, *Fix) {
 	return f.Help, fix(f.Does, f.Unsafe, f.Edits...)
 }
 
-// advise returns the help and the fix for a fault.
+// advise returns the help and the fix for a fault. The help is empty if nothing is known or can be guessed.
 func (p *pass) advise(f fault) (string, *Fix) {
 	help, migrate := p.migration(f)
 	if p.advised++; help != "" || p.advised > mostAdvised {
 		return help, migrate
 	}
-	advice := wholeschema.Advise(p.Config, p.table, f)
-	if f.Kind == wholeschema.UnknownKey {
+	advice := wholeschema.Advise(p.table, f)
+	if f.Kind == wholeschema.UnknownKey && f.Repair == "" {
 		// What another release has is no slip.
-		if version := lastToAccept(f.Path); version != "" && (advice.Key != "" || release.Compare(version, p.table.Release) > 0) {
-			return "it is a setting of OpenClaw " + version, nil
-		}
-		if to := p.placeFor(f); to != nil && f.Refused() {
-			return helpAndFix(p.upgrade.MoveTo(f, to))
+		switch version := lastToAccept(f.Path); {
+		case p.isLater(version):
+			return laterSetting(version), nil
+		case version != "" && (advice.Help == "" || advice.Key != ""):
+			return "remove it: the last release to take it was " + version, nil
 		}
 	}
 	switch {
 	case !f.Refused():
-	case advice.Key != "" && p.suits(f.Value, p.table.At(slices.Concat(f.Path[:len(f.Path)-1], []string{advice.Key})...)) > 0:
+	case advice.Key != "":
 		return advice.Help, fix("renames it", true, edit.Rename(f.Member, advice.Key))
-	case advice.Choice != "":
-		quote := f.Value.Text()[:1]
-		return advice.Help, rewrite(f.Value, quote+advice.Choice+quote, true)
+	case advice.Place != nil:
+		_, move := helpAndFix(p.upgrade.MoveTo(f, advice.Place))
+		return advice.Help, move
+	case advice.Value != "":
+		return advice.Help, rewrite(f.Value, advice.Value, true)
 	}
 	return advice.Help, nil
 }
 
-// placeFor returns where an unknown top-level key belongs, if that is an agent's setting, as model is,
-// or holds such settings, as agent does.
-func (p *pass) placeFor(f fault) []string {
-	defaults := []string{"agents", "defaults"}
-	if len(f.Path) > 1 || isTiming(f.Path) { // many sections have a timeout
-		return nil
-	}
-	meant, _ := suggest.Closest(f.Key(), f.Want.Names())
-	switch asMeant := p.suits(f.Value, p.table.At(meant)); {
-	case meant == defaults[0] && len(f.Value.Members()) > 0 && p.suits(f.Value, p.table.At(defaults...)) > asMeant:
-		return defaults
-	case p.suits(f.Value, p.table.At(append(defaults, f.Key())...)) > asMeant:
-		return append(defaults, f.Key())
-	}
-	return nil
+// isLater reports whether a version, which may be empty, is later than the table's.
+func (p *pass) isLater(version string) bool {
+	return version != "" && release.Compare(version, p.table.Release) > 0
 }
 
-// suits returns how well a value suits a place that takes shapes: how many of its keys the place knows, or else 1 if it fits there.
-func (p *pass) suits(value *syntax.Node, shapes []keys.Shape) (score int) {
-	for _, shape := range shapes {
-		for _, branch := range shape.Branches() {
-			isUnknown := func(m syntax.Member) bool { return !branch.Prints(m.Key) }
-			score = max(score, len(slices.DeleteFunc(slices.Clone(value.Members()), isUnknown)))
-		}
+// laterSetting is the help for a key of a later release. The file has most likely been migrated, and its stamp has not.
+func laterSetting(version string) string {
+	return "OpenClaw " + version + " has it: if you run that, say so with --openclaw " + version
+}
+
+// plainRepair is the help for an unknown key of which nothing can be guessed.
+func plainRepair(f fault) string {
+	const few = 8
+	if names := f.Want.Names(); len(names) > 0 && len(names) <= few {
+		return "correct or remove it: the keys here are " + safetext.Escape(human.List(names))
 	}
-	if score == 0 && wholeschema.Fits(p.Config, value, shapes...) {
-		return 1
-	}
-	return score
+	return "correct or remove it"
 }

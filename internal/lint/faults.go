@@ -129,23 +129,36 @@ func (p *pass) describe(f fault) Finding {
 	found := findingOf(f)
 	found.Repair, found.Fix = p.advise(f)
 	p.relateToRetries(&found, f)
-	if caveat := p.caveat(f); caveat != "" {
+	if isKey && found.Repair == "" {
+		found.Repair = plainRepair(f)
+	}
+	return p.withDoubt(found, f)
+}
+
+// withDoubt adds to a warning why it is no error.
+func (p *pass) withDoubt(found Finding, f fault) Finding {
+	var caveat string
+	switch {
+	case found.Severity == Error:
+	case f.Doubt == wholeschema.OtherRelease, f.Doubt == wholeschema.ForeignPlugin && p.predatesTables():
+		found.Text = "on " + p.table.Release + ", " + found.Text
+		if p.predatesTables() && found.Repair != "" && (f.Kind != wholeschema.UnknownKey || !p.isLater(lastToAccept(f.Path))) {
+			found.Repair = "when you upgrade: " + found.Repair
+		}
+	case f.Doubt == wholeschema.ForeignPlugin && f.Kind != wholeschema.UnknownChannel && f.Kind != wholeschema.NeedsPlugin:
+		caveat = "refused unless one of this config's plugins replaces the channel"
+	case f.Doubt == wholeschema.NotFinite:
+		caveat = "only the oldest releases let NaN and Infinity through"
+	case f.Doubt == wholeschema.Tolerated && f.Kind == wholeschema.UnknownChannel:
+		caveat = "other releases refuse an id that is not in lower case"
+	}
+	if caveat != "" {
 		found.Repair = cmp.Or(found.Repair, "correct or remove it") + " (" + caveat + ")"
 	}
 	return found
 }
 
-// caveat says what a finding's severity rests on.
-func (p *pass) caveat(f fault) string {
-	switch {
-	case f.Doubt == wholeschema.OtherRelease:
-		return "going by OpenClaw " + p.table.Release + ", the nearest release that was recorded"
-	case f.Doubt == wholeschema.ForeignPlugin && f.Kind != wholeschema.UnknownChannel && f.Kind != wholeschema.NeedsPlugin:
-		return "refused unless one of this config's plugins replaces the channel"
-	case f.Doubt == wholeschema.NotFinite:
-		return "only the oldest releases let NaN and Infinity through"
-	case f.Doubt == wholeschema.Tolerated && f.Kind == wholeschema.UnknownChannel:
-		return "other releases refuse an id that is not in lower case"
-	}
-	return ""
+// predatesTables reports whether the target is older than any table of keys, so that what it accepts is not known.
+func (p *pass) predatesTables() bool {
+	return !p.table.Exact && !p.table.Own && release.Compare(p.target.Version, keys.Recorded()[0].Release) < 0
 }

@@ -35,9 +35,10 @@ type Result struct {
 	// Table is the one that the config was held to.
 	Table *keys.Table
 
-	config *config.Config
-	all    []Finding // before the filter
-	faults []fault
+	config   *config.Config
+	all      []Finding // before the filter
+	faults   []fault
+	isTooOld bool // the target is older than any table of keys
 }
 
 // Run checks every key of a config.
@@ -64,7 +65,7 @@ func (p *pass) run(rules []rule) Result {
 	// A file that is included twice would be reported twice.
 	findings = slices.CompactFunc(findings, func(a, b Finding) bool { return a.Span == b.Span && a.Rule() == b.Rule() && a.Text == b.Text })
 
-	r := Result{Table: p.table, config: p.Config, all: findings, faults: p.faults}
+	r := Result{Table: p.table, config: p.Config, all: findings, faults: p.faults, isTooOld: p.predatesTables()}
 	if !p.options.RetryOnly {
 		r.Findings = findings
 		return r

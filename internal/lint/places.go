@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -82,14 +81,14 @@ func NamesTiming(key string) bool {
 
 // isTiming reports whether an unknown key is a retry, backoff or timeout setting. The keys of env are the names of variables.
 func isTiming(path []string) bool {
-	return path[0] != "env" && (NamesTiming(path[len(path)-1]) || isBesideBlock(path))
+	key := path[len(path)-1]
+	return path[0] != "env" && !wholeschema.IsComment(key) && (NamesTiming(key) || isBesideBlock(path))
 }
 
-// lastToAccept returns the newest recorded release that has the key at path, or "".
+// lastToAccept returns the newest recorded release whose schema names the key at path, or "".
 func lastToAccept(path []string) string {
 	for _, table := range slices.Backward(keys.Recorded()) {
-		lacksChannel := len(path) > 1 && path[0] == "channels" && keys.IsChannelID(path[1]) && !table.HasChannel(path[1])
-		if !lacksChannel && len(table.At(path...)) > 0 {
+		if table.Prints(path...) {
 			return table.Release
 		}
 	}
@@ -120,37 +119,25 @@ func (p *pass) relateToRetries(found *Finding, f fault) {
 		}
 	case wholeschema.UnknownKey, wholeschema.UnknownChannel:
 		found.aboutRetries = isTiming(f.Path)
-		below := timingBelow(f.Value)
+		path, below := timingBelow(f.Value)
 		if below == nil || f.Path[0] == "env" {
 			return
 		}
 		found.aboutRetries = true
-		if f.Kind == wholeschema.UnknownKey {
-			name := "its " + safetext.Key(below.Key)
-			if f.Value.Member(below.Key) == below {
-				name = safetext.Path(append(slices.Clip(f.Path), below.Key))
-			}
-			found.Text += ", so " + name + " is no setting"
-			found.Repair = cmp.Or(found.Repair, p.whatExistsInstead(f.Path[0], below))
+		if f.Kind == wholeschema.UnknownKey && found.Repair == "" {
+			found.Text += ", and so no " + safetext.Path(slices.Concat(f.Path, path))
+			found.Repair = p.whatExistsInstead(f.Path[0], below)
 		}
 	default:
 	}
 }
 
-// timingBelow returns the first timing setting at any depth in n, or nil.
-func timingBelow(n *syntax.Node) *syntax.Member {
-	for _, item := range n.Items() {
-		if found := timingBelow(item); found != nil {
-			return found
+// timingBelow returns the first timing setting at any depth in n, or nil, and its path from n.
+func timingBelow(n *syntax.Node) (path []string, found *syntax.Member) {
+	for path, m := range wholeschema.Below(n) {
+		if NamesTiming(m.Key) && !wholeschema.IsComment(m.Key) {
+			return path, m
 		}
 	}
-	for i, m := range n.Members() {
-		if NamesTiming(m.Key) {
-			return &n.Members()[i]
-		}
-		if found := timingBelow(m.Value); found != nil {
-			return found
-		}
-	}
-	return nil
+	return nil, nil
 }

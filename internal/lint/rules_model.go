@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/models"
 	"github.com/retrylint/retrylint/internal/openclaw/provider"
@@ -55,7 +56,7 @@ func checkFallbackSharesKey(p *pass) {
 		}
 		primary, err := models.For(p.Config, p.target).Provider(chain.Models[0])
 		isInline := len(primary.Profiles) == 0 && primary.InlineKey
-		if err != nil || primary.NeverCools || len(primary.Profiles) != 1 && !isInline {
+		if err != nil || primary.NeverCools || primary.Host != provider.Hosted || len(primary.Profiles) != 1 && !isInline {
 			continue
 		}
 		recovery, target := p.recovery()
@@ -96,6 +97,9 @@ func checkProviders(p *pass) {
 			case isUnknown && unknown.Meant != "":
 				p.report(at(m.At, path, "there is no provider "+name+", so this model cannot answer",
 					"did you mean "+safetext.Key(unknown.Meant)+"?"))
+			case isMisread(m) && !found.IsCustom:
+				p.report(at(m.At, path, "this model names no provider, so by this config it is "+safetext.Model(m.Name()),
+					"write PROVIDER/MODEL, or an alias from agents.defaults.models"))
 			case !provider.CatalogOf(target).Exact: // another release's list shows a slip, but not what this one lacks
 			case isUnknown:
 				p.report(at(m.At, path, target.Name()+" has no provider "+name+", so this model cannot answer unless a plugin supplies it",
@@ -106,6 +110,15 @@ func checkProviders(p *pass) {
 			}
 		}
 	}
+}
+
+// How the names of the models start, for the providers that a name without one is usually given to.
+var modelFamilies = map[channel.ID][]string{channel.Anthropic: {"claude"}, channel.OpenAI: {"gpt", "chatgpt", "codex", "o1", "o3", "o4"}}
+
+// isMisread reports whether a model was written without its provider, and so went to one that has no such models.
+func isMisread(m models.Model) bool {
+	families, isUsual := modelFamilies[channel.ID(m.Provider)]
+	return isUsual && strings.Trim(m.At.Text(), `"'`) == m.ID && m.Unset() == "" && !hasAnyPrefix(strings.ToLower(m.ID), families...)
 }
 
 func checkIgnoredSetting(p *pass) {

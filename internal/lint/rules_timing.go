@@ -10,7 +10,6 @@ import (
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
-	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/text/suggest"
 )
@@ -40,6 +39,8 @@ func (p *pass) misplaced(f fault) Finding {
 		// A setting that exists elsewhere is to be moved or renamed, and not removed.
 		if help, repair := p.advise(f); help != "" {
 			found.Repair, found.Fix = help, repair
+		} else if f.Value.Kind() >= syntax.Array {
+			found.Fix = nil // there is no telling what all of it was for
 		}
 	}
 	return found
@@ -119,9 +120,8 @@ func (p *pass) retiredSetting(f fault, version string) Finding {
 	found.Text = fmt.Sprintf("%s %s %s, which is a setting of %s", p.target.Name(), verb, safetext.Path(f.Path), version)
 	switch found.Repair, found.Fix = p.migration(f); {
 	case found.Repair != "":
-	case release.Compare(version, p.table.Release) > 0:
-		// The file has most likely been migrated, and its stamp has not.
-		found.Repair = "if you run that release, say so with --openclaw " + version
+	case p.isLater(version):
+		found.Repair = laterSetting(version)
 	default:
 		found.Repair, found.Fix = "remove it", removal(f.Member, true)
 	}
@@ -133,10 +133,7 @@ func (p *pass) unsupported(f fault) Finding {
 	found := timingFinding(f, ruleUnsupportedChannel).with(blockRemoval(f.Member, true))
 	found.Text = fmt.Sprintf("%s takes no %s setting, so OpenClaw refuses the whole config", safetext.Key(f.Path[1]), f.Key())
 	found.Repair = "remove it: " + p.whereItBelongs()
-	if found.Severity != Error {
-		found.Repair += " (" + p.caveat(f) + ")"
-	}
-	return found
+	return p.withDoubt(found, f)
 }
 
 // checkPluginChannels reports retry settings on channels that the target does not have built in.

@@ -14,8 +14,9 @@ type Verdict string
 const (
 	Starts      Verdict = "starts"
 	Migrates    Verdict = "migrates"      // it refuses the file, rewrites it, and starts
-	MayNotStart Verdict = "may-not-start" // that hangs on a flag, a variable, a plugin, or a release that was not recorded
+	MayNotStart Verdict = "may-not-start" // that hangs on a flag, a variable, a plugin, or a newer release than was recorded
 	Refuses     Verdict = "refuses"
+	Unknown     Verdict = "unknown" // the release is older than any that was recorded
 )
 
 // Verdict weighs every finding, filtered or not. A warning that is switched off is taken to be answered.
@@ -30,7 +31,10 @@ func (r Result) Verdict() Verdict {
 		}
 		verdict = Migrates
 	}
-	if len(r.StartRisks()) > 0 {
+	switch {
+	case r.isTooOld:
+		return Unknown
+	case len(r.StartRisks()) > 0:
 		return MayNotStart
 	}
 	return verdict

@@ -1,6 +1,7 @@
 package wholeschema
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 
@@ -31,6 +32,20 @@ func visit(m *syntax.Member, path []string, pattern string, f func([]string, *sy
 		if step == "*" {
 			visit(&syntax.Member{KeySpan: Opening(item), Value: item}, append(path, strconv.Itoa(i)), rest, f)
 		}
+	}
+}
+
+// Below returns every value in n, at any depth and in the order of the text, with its path from n. That is good only until the next.
+func Below(n *syntax.Node) iter.Seq2[[]string, *syntax.Member] {
+	return func(yield func([]string, *syntax.Member) bool) {
+		wanted := true
+		var descend func([]string, *syntax.Member)
+		descend = func(path []string, m *syntax.Member) {
+			if wanted = wanted && yield(path, m); wanted {
+				visit(m, path, "*", descend)
+			}
+		}
+		Visit(n, "*", descend)
 	}
 }
 

@@ -63,10 +63,10 @@ func TestWhatTheUserIsTold(t *testing.T) {
 	for _, tc := range []struct{ config, at, message, help string }{
 		{`gateway:{prot:1}`, "prot", "there is no key gateway.prot", "did you mean port?"},
 		{`channels:{telegram:{bot_token:"x"}}`, "bot_token", "there is no key channels.telegram.bot_token", "did you mean botToken?"},
-		{`agents:{workspace:"x"}`, "workspace", "there is no key agents.workspace", "it belongs under agents.defaults"},
-		{`gateway:{auth:{bind:"lan"}}`, "bind", "there is no key gateway.auth.bind", "it belongs under gateway"},
+		{`agents:{workspace:"x"}`, "workspace", "there is no key agents.workspace", "it belongs at agents.defaults.workspace"},
+		{`gateway:{auth:{bind:"lan"}}`, "bind", "there is no key gateway.auth.bind", "it belongs at gateway.bind"},
 		{`agents:{bindings:[]}`, "bindings", "there is no key agents.bindings", "it belongs at the top level"},
-		{`telegram:{}`, "telegram", "there is no top-level key telegram", "it belongs under channels"},
+		{`telegram:{}`, "telegram", "there is no top-level key telegram", "it belongs at channels.telegram"},
 		{`_comment:"x"`, "_comment", "there is no top-level key _comment", "write // before the text"},
 		{`gateway:{tailscale:{mode:"Serve"}}`, `"Serve"`, `gateway.tailscale.mode must be "off", "serve" or "funnel"`, `did you mean "serve"?`},
 		{`gateway:{port:"80"}`, `"80"`, "gateway.port must be a whole number from 1 up to 65535, not a string", "remove the quotes"},
@@ -81,6 +81,7 @@ func TestWhatTheUserIsTold(t *testing.T) {
 		{`gateway:{auth:{token:{source:"exe",provider:"a",id:"x"}}}`, `"exe"`, `"env", "file", "exec" or "store"`, `did you mean "exec"?`},
 		{`tools:{exec:{mode:"ask",ask:"off"}}`, `"ask"`, "tools.exec.mode cannot stand beside security or ask", "remove either"},
 		{`gateway:{bind:"$${B}"}`, `"$${B}"`, "gateway.bind must be", "is an escape"},
+		{`channels:{telegram:{streaming:"off"}}`, `"off"`, "must be an object", `write { mode: "off" }`},
 		{`channels:{discrod:{}}`, "discrod", "there is no built-in channel discrod", "did you mean discord?"},
 	} {
 		c := load(t, "{"+tc.config+"}", nil)
@@ -90,9 +91,49 @@ func TestWhatTheUserIsTold(t *testing.T) {
 			continue
 		}
 		f := findings[0]
-		help := wholeschema.Advise(c, table, f).Help
+		help := wholeschema.Advise(table, f).Help
 		if !f.Refused() || f.Span.Text() != tc.at || !strings.Contains(f.Message(), tc.message) || !strings.Contains(help, tc.help) {
 			t.Errorf("%s: got %q and %q at %s, refused %t", tc.config, f.Message(), help, f.Span.Text(), f.Refused())
+		}
+	}
+}
+
+func TestWhatAnUnknownKeyIsTakenFor(t *testing.T) {
+	for _, tc := range []struct{ config, help, fix string }{
+		// The same name elsewhere counts only if the value suits the place.
+		{`providers:{google:{model:"a",default:true}}`, "", ""},
+		{`providers:{a:{baseUrl:"http://a",models:[]}}`, "it belongs at models.providers", "models.providers"},
+		{`mode:"unattended"`, "", ""},
+		{`mode:"remote"`, "it belongs at gateway.mode", "gateway.mode"},
+		{`agents:{defaults:{tools:["read"]}}`, "", ""},
+		{`agents:{defaults:{tools:{allow:["read"]}}}`, "it belongs at the top level", "tools"},
+		{`ui:{auth:{type:"token"}}`, "", ""},
+		{`gateway:{enabled:true,controlUi:{}}`, "", ""},
+		{`channels:{telegram:{streaming:{enabled:true}}}`, "", ""},
+		{`gateway:{password:"a"}`, "it belongs at gateway.auth.password or gateway.remote.password", ""},
+		{`gateway:{password:"a",auth:{}}`, "it belongs at gateway.auth.password", ""},
+		{`agents:{defaults:{fallbacks:["a/b"]}}`, "it belongs at agents.defaults.model.fallbacks", ""},
+		{`talk:{apiKey:"a"}`, "it belongs at talk.providers.NAME.apiKey", ""},
+		{`channels:{telegram:{streamMode:"off"}}`, "it belongs at channels.telegram.streaming.mode", "channels.telegram.streaming.mode"},
+		{`channels:{telegram:{streamMode:"fast"}}`, "", ""},
+		{`agent:{workspace:"a",invented:1}`, "it belongs at agents.defaults", "agents.defaults"},
+		{`agent:{defaults:{}}`, "did you mean agents?", "agents"},
+		// An entry one level too high.
+		{`agents:{main:{model:"a/b",soul:"a"}}`, "it looks like one of agents.entries, and belongs there", ""},
+		{`mcp:{files:{command:"a"}}`, "it looks like one of mcp.servers, and belongs there", ""},
+		{`skills:{watch:{enabled:true,every:1}}`, "", ""},
+		// Another name for a key that is missing.
+		{`agents:{list:[{agentId:"a"}]}`, "did you mean id?", "id"},
+		{`channels:{telegram:{token:"a"}}`, "did you mean botToken?", "botToken"},
+		{`channels:{discord:{botToken:"a"}}`, "did you mean token?", "token"},
+		{`channels:{telegram:{token:"a",botToken:"b"}}`, "", ""},
+		{`channels:{telegram:{voiceEnabled:true}}`, "", ""},
+	} {
+		table := tableOf(t, "2026.9.6")
+		findings := wholeschema.Check(load(t, "{"+tc.config+"}", nil), table)
+		unknown := slices.IndexFunc(findings, func(f wholeschema.Finding) bool { return f.Kind == wholeschema.UnknownKey })
+		if a := wholeschema.Advise(table, findings[unknown]); a.Help != tc.help || a.Key+strings.Join(a.Place, ".") != tc.fix {
+			t.Errorf("%s: got %+v", tc.config, a)
 		}
 	}
 }
@@ -133,7 +174,7 @@ func TestNoPrivateValueIsShown(t *testing.T) {
 		t.Errorf("got %d findings, want 5", len(findings))
 	}
 	for _, f := range findings {
-		if told := f.Message() + wholeschema.Advise(c, keys.Latest(), f).Help; strings.Contains(told, "hunter") {
+		if told := f.Message() + wholeschema.Advise(keys.Latest(), f).Help; strings.Contains(told, "hunter") {
 			t.Error(told)
 		}
 	}

@@ -1,6 +1,7 @@
 package keys_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -148,6 +149,47 @@ func BenchmarkOpen(b *testing.B) {
 	releases, shapes := testkit.Read(b, "releases.txt"), testkit.Read(b, "shapes.txt")
 	for b.Loop() {
 		keys.Read(releases, shapes)
+	}
+}
+
+// Ajv's strict mode refuses a schema with a keyword that it does not know, a keyword without the type that it applies to,
+// a list of types, an "if" with no branch, or a required key that is not among the properties beside it.
+func TestTheExportPassesAjvsStrictMode(t *testing.T) {
+	typesOf := map[string]string{
+		"$schema": "", "$ref": "", "title": "", "definitions": "", "type": "", "enum": "", "anyOf": "", "if": "", "else": "",
+		"properties": "object", "additionalProperties": "object", "required": "object", "items": "array", "minItems": "array",
+		"maxItems": "array", "minLength": "string", "pattern": "string", "minimum": "number integer", "maximum": "number integer",
+		"exclusiveMinimum": "number integer", "exclusiveMaximum": "number integer",
+	}
+	var check func(schema *syntax.Node, kind string)
+	check = func(schema *syntax.Node, kind string) {
+		kind = cmp.Or(schema.Get("type").AsString(), kind)
+		for _, m := range schema.Members() {
+			types, isKnown := typesOf[m.Key]
+			if !isKnown || types != "" && !slices.Contains(strings.Fields(types), kind) ||
+				m.Key == "type" && m.Value.Kind() != syntax.String || m.Key == "if" && schema.Get("else") == nil {
+				t.Fatalf("%s is refused in %s", m.Key, schema.Text())
+			}
+		}
+		for _, name := range schema.Get("required").Items() {
+			if schema.Get("properties", name.AsString()) == nil {
+				t.Fatalf("%s is required and not defined in %s", name.Text(), schema.Text())
+			}
+		}
+		for _, same := range append([]*syntax.Node{schema.Get("if"), schema.Get("else")}, schema.Get("anyOf").Items()...) {
+			if same != nil {
+				check(same, kind)
+			}
+		}
+		inner := []syntax.Member{{Value: schema.Get("items")}, {Value: schema.Get("additionalProperties")}}
+		for _, m := range slices.Concat(inner, schema.Get("properties").Members(), schema.Get("definitions").Members()) {
+			if m.Value != nil {
+				check(m.Value, "")
+			}
+		}
+	}
+	for _, table := range []*keys.Table{keys.Recorded()[0], keys.WithRetryBlock(), keys.Latest()} {
+		check(parse(t, keyschema.Export(table)), "")
 	}
 }
 

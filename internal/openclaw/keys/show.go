@@ -46,7 +46,7 @@ func (t *Table) mayShow(path []string, shapes []Shape, value *syntax.Node) bool 
 		return slices.ContainsFunc(shapes, func(s Shape) bool { return slices.Contains(kinds, s.Kind()) })
 	}
 	isPrivate := func(key string) bool {
-		return t.marksSensitive(key) || strings.HasSuffix(key, "From") || slices.Contains(personalKeys, key)
+		return t.MarksSensitive(key) || strings.HasSuffix(key, "From") || slices.Contains(personalKeys, key)
 	}
 	isModel := func(key string) bool { return strings.Contains(strings.ToLower(key), "model") }
 	switch key := path[len(path)-1]; {
@@ -62,9 +62,9 @@ func (t *Table) mayShow(path []string, shapes []Shape, value *syntax.Node) bool 
 	return safetext.IsPlain(text, slices.ContainsFunc(path, isModel))
 }
 
-// marksSensitive reports whether the release marks a key of that name sensitive anywhere.
+// MarksSensitive reports whether the release marks a key of that name sensitive anywhere.
 // A table that does not say goes by the oldest that does.
-func (t *Table) marksSensitive(key string) bool {
+func (t *Table) MarksSensitive(key string) bool {
 	says := func(t *Table) bool { return len(t.Sensitive.Choices()) > 0 }
 	if !says(t) {
 		t = Recorded()[slices.IndexFunc(Recorded(), says)]

@@ -116,6 +116,12 @@ func (t *Table) At(path ...string) []Shape {
 	return shapes
 }
 
+// Prints reports whether the release's schema names the key that a path leads to, and does not merely let it through.
+func (t *Table) Prints(path ...string) bool {
+	last := len(path) - 1
+	return last >= 0 && slices.ContainsFunc(t.At(path[:last]...), func(s Shape) bool { return s.Prints(path[last]) })
+}
+
 // Has reports whether the release has a rule.
 func (t *Table) Has(rule Rule) bool { return t.Rules.Offers(string(rule)) }
 

@@ -19,8 +19,13 @@ import (
 // accept: one would write the mask into the file, and the others would make half of a move.
 func Diff(changes ...edit.Change) (diff string, masked bool) {
 	var exact, forReading []string
+	var old, changed []*syntax.File
 	for _, c := range changes {
-		before, after := maskedSides(c)
+		old, changed = append(old, parseAs(c.File, c.File.Text)), append(changed, parseAs(c.File, c.Text))
+	}
+	moved := movedValues(slices.Concat(old, changed))
+	for i, c := range changes {
+		before, after := maskedSides(old[i], changed[i], moved)
 		edits := udiff.Lines(c.File.Text, c.Text)
 		read, _ := unified(c.File, edits, udiff.DefaultContextLines, readingHeader, before, after)
 		if slices.Contains(forReading, read) {
@@ -102,15 +107,16 @@ func unified(
 	return out.String(), altered
 }
 
+// parseAs parses a text of an included or a main file, by itself.
+func parseAs(file *syntax.File, text string) *syntax.File {
+	f, _ := syntax.Parse(&syntax.File{Text: text})
+	f.IncludedAt = file.IncludedAt
+	return f
+}
+
 // maskedSides returns the lines of a file before and after a change. A comment
 // is shown by the line on which it stood, so that a reader can see where it goes.
-func maskedSides(c edit.Change) (before, after func(line int) string) {
-	parse := func(text string) *syntax.File {
-		f, _ := syntax.Parse(&syntax.File{Text: text})
-		f.IncludedAt = c.File.IncludedAt
-		return f
-	}
-	old, changed := parse(c.File.Text), parse(c.Text)
+func maskedSides(old, changed *syntax.File, moved map[*syntax.Node]bool) (before, after func(line int) string) {
 	words := func(comment syntax.Span) string { return strings.Join(strings.Fields(comment.Text()), " ") }
 	oldLine, isKept := map[string]int{}, map[string]bool{}
 	for _, comment := range slices.Backward(old.Comments) {
@@ -120,7 +126,7 @@ func maskedSides(c edit.Change) (before, after func(line int) string) {
 		isKept[words(comment)] = true
 	}
 	side := func(f *syntax.File) func(int) string {
-		mask := configMask(f)
+		mask := configMask(f, moved)
 		mask.CommentAt = func(offset int) string {
 			i := sort.Search(len(f.Comments), func(i int) bool { return f.Comments[i].End > offset })
 			if i == len(f.Comments) || f.Comments[i].Start > offset {

@@ -1,18 +1,22 @@
 package report
 
 import (
+	"maps"
 	"slices"
 	"sort"
 	"strconv"
+	"strings"
 
 	"github.com/retrylint/retrylint/internal/json5/syntax"
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/text/safetext"
+	"github.com/retrylint/retrylint/internal/wholeschema"
 )
 
-// configMask returns the mask for a file of a config. Only in one that parses is it known which key a value has.
-func configMask(f *syntax.File) *safetext.Mask {
+// configMask returns the mask for a file of a config, which also lets the values in shown through.
+// Only in a file that parses is it known which key a value has.
+func configMask(f *syntax.File, shown map[*syntax.Node]bool) *safetext.Mask {
 	mask := safetext.NewMask(f.Text)
 	if f.Root == nil {
 		return mask
@@ -22,9 +26,34 @@ func configMask(f *syntax.File) *safetext.Mask {
 		// A small number in a retry setting is no secret, even under a key that no release has.
 		const longestNumber = 6
 		isTiming := value.Kind() == syntax.Number && len(value.Text()) <= longestNumber && slices.ContainsFunc(path, lint.NamesTiming)
-		return value != nil && (isTiming && path[0] != "env" || keys.MayShow(path, value))
+		return value != nil && (shown[value] || isTiming && path[0] != "env" || keys.MayShow(path, value))
 	}
 	return mask
+}
+
+// movedValues returns the values that go from one key to another between the files before and after a change,
+// and that may be shown under either. To hide such a value on one side only would make the move look like a change.
+func movedValues(files []*syntax.File) map[*syntax.Node]bool {
+	type setting struct{ path, text string }
+	sides, isPublic := map[setting][]*syntax.Node{}, map[string]bool{}
+	paths := map[*syntax.Node][]string{}
+	for _, f := range files {
+		for below, m := range wholeschema.Below(f.Root) {
+			if path := slices.Concat(f.IncludedAt, below); m.Value.Kind() < syntax.Array {
+				s := setting{strings.Join(path, "\x00"), m.Value.Text()}
+				sides[s], paths[m.Value] = append(sides[s], m.Value), path
+			}
+		}
+	}
+	maps.DeleteFunc(sides, func(_ setting, values []*syntax.Node) bool { return len(values) > 1 }) // these stay where they are
+	for s, values := range sides {
+		isPublic[s.text] = isPublic[s.text] || keys.MayShow(paths[values[0]], values[0])
+	}
+	moved := map[*syntax.Node]bool{}
+	for s, values := range sides {
+		moved[values[0]] = isPublic[s.text]
+	}
+	return moved
 }
 
 // scalarAt returns the scalar value that holds an offset and its path in the whole config, or nil.

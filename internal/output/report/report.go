@@ -2,6 +2,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -27,6 +28,7 @@ type File struct {
 	// InForce, if set, is shown after a result with no error.
 	InForce []string `json:"-"`
 
+	isUnloaded  bool // it has an error of syntax or in an include
 	skipsKeys   bool // a user's schema could be followed only in part
 	runsGateway bool // the config has a gateway.mode
 	comments    int  // how many a migration would erase
@@ -37,7 +39,8 @@ func NewFile(r check.Result, fixed int, excerpts Excerpts) File {
 	return File{
 		Name: r.Config.Name(), OpenClaw: r.Claim(), Verdict: r.Verdict(), Fixed: fixed, Findings: Locate(r.Findings, excerpts),
 		Whole: r.IsWhole(), WholeErrors: r.OtherErrors, LatestRefusesBlock: r.LatestRefusesBlock(),
-		skipsKeys: len(r.Table.Skipped) > 0, runsGateway: r.Config.Root.Get("gateway", "mode") != nil, comments: len(r.Config.Files[0].Comments),
+		isUnloaded: r.Config.Root == nil, skipsKeys: len(r.Table.Skipped) > 0,
+		runsGateway: r.Config.Root.Get("gateway", "mode") != nil, comments: len(r.Config.Files[0].Comments),
 	}
 }
 
@@ -60,6 +63,7 @@ type Finding struct {
 
 	fixDoes string
 	excerpt excerpt
+	alike   []string // the lines of the findings that this one stands for in text
 }
 
 // excerpt is a source line, split around what is underlined.
@@ -79,7 +83,7 @@ func (e Excerpts) mask(f *syntax.File) *safetext.Mask {
 	if e == ExpectationExcerpts {
 		return safetext.NewExpectationMask(f.Text)
 	}
-	return configMask(f)
+	return configMask(f, nil)
 }
 
 // Locate places findings, and takes their excerpts.
@@ -158,10 +162,12 @@ func Count(files []File, severity lint.Severity) (n int) {
 
 // scope is what a clean result does and does not promise.
 func scope(files []File) string {
-	if len(files) > 0 && files[0].skipsKeys {
+	switch {
+	case slices.ContainsFunc(files, func(f File) bool { return f.isUnloaded }):
+		return "No key of a file is checked until it loads."
+	case len(files) > 0 && files[0].skipsKeys:
 		return "The keys in the skipped parts of your schema were not checked."
-	}
-	if len(files) > 0 && files[0].Whole {
+	case len(files) > 0 && files[0].Whole:
 		return "Every key was checked, as far as the file alone can show."
 	}
 	return "Only syntax, includes and retry settings were checked."

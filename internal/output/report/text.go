@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,7 +42,7 @@ func Findings(w io.Writer, all []Finding, ink paint.Palette) {
 }
 
 func findings(p page.Page, all []Finding, columns int) {
-	for _, f := range all {
+	for _, f := range folded(all) {
 		style, line := page.SeverityStyle(f.Severity), strconv.Itoa(f.Line)
 		place := fmt.Sprintf("%s:%d:%d:", safetext.Line(f.File), f.Line, f.Column)
 		p.Gap()
@@ -59,8 +60,33 @@ func findings(p page.Page, all []Finding, columns int) {
 		if flags := map[string]string{"safe": "--fix", "unsafe": "--fix --unsafe-fixes"}[f.Fix]; flags != "" {
 			p.Indented(len(margin)).Labelled(page.Good.On("fix: "), 0, page.Plain.On(flags+" "+f.fixDoes))
 		}
+		if len(f.alike) > 0 {
+			p.Indented(len(margin)).Labelled(page.Good.On("also: "), 0, page.Plain.On("the same goes for lines "+human.List(f.alike)))
+		}
 		p.Gap()
 	}
+}
+
+// folded returns the findings to show. Of many warnings or notes with one rule and repair, the first stands for the rest.
+func folded(all []Finding) (shown []Finding) {
+	const many = 4
+	type kind struct{ file, rule, help string }
+	lines, seen := map[kind][]string{}, map[kind]bool{}
+	for _, f := range all {
+		if k := (kind{f.File, f.Rule, f.Help}); f.Severity != lint.Error && f.Help != "" {
+			lines[k] = append(lines[k], strconv.Itoa(f.Line))
+		}
+	}
+	for _, f := range all {
+		if k := (kind{f.File, f.Rule, f.Help}); f.Severity != lint.Error && len(lines[k]) >= many && lines[k][0] != lines[k][many-1] {
+			if seen[k] {
+				continue
+			}
+			seen[k], f.alike = true, slices.Compact(slices.Clone(lines[k][1:]))
+		}
+		shown = append(shown, f)
+	}
+	return shown
 }
 
 // within cuts an excerpt to a width, around what is underlined. A width below 1 is no limit.
@@ -130,6 +156,8 @@ func (f File) verdict() sentence {
 		return sentence{page.Bad, name + " refuses %s."}
 	case f.Verdict == lint.Refuses:
 		return sentence{page.Bad, name + " refuses %s, for a finding that is switched off."}
+	case f.Verdict == lint.Unknown:
+		return sentence{page.Caution, "Whether " + name + " starts with %s is not known: it is older than any release that was recorded."}
 	case f.Verdict == lint.MayNotStart:
 		return sentence{page.Caution, name + " may not start with %s."}
 	case f.runsGateway:
