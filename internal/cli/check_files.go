@@ -24,7 +24,7 @@ func (a *app) filesToCheck(o *checkOptions, paths []string) (config.Loader, []st
 		if err != nil {
 			return loader, nil, err
 		}
-		loader.Source = config.Overlay(config.Disk{}, map[string]string{o.stdinName: f.Text})
+		loader = loader.WithTexts(map[string]string{o.stdinName: f.Text})
 		paths[slices.Index(paths, standardInput)] = o.stdinName
 	}
 	if o.noConfig {
@@ -46,7 +46,7 @@ func (a *app) withIncluders(o *checkOptions, includers *check.Includers, paths [
 	listed := sync.OnceValue(func() map[string]bool {
 		named := map[string]bool{}
 		for _, path := range paths {
-			named[includers.Loader.Real(path)] = true
+			named[config.Real(path)] = true
 		}
 		return named
 	})
@@ -60,7 +60,7 @@ func (a *app) withIncluders(o *checkOptions, includers *check.Includers, paths [
 			configs = append(configs, path)
 		}
 		for _, parent := range parents {
-			if identity := includers.Loader.Real(parent); !listed()[identity] {
+			if identity := config.Real(parent); !listed()[identity] {
 				listed()[identity] = true
 				configs = append(configs, parent)
 				fmt.Fprintf(a.stderr, "%s is included by %s, so that is checked.\n", safetext.Line(path), safetext.Escape(parent))

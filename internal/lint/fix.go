@@ -36,7 +36,6 @@ func maxPasses(c *config.Config) int {
 // If the result would not parse, it changes nothing.
 func ApplyFixes(c *config.Config, unsafe bool, check func(*config.Config) []Finding) (Repair, error) {
 	r := Repair{After: c}
-	texts := map[string]string{}
 	// A file that gives a setting to another is written after it, so that a crash between the two loses nothing.
 	order := map[string]int{}
 	noted := map[string]bool{}
@@ -45,7 +44,7 @@ func ApplyFixes(c *config.Config, unsafe bool, check func(*config.Config) []Find
 		for _, f := range check(r.After) {
 			if len(f.edits()) > 0 && (unsafe || !f.Fix.Unsafe) {
 				groups = append(groups, f.Fix.Edits)
-				putSourceLast(c, f, order)
+				putSourceLast(f, order)
 				if place := strings.Join(f.Path, "\x00"); f.Fix.Unsafe && !noted[place] {
 					noted[place], r.Unsafe = true, append(r.Unsafe, f)
 				}
@@ -54,11 +53,8 @@ func ApplyFixes(c *config.Config, unsafe bool, check func(*config.Config) []Find
 		if len(groups) == 0 {
 			break
 		}
-		edited, made := edit.Apply(groups)
-		for f, text := range edited {
-			texts[c.Identity(f)] = text
-		}
-		next, err := c.WithTexts(texts)
+		changes, made := edit.Changes(groups...)
+		next, err := r.After.With(changes...)
 		if err != nil {
 			return Repair{After: c}, err
 		}
@@ -74,18 +70,17 @@ func ApplyFixes(c *config.Config, unsafe bool, check func(*config.Config) []Find
 		}
 		return undone, nil
 	}
-	var err error
-	r.Changes, err = c.Changes(texts)
-	slices.SortStableFunc(r.Changes, func(a, b edit.Change) int { return order[c.Identity(a.File)] - order[c.Identity(b.File)] })
-	return r, err
+	r.Changes = r.After.Unsaved()
+	slices.SortStableFunc(r.Changes, func(a, b edit.Change) int { return order[config.Identity(a.File)] - order[config.Identity(b.File)] })
+	return r, nil
 }
 
 // putSourceLast orders the file of a finding after any other that its fix edits.
-func putSourceLast(c *config.Config, f Finding, order map[string]int) {
+func putSourceLast(f Finding, order map[string]int) {
 	for _, e := range f.Fix.Edits {
 		if f.Span.File != nil && e.Span.File != f.Span.File {
-			source := c.Identity(f.Span.File)
-			order[source] = max(order[source], order[c.Identity(e.Span.File)]+1)
+			source := config.Identity(f.Span.File)
+			order[source] = max(order[source], order[config.Identity(e.Span.File)]+1)
 		}
 	}
 }

@@ -77,5 +77,5 @@ func (r *Rule) LoadExample() (*config.Config, error) {
 		return config.Loader{}.Load(&syntax.File{Name: main, Text: r.Example})
 	}
 	files := map[string]string{main: r.Example, ExampleSettingsPath: r.ExampleSettings, "workspace/.openclaw/settings.json": ""}
-	return config.Loader{Source: config.Overlay(config.Disk{}, files)}.LoadFile(main)
+	return config.Loader{}.WithTexts(files).LoadFile(main)
 }

@@ -132,7 +132,7 @@ func attemptsFor(retries *syntax.Node) (string, bool) {
 // repairBlockType returns the help and the fix for a block that is no object.
 func (p *pass) repairBlockType(f fault) (string, *Fix) {
 	attempts := func(count string) *Fix {
-		return rewrite(f.Value, "{ "+edit.Format(f.Member.KeySpan, "", edit.Entry{Key: config.Attempts, Value: count})+" }", true)
+		return rewrite(f.Value, edit.Object(f.Member.KeySpan, edit.Entry{Key: config.Attempts, Value: count}), true)
 	}
 	switch text := f.Value.Text(); {
 	case text == "false" || text == "0":
