@@ -11,6 +11,7 @@ import http from "node:http";
  * @property {string[]} [telegram]
  * @property {string} [side] The answer to background calls made beside the turn.
  * @property {number} [down] Seconds for which Telegram refuses connections, from the moment the model answers.
+ * @property {boolean} [group] It comes from a group.
  * @property {number} [after] Seconds between the turn before and this one.
  */
 
@@ -19,7 +20,7 @@ import http from "node:http";
 /** @typedef {{ model?: string, offset?: number, chat_id?: string | number, text?: string }} Body */
 /** @typedef {(response: http.ServerResponse, url: string, body: Body, raw: string) => void} Handler */
 
-export const PORTS = { telegram: 9001, anthropic: 9004, openai: 9005 };
+export const PORTS = { telegram: 9001, anthropic: 9004, openai: 9005, closed: 9006 };
 export const MODELS = { anthropic: "claude-sonnet-4-6", openai: "gpt-5.4" };
 
 /** @type {Record<string, [type: string, message: string]>} */
@@ -34,6 +35,9 @@ const MODEL_ERRORS = {
   "400:body=overflow": ["invalid_request_error", "prompt is too long: 250000 tokens > 200000 maximum"],
   "401:body=expired": ["authentication_error", "OAuth token has expired."],
   "429:body=usage": ["rate_limit_error", "You have reached your weekly usage limit. It resets in 2 days."],
+  "400:body=pretty": ["INVALID_ARGUMENT", "API key not valid. Please pass a valid API key."],
+  "429:body=quota": ["insufficient_quota", "You exceeded your current quota, please check your plan and billing details."],
+  "413": ["request_too_large", "Request exceeds the maximum allowed number of bytes."],
   "402": ["payment_required", "Insufficient Balance"],
   "403": ["permission_error", "This key may not use that resource."],
   "404": ["not_found_error", "model: claude-sonnet-4-6"],
@@ -46,6 +50,7 @@ const TELEGRAM_ERRORS = {
   401: "Unauthorized",
   403: "Forbidden: bot was blocked by the user",
   409: "Conflict: terminated by other getUpdates request",
+  "409:body=webhook": "Conflict: can't use getUpdates method while webhook is active; use deleteWebhook to delete the webhook first",
   429: "Too Many Requests",
   502: "Bad Gateway",
 };
@@ -128,12 +133,17 @@ export function serveModel(provider, turns, onAnswer) {
     const step = (turn ? turn[provider]?.shift() : asking?.side) ?? "ok";
     turn?.requests.push({ at: Date.now(), channel: provider, answer: step });
     if (breakConnection(response, step)) return;
+    if (step === "502:body=html") {
+      response.writeHead(502, { "content-type": "text/html", connection: "close" });
+      return void response.end("<html>\n<head><title>502 Bad Gateway</title></head>\n<body>\n<h1>502 Bad Gateway</h1>\n</body>\n</html>\n");
+    }
     if (/^\d/.test(step)) {
       const [status, hint] = step.split(":retry-after=");
       const [type, message] = MODEL_ERRORS[status];
       const error = provider === "openai"
         ? { error: { message, type, param: null, code: null } }
         : { type: "error", error: { type, message }, request_id: "req_011mock" };
+      if (step === "400:body=pretty") return void response.writeHead(400, { connection: "close" }).end(JSON.stringify(error, null, 2));
       return sendJson(response, parseInt(status), error, hint ? { "retry-after": hint } : {});
     }
     if (turn) onAnswer(turn);
@@ -189,7 +199,7 @@ export class Telegram {
    * @param {string} [text]
    */
   #message(id, chat, text) {
-    return { message_id: id, date: Math.floor(Date.now() / 1000), chat: { id: chat, type: "private" }, text };
+    return { message_id: id, date: Math.floor(Date.now() / 1000), chat: { id: chat, type: chat < 0 ? "supergroup" : "private" }, text };
   }
 
   /** @type {Handler} */
@@ -198,7 +208,7 @@ export class Telegram {
     const succeed = (/** @type {object | boolean} */ result) => sendJson(response, 200, { ok: true, result });
     const refuse = (/** @type {string} */ step) => {
       const [name, hint] = step.split(":retry_after=");
-      const status = name === "parse-error" ? 400 : Number(name);
+      const status = name === "parse-error" ? 400 : parseInt(name);
       const wait = hint && { description: `${TELEGRAM_ERRORS[name]}: retry after ${hint}`, parameters: { retry_after: Number(hint) } };
       sendJson(response, status, { ok: false, error_code: status, description: TELEGRAM_ERRORS[name], ...wait });
     };

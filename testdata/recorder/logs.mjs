@@ -21,7 +21,9 @@ import { MODELS, PORTS, serveModel, Telegram } from "./logs-servers.mjs";
  * @property {string} [poll] Telegram's answer to polls while it lasts.
  * @property {(config: any) => void} [edit] A change to the config while it lasts.
  * @property {number} [kills] How often the gateway is killed and started again, once any reply is being sent.
+ * @property {number} [crashes] How often at most it is killed as it starts, until it holds back its channels.
  * @property {RegExp} [until] It lasts until the console shows this, and not until its turns are answered.
+ * @property {number} [patience] Seconds after which it ends anyway. By default 300.
  */
 
 /**
@@ -79,6 +81,9 @@ const SCENARIOS = {
   "usage-limit": failing("usage-limit", "plan", "429:body=usage"),
   "billing": failing("billing", "broke", "400:body=billing"),
   "cooldown": failing("cooldown", "broke", "400:body=billing"),
+  // Early releases lock only a key that an auth profile holds, and pass it over only if there is a fallback.
+  "stored-billing": failing("billing", "stored", "400:body=billing"),
+  "stored-cooldown": { cause: "cooldown", turns: [0, 10].map((after) => ({ agent: "stored", anthropic: times("400:body=billing"), after })) },
   "key-refused": failing("key-refused", "wrongkey", "401"),
   "login-expired": failing("login-expired", "stale", "401:body=expired"),
   "no-key": failing("no-key", "keyless", "ok"),
@@ -88,18 +93,21 @@ const SCENARIOS = {
   "stream-cut": failing("stream-cut", "flaky", "cut"),
   "empty-answer": failing("empty-answer", "mute", "empty"),
   "no-reply": { ...failing("no-reply", "quiet", "silent"), until: /no queued reply|outbound send ok/ },
+  // In a direct chat, later releases take silence for an empty answer.
+  "group-no-reply": { cause: "no-reply", turns: [{ agent: "quiet", anthropic: times("silent"), group: true }], until: /no queued reply|outbound send ok/ },
   "rate-limit": { cause: "rate-limit", turns: [{ anthropic: times("429:retry-after=3", 1) }] },
   "turn-timeout": { ...failing("turn-timeout", "endless", "timeout"), edit: (c) => (c.agents.defaults.timeoutSeconds = 45) },
-  "stuck": { ...failing("stuck", "endless", "timeout"), until: /stalled session|without_progress/ },
+  "stuck": { ...failing("stuck", "endless", "timeout"), until: /stuck session recovery outcome/, patience: 600 },
   "rejected": { cause: "rejected", turns: [{ telegram: times("403") }] },
   "interrupted": { cause: "interrupted", turns: [{ telegram: ["timeout"] }], kills: 1, until: /blind replay|Recovered delivery/ },
   "second-poller": { cause: "second-poller", turns: [], poll: "409", until: /conflict/i },
-  "polling-stall": { cause: "polling-stall", turns: [], poll: "429:retry_after=100000", until: /Polling stall/ },
+  // Only early releases take a wait that Telegram has asked for to be a stall.
+  "polling-stall": { cause: "polling-stall", turns: [], poll: "429:retry_after=100000", until: /Polling stall/, patience: 780 },
   "channel-down": { cause: "channel-down", turns: [], poll: "400", until: /ingress failed|channel exited/ },
   "token-revoked": { cause: "token-revoked", turns: [], poll: "401", until: /Unauthorized/ },
   "config-refused": { cause: "config-refused", turns: [], edit: (c) => (c.gateway.prot = 1), until: /invalid config/ },
   "start-blocked": { cause: "start-blocked", turns: [], edit: (c) => delete c.gateway.mode, kills: 1, until: /start blocked/ },
-  "crash-loop": { cause: "crash-loop", turns: [], kills: 4, until: /breaker/ },
+  "crash-loop": { cause: "crash-loop", turns: [], crashes: 8, until: /\[gateway\] ready/, patience: 600 },
 
   // A night, on which nothing was built.
   "night-402": { cause: "billing", turns: [{ agent: "gpt", openai: times("402") }] },
@@ -108,6 +116,14 @@ const SCENARIOS = {
   "night-no-chat": { cause: "rejected", turns: [{ telegram: times("400") }] },
   "night-500": { cause: "server-error", turns: [{ telegram: ["502"] }] },
   "night-asleep": { ...failing("rate-limit", "tired", "429:retry-after=7200"), until: /delayMs=7200000/ },
+
+  // And another.
+  "second-night-key": failing("key-refused", "pretty", "400:body=pretty"),
+  "second-night-quota": { cause: "billing", turns: [{ agent: "gpt", openai: times("429:body=quota") }] },
+  "second-night-413": failing("context-overflow", "huge", "413"),
+  "second-night-closed": failing("network", "closed", "ok"),
+  "second-night-proxy": failing("server-error", "proxied", "502:body=html"),
+  "second-night-webhook": { cause: "second-poller", turns: [], poll: "409:body=webhook", until: /conflict/i },
 };
 
 /** @type {Record<string, { logging?: object, streaming?: string, retry?: object, terminal?: boolean }>} */
@@ -146,7 +162,7 @@ let lastChat = 700000000;
 const scenarios = names.map((name) => ({
   name,
   ...SCENARIOS[name],
-  turns: SCENARIOS[name].turns.map((turn) => ({ ...structuredClone(turn), chat: ++lastChat, requests: [] })),
+  turns: SCENARIOS[name].turns.map((turn) => ({ ...structuredClone(turn), chat: ++lastChat * (turn.group ? -1 : 1), requests: [] })),
 }));
 /** @type {import("./logs-servers.mjs").LiveTurn[]} */
 const turns = scenarios.flatMap((scenario) => scenario.turns);
@@ -162,8 +178,11 @@ function gatewayConfig() {
   /** @type {Record<string, object>} */
   const own = {};
   for (const id of ownProviders) {
-    Object.assign(agents, { [id]: { model: { primary: `${id}/${MODELS.anthropic}` } } });
-    const oddity = { slow: { timeoutSeconds: 10 }, keyless: { apiKey: undefined, auth: "token" } }[id];
+    Object.assign(agents, { [id]: { model: { primary: `${id}/${MODELS.anthropic}`, fallbacks: id === "stored" ? [gpt] : undefined } } });
+    const oddity = {
+      slow: { timeoutSeconds: 10 }, keyless: { apiKey: undefined, auth: "token" }, stored: { apiKey: undefined },
+      closed: { baseUrl: `http://127.0.0.1:${PORTS.closed}` },
+    }[id];
     if (id !== "nosuch") own[id] = { ...provider(`http://127.0.0.1:${PORTS.anthropic}`, "anthropic-messages", MODELS.anthropic), ...oddity };
   }
   const anyChat = { channel: "telegram", accountId: "*" };
@@ -189,12 +208,13 @@ function gatewayConfig() {
       ...(hasAgentEntries ? { ownership: "explicit", entries: agents } : { list: Object.entries(agents).map(([id, agent]) => ({ id, ...agent })) }),
     },
     bindings: [
-      ...turns.filter((t) => t.agent).map((t) => ({ agentId: t.agent, match: { ...anyChat, peer: { kind: "direct", id: String(t.chat) } } })),
+      ...turns.filter((t) => t.agent).map((t) => ({ agentId: t.agent, match: { ...anyChat, peer: { kind: t.group ? "group" : "direct", id: String(t.chat) } } })),
       { agentId: "main", match: anyChat },
     ],
     channels: {
       telegram: {
         enabled: true, dmPolicy: "open", allowFrom: ["*"], retry: setup.retry, streaming: streaming && { mode: streaming },
+        ...(turns.some((t) => t.group) && { groupPolicy: "open", groups: { "*": { requireMention: false } } }),
         botToken: "100009001:FAKE-telegram-token-0000000000000000", apiRoot: `http://127.0.0.1:${PORTS.telegram}`,
       },
     },
@@ -230,6 +250,9 @@ function makeHome() {
     fs.mkdirSync(path.dirname(path.join(home, name)), { recursive: true });
     fs.writeFileSync(path.join(home, name), text);
   }
+  if (!ownProviders.includes("stored")) return;
+  const paste = [`${openclaw}/openclaw.mjs`, "models", "auth", "--agent", "stored", "paste-api-key", "--provider", "stored"];
+  spawnSync(process.execPath, paste, { env, cwd: home, input: "FAKE-provider-key\n", stdio: ["pipe", "inherit", "inherit"] });
 }
 
 /**
@@ -241,8 +264,11 @@ async function waitFor(done, seconds) {
   while (!done() && Date.now() < end) await sleep(200);
 }
 
-/** @returns {Promise<(signal?: NodeJS.Signals) => Promise<void>>} What stops the gateway, once it polls or has exited. */
-async function startGateway() {
+/**
+ * @param {RegExp} [farEnough] A line of the console that ends the wait.
+ * @returns {Promise<(signal?: NodeJS.Signals) => Promise<void>>} What stops the gateway, once it polls or has exited.
+ */
+async function startGateway(farEnough = /breaker/) {
   let argv = [process.execPath, "--import", `${home}/count-refusals.mjs`, `${openclaw}/openclaw.mjs`, "gateway", "run"];
   if (setup.terminal) argv = ["script", "-qec", `stty cols 200 rows 50; exec ${argv.map((word) => `'${word}'`).join(" ")}`, "/dev/null"];
   const sink = fs.openSync(consoleLog, "a");
@@ -251,8 +277,8 @@ async function startGateway() {
   const exited = () => gateway.exitCode !== null || gateway.signalCode !== null;
   const pollsBefore = telegram.polls;
   const from = fs.statSync(consoleLog).size;
-  const isHeldBack = () => fs.readFileSync(consoleLog).subarray(from).includes("breaker");
-  await waitFor(() => exited() || telegram.polls > pollsBefore || isHeldBack(), 1200);
+  const isFarEnough = () => farEnough.test(fs.readFileSync(consoleLog).subarray(from).toString());
+  await waitFor(() => exited() || telegram.polls > pollsBefore || isFarEnough(), 1200);
   await sleep(4000);
   return async (signal) => {
     gateway.kill(signal);
@@ -294,7 +320,11 @@ async function play(scenario) {
     if (scenario.edit) await saveConfig(scenario.edit, 0);
     stopGateway = await startGateway();
   }
-  await waitFor(() => (scenario.until ? count(scenario.until) > 0 : answered() + failed() >= played.length), scenario.poll ? 780 : 300);
+  for (let crash = 0; crash < (scenario.crashes ?? 0) && count(/breaker/) === 0; crash++) {
+    await stopGateway("SIGKILL");
+    stopGateway = await startGateway(/breaker|spawn broker ready|auto-enabled plugins|starting HTTP server/); // by then the boot is counted
+  }
+  await waitFor(() => (scenario.until ? count(scenario.until) > 0 : answered() + failed() >= played.length), scenario.patience ?? 300);
   telegram.pollAnswer = "ok";
   if (scenario.restart) {
     await stopGateway();
