@@ -10,6 +10,8 @@ import (
 	"github.com/retrylint/retrylint/internal/logs"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
+	"github.com/retrylint/retrylint/internal/text/safetext"
+	"github.com/retrylint/retrylint/internal/whatif"
 )
 
 // Cause is why messages went unanswered at one provider or chat channel, and what to do about it.
@@ -33,19 +35,20 @@ func (c Cause) Item() item.Item {
 
 // causes words a log's findings, and puts the worst and the ongoing first.
 func (x *Explainer) causes(summary logs.Summary, refusal *Refusal) []Cause {
-	causes := []Cause{}
+	causes, g := []Cause{}, x.gateway(summary.Release)
 	for _, f := range summary.Findings {
 		w := wordingOf(f)
 		c := Cause{Finding: f, Severity: severity(f, summary.LacksWarnings), Text: w.text, Repair: w.repair, Command: w.command}
 		c.When = when(f, summary)
-		c.addFacts(summary.End, x.gateway(summary.Release))
-		c.addFallback(w)
+		c.addFacts(summary.End, g)
+		c.addFallback(w, g, summary.Findings)
 		if refusal != nil && f.Cause == logs.ConfigRefused {
 			c.addRefusal(refusal)
 		} else if f.Cause == logs.StartBlocked && c.Command == "" {
 			c.Command = x.checkCommand(logs.Release{})
 		}
 		c.fillIn(len(summary.Files) > 1)
+		c.Command = x.inProfile(c.Command)
 		causes = append(causes, c)
 	}
 	rank := func(c Cause) []int {
@@ -56,10 +59,18 @@ func (x *Explainer) causes(summary logs.Summary, refusal *Refusal) []Cause {
 		if c.Ongoing {
 			isOver = 0
 		}
-		return []int{isUnknown, c.Severity.Rank(), isOver, slices.Index(logs.Causes, c.Cause), -c.Count}
+		return []int{isUnknown, c.Severity.Rank(), isOver, wordingOf(c.Finding).rank, -c.Count}
 	}
 	slices.SortStableFunc(causes, func(a, b Cause) int { return slices.Compare(rank(a), rank(b)) })
 	return causes
+}
+
+// inProfile points one of OpenClaw's commands at the config's profile, so that it does not act on another gateway.
+func (x *Explainer) inProfile(command string) string {
+	if rest, isOpenClaws := strings.CutPrefix(command, "openclaw "); isOpenClaws && x.config.Profile() != "" {
+		return "openclaw --profile " + safetext.Escape(safetext.ShellWord(x.config.Profile())) + " " + rest
+	}
+	return command
 }
 
 // severity is an error only for a cause that is known to cost answers, and that has not been seen to end.
@@ -124,15 +135,17 @@ func (c *Cause) addFacts(end logs.Time, g gateway) {
 	case c.Resets != "":
 		c.Text += ", and resets " + c.Resets
 	case c.Limit > 0:
-		c.Text += " at " + human.Rough(c.Limit.Milliseconds())
+		c.Text += " after " + human.Rough(c.Limit.Milliseconds())
 	case c.Partial:
 		c.Text += ", and only its first part arrived"
+	case locked > 0 && c.Ongoing && c.Cause == logs.Cooldown:
+		c.Text += " until " + c.Until.Clock(end)
 	case locked > 0 && c.Ongoing:
-		c.Text += ", and its key is locked until " + c.Until.Clock(end)
+		c.Text += ", and OpenClaw will not ask it again until " + c.Until.Clock(end)
 	case c.IsChat && c.Outcome == logs.Parked && c.Variant == "":
 		c.Text, c.Repair = c.Text+", and waits in the queue", "OpenClaw sends it again once it can connect; look at the network"
 	case c.IsChat && c.Outcome == logs.Failed && wordingOf(c.Finding).passes && c.Variant == "":
-		c.Text += ", and is lost unless it arrived"
+		c.Text += ", and may be lost"
 	case c.Wakes.Clock(end) != "":
 		c.Text += "; a turn was put to sleep until " + c.Wakes.Clock(end)
 		c.Repair = "send /stop to free the chat"
@@ -148,7 +161,7 @@ func (c *Cause) addFacts(end logs.Time, g gateway) {
 }
 
 // addFallback says whether a fallback has helped, or would.
-func (c *Cause) addFallback(w wording) {
+func (c *Cause) addFallback(w wording, g gateway, all []logs.Finding) {
 	switch {
 	case c.Overcome == c.Count && w.passes:
 		c.Repair = "nothing needs doing: each time a retry or a fallback got through"
@@ -157,25 +170,57 @@ func (c *Cause) addFallback(w wording) {
 	case c.Pinned:
 		c.Repair += "; that chat's /model has switched the fallbacks off, and /model default undoes it"
 	case w.fallbackHelps && !c.HasFallback:
-		c.Repair, c.Command = c.Repair+", or add a fallback on another provider", addFallback
-		if c.Wakes.String() != "" {
-			c.Repair = "add a fallback on another provider, which is asked in place of a long wait"
+		add, command := g.newFallback(c.Finding, all)
+		c.Command = command
+		switch {
+		case c.Wakes.String() != "":
+			c.Repair = add + "; it is asked in place of a long wait"
+		case !c.Ongoing && (c.Cause == logs.Overloaded || c.Cause == logs.ServerError):
+			c.Repair = add // there is nothing left to wait for
+		default:
+			c.Repair += ", or " + add
 		}
 	}
+}
+
+// newFallback returns the advice to add a fallback, and the command for it, if that reaches the agent.
+// Its model is of a provider that has not failed too.
+func (g gateway) newFallback(f logs.Finding, all []logs.Finding) (repair, command string) {
+	repair = "add a fallback on another provider that you have a key for"
+	var inUse []string
+	for _, agent := range g.config.Agents() {
+		chain := g.models().Chain(agent)
+		if !chain.IsNamed() || f.Channel != "" && chain.Models[0].Provider != string(f.Channel) {
+			continue
+		}
+		if agent.Entry.Get("model") != nil {
+			return repair + ", in the agent's own model.fallbacks", ""
+		}
+		inUse = append(inUse, chain.Models[0].Provider)
+	}
+	isKnown := f.Channel != "" || len(inUse) > 0
+	for _, other := range all {
+		inUse = append(inUse, string(other.Channel))
+	}
+	if spare := whatif.SpareModels(g.target, inUse...); len(spare) > 0 && isKnown {
+		command = whatif.AddFallback + spare[0]
+	}
+	return repair, command
 }
 
 func (c *Cause) addRefusal(r *Refusal) {
 	const mostNamed = 3
 	var problems []string
-	for _, p := range r.Problems[:min(len(r.Problems), mostNamed)] {
+	for _, p := range r.Problems {
 		if p.Key == "" {
-			problems = append(problems, p.Path+" has a wrong value")
+			problems = append(problems, p.Path+" has an error")
 		} else {
 			problems = append(problems, strings.TrimPrefix(p.Path+"."+p.Key, "<root>.")+" is no key")
 		}
 	}
-	if c.Command = r.Command; len(problems) > 0 {
-		c.Text += ": " + human.List(problems)
+	c.Command = r.Command
+	if len(problems) > 0 {
+		c.Text += ": " + human.Few(problems, mostNamed, "other problem")
 	}
 }
 
@@ -183,8 +228,11 @@ func (c *Cause) addRefusal(r *Refusal) {
 func (c *Cause) fillIn(namesFile bool) {
 	who, model := string(c.Channel), strings.TrimSuffix(string(c.Channel)+"/"+c.Model, "/")
 	c.Command = strings.ReplaceAll(c.Command, "{who}", cmp.Or(who, "NAME"))
-	last := logs.Span{File: cmp.Or(c.EndFile, c.File), Lines: [2]int{c.Lines[1], c.Lines[1]}}
-	pairs := []string{"{who}", who, "{model}", model, "{line}", Place(last, namesFile)}
+	line := Place(logs.Span{File: cmp.Or(c.EndFile, c.File), Lines: [2]int{c.Lines[1], c.Lines[1]}}, namesFile)
+	if c.Words != "" {
+		line += ` ("` + strings.Trim(c.Words, " :;") + `")`
+	}
+	pairs := []string{"{who}", who, "{model}", model, "{line}", line}
 	if who == "" {
 		unnamed := map[bool]string{false: "the provider", true: "the channel"}[c.IsChat]
 		pairs = append([]string{

@@ -49,8 +49,8 @@ func TestEveryClassHasItsWords(t *testing.T) {
 	if len(classes) == 0 {
 		t.Error("no heading has a cause")
 	}
-	for _, cause := range logs.Causes {
-		classes = append(classes, logs.Class{Cause: cause})
+	for _, cause := range regexp.MustCompile(`Cause = "(.*)"`).FindAllStringSubmatch(testkit.Read(t, testkit.Path("internal", "logs", "cause.go")), -1) {
+		classes = append(classes, logs.Class{Cause: logs.Cause(cause[1])})
 	}
 	for _, class := range classes {
 		if w := wordings()[class]; w.text == "" || w.repair == "" && class.Cause != logs.UnknownCause {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/dev/testkit"
 	"github.com/retrylint/retrylint/internal/logs"
+	"github.com/retrylint/retrylint/internal/whatif"
 )
 
 const decision = "model fallback decision: decision=candidate_"
@@ -20,10 +21,45 @@ func TestOfTwoWarningsTheOngoingComesFirst(t *testing.T) {
 	}
 }
 
-func TestNoFallbackIsAdvisedWhereThereIsOne(t *testing.T) {
-	for next, want := range map[string]string{"none": addFallback, "openai/g": ""} {
-		if got := explainText(t, "", "", decision+"failed candidate=a/m reason=overloaded next="+next).Causes[0]; got.Command != want {
-			t.Errorf("next=%s: %+v", next, got)
+func TestTheFallbackThatIsAdvised(t *testing.T) {
+	failed := func(model, next string) string {
+		return decision + "failed candidate=" + model + " reason=overloaded next=" + next + "\n"
+	}
+	const unnamed = "Embedded agent failed before reply: 529 Overloaded"
+	for _, c := range []struct{ config, log, want string }{
+		{"", failed("openai/g", "none"), "anthropic/claude-sonnet-5"},
+		{"", failed("anthropic/m", "none"), "openai/gpt-5.4"},
+		{"", failed("anthropic/m", "none") + failed("openai/g", "none"), "google/gemini-3.1-pro-preview"},
+		{"", failed("anthropic/m", "openai/g"), ""},
+		{"", unnamed, ""},
+		{`{agents:{defaults:{model:"anthropic/m"}}}`, unnamed, "openai/gpt-5.4"},
+		{`{agents:{entries:{a:{model:"anthropic/m"}}}}`, failed("anthropic/m", "none"), ""},
+	} {
+		if got := explainText(t, c.config, "2026.9.6", c.log).Causes[0]; strings.TrimPrefix(got.Command, whatif.AddFallback) != c.want {
+			t.Errorf("%+v: got %q", c, got.Command)
+		}
+	}
+}
+
+func TestNothingIsSaidOfAChannelThatTheConfigLacks(t *testing.T) {
+	got := strings.Join(explainText(t, `{channels:{discord:{}}}`, "", "[a] b").NeverLogged, "\n")
+	if strings.Contains(got, "Telegram") || !strings.Contains(got, "Discord") {
+		t.Error(got)
+	}
+}
+
+func TestARepairSaysWhatItsLineHolds(t *testing.T) {
+	const lane = "[diagnostic] lane task error: lane=session:agent:a:main error="
+	for log, want := range map[string]string{
+		"[a] b\n" + lane + `"Error: database is locked"`:                         `the error is at line 2 ("database is locked")`,
+		lane + `"x is secret" errorName=RangeError`:                              `the error is at line 1 ("RangeError")`,
+		"[openclaw] Uncaught exception: Error: ENOSPC: no space left on device":  "free some space",
+		"[openclaw] Unhandled promise rejection: Cannot find module 'x'":         "install OpenClaw or that plugin again",
+		"Gateway failed to start: Refusing to bind gateway to lan without auth.": "set gateway.auth.token",
+		"[whatsapp] web reconnect: max attempts reached":                         `it gave up at line 1 ("max attempts reached")`,
+	} {
+		if got := explainText(t, "", "", log).Causes; len(got) != 1 || !strings.Contains(got[0].Repair, want) {
+			t.Errorf("%s: %+v", log, got)
 		}
 	}
 }

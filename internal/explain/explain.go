@@ -110,14 +110,17 @@ func (x *Explainer) count(found *logs.Incident) {
 func (x *Explainer) Report() *Report {
 	summary := x.Close(x.options.Now)
 	g := x.gateway(summary.Release)
-	r := &Report{OpenClaw: g.release, Config: g.config.Name(), Logs: summary.Files, Total: x.total, NeverLogged: neverLogged(g.release)}
+	r := &Report{
+		OpenClaw: g.release, Config: g.config.Name(), Logs: summary.Files, Total: x.total, Summary: []Tally{},
+		NeverLogged: neverLogged(g.release, g.config), end: summary.End.Date(),
+	}
 	if summary.Skipped > 0 {
 		r.Since = x.options.Since
 	}
 	if seen := summary.Refusal; seen != nil {
 		r.Refusal = &Refusal{seen, x.checkCommand(seen.Release)}
 	}
-	r.Causes, r.Summary, r.end = x.causes(summary, r.Refusal), []Tally{}, summary.End.Date()
+	r.Causes = x.causes(summary, r.Refusal)
 	for kind, count := range x.tallies {
 		kind.Count = count
 		r.Summary = append(r.Summary, kind)
@@ -133,7 +136,7 @@ func (x *Explainer) Report() *Report {
 			Kind: item.Incident, Severity: item.Error, Topic: "stopped", File: at.File, Line: at.Lines[0],
 			Text: "the gateway was told to stop at " + cmp.Or(at.Start.Clock(summary.End), Place(at, len(summary.Files) > 1)) +
 				", and the log shows no start after that",
-			Repair: "start it, unless it is meant to be off", Command: "openclaw gateway restart",
+			Repair: "start it, unless it is meant to be off", Command: x.inProfile("openclaw gateway restart"),
 		}
 		r.Notes = []string{r.stop.Text}
 	}

@@ -64,7 +64,8 @@ func (x *Explainer) explain(seen *logs.Incident) Incident {
 		i.Continues = turn.Calls[len(turn.Calls)-1] != seen
 	}
 	replayNotes := i.Notes
-	if i.doubt(seen); !i.Continues {
+	i.doubt(seen)
+	if !i.Continues {
 		i.Notes = append(i.Notes, replayNotes...)
 	}
 	return i
@@ -94,7 +95,7 @@ func (i *Incident) doubt(seen *logs.Incident) {
 	i.note(hidesAttempts, "the log shows only the last error of a send, not the attempts before it")
 	i.note(hidesHint, "this release does not log a server's Retry-After")
 	i.note(seen.Unsure, "these lines have no ids or times to join them by, so the grouping is a guess")
-	i.note(!isCall && seen.Channel != channel.Telegram && i.Command != "", "this channel's lines were only read in OpenClaw's source")
+	i.note(!isCall && !seen.Channel.Logging().Recorded && i.Command != "", "this channel's lines were only read in OpenClaw's source")
 	i.Guessed = i.Guessed || hidesAttempts || hidesHint
 }
 

@@ -20,11 +20,8 @@ type Seen struct {
 	Channel string
 }
 
-// Live is [LiveCauses].
-func Live(c *config.Config, _ string, o Options) ([]Seen, error) { return LiveCauses(c, o) }
-
-// LiveCauses returns the causes in the logs that this machine's gateway writes, the worst and the ongoing first, or nil if
-// there is no log. It runs no replay, and lines that nothing knows share one cause. The error, one line that is safe
+// LiveCauses returns the causes in the logs that this machine's gateway writes, the worst and the ongoing first, or nil
+// if there is no log. It runs no replay, and lines that nothing knows share one cause. The error, one line that is safe
 // to print, says why the causes are missing or may be out of date.
 func LiveCauses(c *config.Config, o Options) ([]Seen, error) {
 	paths, since, err := Locate(c, DefaultDirs(), o.Since)

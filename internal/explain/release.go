@@ -1,36 +1,21 @@
 package explain
 
 import (
+	"github.com/retrylint/retrylint/internal/effective"
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/logs"
+	"github.com/retrylint/retrylint/internal/openclaw/channel"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/target"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 )
 
-// FromLog is the source of a release that the log gave away.
-const FromLog release.Source = "log"
-
 // Release is the OpenClaw that is taken to have written a log.
 type Release struct {
 	release.Claim
 	// Guessed says that nothing stated the version: it stands for all that log alike.
 	Guessed bool `json:"guessed"`
-}
-
-// Origin says in words where the version came from.
-func (r Release) Origin() string {
-	switch {
-	case r.Source == release.FromDefault:
-		return "by default, as neither the log nor a config says; --openclaw names yours"
-	case r.Guessed:
-		return "guessed from the log's wording; --openclaw names yours"
-	}
-	return map[release.Source]string{
-		release.FromFlag: "as asked", release.FromInstalled: "as installed", release.FromConfig: "from the config's meta.lastTouchedVersion",
-		FromLog: "from the log",
-	}[r.Source]
 }
 
 // gateway is the release and the config that replays are run against.
@@ -65,7 +50,7 @@ func (x *Explainer) target(clues logs.Release) (chosen release.Target, guessed b
 	if asked, err := release.Parse(x.options.Release, release.FromFlag); err == nil {
 		return asked, false
 	}
-	if stated, err := release.Parse(clues.Version, FromLog); err == nil {
+	if stated, err := release.Parse(clues.Version, release.FromLog); err == nil {
 		return stated, false
 	}
 	// The log may be from before an upgrade, when the stamp was still true.
@@ -75,7 +60,7 @@ func (x *Explainer) target(clues logs.Release) (chosen release.Target, guessed b
 			return own, false
 		}
 	}
-	name, source := release.Latest, FromLog
+	name, source := release.Latest, release.FromLog
 	switch {
 	case clues.Eras == 0:
 		source = release.FromDefault
@@ -101,7 +86,8 @@ func (x *Explainer) checkCommand(clues logs.Release) string {
 	return command
 }
 
-func neverLogged(r Release) []string {
+// neverLogged leaves out the chat channels that a config does not have.
+func neverLogged(r Release, c *config.Config) []string {
 	hidden := []string{"a failed send that a retry cured, or how many attempts a send took"}
 	era := logs.ErasOf(r.Version)
 	if era != logs.From9 || r.Source == release.FromDefault {
@@ -113,5 +99,11 @@ func neverLogged(r Release) []string {
 	} else {
 		hidden = append(hidden, "a model's quick success, or a streamed reply that gets through")
 	}
-	return append(hidden, "a poll of Telegram that times out or meets a 5xx, and on Discord any retry or success")
+	chats := c.Root.Get("channels")
+	for _, id := range channel.Chats() {
+		if hides := id.Logging().Hides; hides != "" && (chats == nil || effective.IsOn(chats.Get(string(id)))) {
+			hidden = append(hidden, hides)
+		}
+	}
+	return hidden
 }

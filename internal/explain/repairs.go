@@ -15,16 +15,15 @@ var repairFile string
 type wording struct {
 	text, repair, command string
 	fallbackHelps, passes bool
+	rank                  int // its place in the file
 }
-
-const addFallback = "openclaw models fallbacks add PROVIDER/MODEL"
 
 var wordings = sync.OnceValue(func() map[logs.Class]wording {
 	all := map[logs.Class]wording{}
-	for _, section := range strings.Split(strings.TrimSpace(repairFile), "\n\n")[1:] {
+	for rank, section := range strings.Split(strings.TrimSpace(repairFile), "\n\n")[1:] {
 		lines := strings.Split(section, "\n")
 		cause, variant, _ := strings.Cut(strings.Trim(lines[0], "[]"), " ")
-		w := wording{text: lines[1]}
+		w := wording{text: lines[1], rank: rank}
 		for _, line := range lines[2:] {
 			switch command, isCommand := strings.CutPrefix(line, "$ "); {
 			case isCommand:

@@ -45,7 +45,8 @@ func (x *Explainer) replayed(seen *logs.Incident, g gateway) Incident {
 	if known {
 		return i
 	}
-	if i.OpenClaw = g.release; len(seen.Faults) > 0 {
+	i.OpenClaw = g.release
+	if len(seen.Faults) > 0 {
 		i.Script = fault.Script(callSteps(seen)...)
 	}
 	if len(x.replays) == mostReplays {
@@ -58,7 +59,8 @@ func (x *Explainer) replayed(seen *logs.Incident, g gateway) Incident {
 		replay = g.replayTurn
 	}
 	k, problem := replay(seen)
-	if i.note(problem != "", problem); k != nil {
+	i.note(problem != "", problem)
+	if k != nil {
 		claim := k.Claim()
 		i.Script, i.Replay, i.Command, i.Reproduces, i.OpenClaw.Evidence = k.Inputs().Script, k.Setup, k.Command(), problem == "", claim.Evidence
 		i.note(len(k.Inputs().Settings.Chosen()) > 0 && k.Config().Name() != "",

@@ -33,7 +33,7 @@ func (g gateway) replayReply(seen *logs.Incident) (k *whatif.Case, problem strin
 	k, err := whatif.Resolve(g.config, in)
 	// The lines show whether the reply was streamed, whatever the config says today.
 	isPreview := seen.Kind == logs.Preview
-	if err == nil && seen.Channel == channel.Telegram && k.Previews() != isPreview {
+	if err == nil && seen.Channel.StreamsByDefault() && k.Previews() != isPreview {
 		if other, err := k.With(settings.Of(settings.Streaming, map[bool]string{true: "partial", false: "off"}[isPreview])); err == nil {
 			k = other
 		}

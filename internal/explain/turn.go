@@ -62,7 +62,8 @@ func (g gateway) replayTurn(seen *logs.Incident) (first *whatif.Case, problem st
 // replayLockedKey replays a turn that made no request as the second of two, after the one whose failure locked the key.
 func (g gateway) replayLockedKey(call logs.Incident, turn logs.Turn) (*whatif.Case, string) {
 	call.Faults, call.Ending, call.Class, call.Turn = []logs.Fault{call.LockedBy}, logs.Unexplained, call.LockedBy.Class, &turn
-	if turn.Calls = []*logs.Incident{&call}; call.LockedBy.IsZero() {
+	turn.Calls = []*logs.Incident{&call}
+	if call.LockedBy.IsZero() {
 		return nil, noAnswer
 	}
 	k, problem := g.replayTurn(&call)

@@ -10,7 +10,7 @@ import (
 // Cause is why a message got no answer, or a late one.
 type Cause string
 
-// The causes, from those that stop the most to those that stop the least.
+// The causes.
 const (
 	ConfigRefused   Cause = "config-refused"
 	StartBlocked    Cause = "start-blocked"
@@ -43,13 +43,6 @@ const (
 	NoReply         Cause = "no-reply"
 	UnknownCause    Cause = "unknown"
 )
-
-// Causes lists every cause, the worst first.
-var Causes = []Cause{
-	ConfigRefused, StartBlocked, CrashLoop, TokenRevoked, SecondPoller, ChannelDown, PollingStall, NoKey, LoginExpired, KeyRefused,
-	Billing, UnknownModel, UsageLimit, Cooldown, InternalError, Stuck, ContextOverflow, BadRequest, RateLimit, Overloaded, ServerError,
-	Network, Timeout, TurnTimeout, StreamCut, EmptyAnswer, Refused, Interrupted, NoReply, UnknownCause,
-}
 
 // Class is a cause and, where it has several repairs, the variant that a line shows.
 type Class struct {

@@ -194,15 +194,37 @@ func TestCutLinesAreNoticedAndInventNothing(t *testing.T) {
 				cuts += count(len([]rune(line)) > width)
 				return string([]rune(line)[:min(width, len([]rune(line)))])
 			})(log))
-			// A cut line before a list of problems looks like one that was wrapped.
-			if cuts >= 3 && LastTime(log).known && id != "7.1-config-refused-console" && summary.Files[0].CutAt != width {
+			if cuts >= 3 && LastTime(log).known && summary.Files[0].CutAt != width {
 				t.Errorf("%s at %d: not noticed", id, width)
 			}
+			for _, p := range cmp.Or(summary.Refusal, &Refusal{}).Problems {
+				if !slices.ContainsFunc(whole.Refusal.Problems, func(w Problem) bool { return w.Path == p.Path && !differ(w.Key, p.Key) }) {
+					t.Errorf("%s at %d: %+v", id, width, p)
+				}
+			}
 			for _, f := range summary.Findings {
+				if f.Cause == StartBlocked && summary.Refusal != nil && !slices.Contains(causesOf(whole), string(f.Cause)) {
+					t.Errorf("%s at %d: a refusal became %+v", id, width, f)
+				}
 				if f.Channel != "" && !strings.Contains(strings.ToLower(log), string(f.Channel)) || f.Answer != "" && !strings.Contains(log, f.Answer) {
 					t.Errorf("%s at %d: %+v", id, width, f)
 				}
 			}
+		}
+	}
+}
+
+func TestALogWithoutTimesIsDoubledOnlyIfItsRunsAre(t *testing.T) {
+	turn := failed529 + agentEnd("a") + "model fallback decision: decision=candidate_failed candidate=anthropic/m next=none\n"
+	const send = "final reply failed: Call to 'sendMessage' failed! (502: Bad Gateway)\n"
+	for log, want := range map[string]string{
+		turn + turn:                                   "overloaded anthropic x1, 3 again",
+		turn + "\n" + strings.TrimSpace(turn):         "overloaded anthropic x1, 3 again",
+		turn + strings.Replace(turn, "=a ", "=b ", 1): "overloaded anthropic x2, 0 again",
+		send + "x\n" + send + "x\n":                   "server-error telegram x2, 0 again",
+	} {
+		if _, s := readAll(t, log); fmt.Sprint(briefFindings(s), ", ", s.Repeats, " again") != want {
+			t.Errorf("%s: got %s and %d, want %s", log, briefFindings(s), s.Repeats, want)
 		}
 	}
 }

@@ -133,34 +133,34 @@ var reasons = map[string]Cause{
 // readModelError reads the text of a model's error and OpenClaw's class for it, either of which may be empty.
 // The fault has a status only if the text states one.
 func (e *event) readModelError(text, reason string) {
-	words := known.model.best(text, "")
-	e.fault = Fault{Class: cmp.Or(words.says.fault.Class, Class{Cause: cmp.Or(reasons[reason], UnknownCause)})}
-	if cause := reasons[reason]; cause != "" && cause != Timeout && cause != BadRequest {
-		e.fault.Cause = cause
+	said, reasonCause := known.model.best(text, ""), reasons[reason]
+	e.fault = Fault{Class: cmp.Or(said.says.fault.Class, Class{Cause: cmp.Or(reasonCause, UnknownCause)})}
+	if reasonCause != "" && reasonCause != Timeout && reasonCause != BadRequest {
+		e.fault.Cause = reasonCause
 	}
 	switch status, kind := statedAnswer(text); {
 	case status != 0:
 		e.fault = ModelStatus(status)
 	case kind != "":
 		e.fault = named(kind)
-	case words.says.fault.Cause == Network:
+	case said.says.fault.Cause == Network:
 		e.fault = anyNetwork
 	case e.fault.Cause == StreamCut:
 		e.fault.Step, e.fault.Guessed = fault.Named(fault.SocketClosed), true
 		e.fault.After = fault.AfterText
 	}
-	// OpenClaw locks the key after what it takes for a billing error, whatever else the words say.
-	if e.fault.isExact = words.role == modelWords || reason == "billing"; words.role == modelWords {
-		e.fault.Class = words.says.fault.Class
+	if said.role == modelWords {
+		e.fault.Class, e.fault.isExact, e.words = said.says.fault.Class, true, said.words
 	}
-	if reason == "billing" && e.fault.Cause != Cooldown {
-		e.fault.Class = Class{Cause: Billing}
+	// OpenClaw locks the key after what it takes for a billing error, whatever else the words say.
+	if reasonCause == Billing && e.fault.Cause != Cooldown {
+		e.fault.Class, e.fault.isExact = Class{Cause: Billing}, true
 	}
 	switch e.fault.Cause {
 	case UsageLimit:
 		e.facts.Resets = resetsIn(text)
 	case Cooldown:
-		e.fault.Variant = map[Cause]string{Billing: "billing", KeyRefused: "key"}[reasons[reason]]
+		e.fault.Variant = map[Cause]string{Billing: "billing", KeyRefused: "key"}[reasonCause]
 		if minutes := number(wordAfter(text, "Retry after about ")); minutes > 0 && e.at.known {
 			e.facts.Until = e.at.add(time.Duration(minutes) * time.Minute)
 		}

@@ -19,10 +19,10 @@ type Finding struct {
 	// Ongoing says that the log does not show its end.
 	Ongoing bool `json:"ongoing"`
 
-	// The rest is of the latest time. Answer is the status or the code, if the log has it.
-	Model, Answer string  `json:"-"`
-	Outcome       Outcome `json:"-"`
-	Facts         `json:"-"`
+	// The rest is of the latest time. Answer is the status or the code, and Words mark the last line, if the log has them.
+	Model, Answer, Words string  `json:"-"`
+	Outcome              Outcome `json:"-"`
+	Facts                `json:"-"`
 
 	first, last position
 	chat        string
@@ -64,10 +64,12 @@ const (
 	stopping                           = "stop"
 )
 
-// position is where a line is. Its number runs on from file to file.
+// position is where a line is, and what to know it by. Its number runs on from file to file.
 type position struct {
 	line int
 	at   Time
+	// words are those of phrases.txt that gave the line its cause, or the name of its error. They may be missing.
+	words string
 }
 
 func (p position) isAfter(other position) bool {
@@ -92,7 +94,8 @@ func (r *Reader) finding(s Subject, first, last position) *Finding {
 		key.Variant = "" // each cause is told once, with the repair of its latest variant
 	}
 	if r.findings[key] == nil && len(r.findings) >= mostFindings {
-		if key = (Subject{Class: Class{Cause: s.Cause}, IsChat: s.IsChat && s.isKnown()}); !s.isKnown() {
+		key = Subject{Class: Class{Cause: s.Cause}, IsChat: s.IsChat && s.isKnown()}
+		if !s.isKnown() {
 			key.Shape = OtherShapes
 		}
 		s = key
@@ -251,7 +254,7 @@ func (r *Reader) closeFindings(end Time) []Finding {
 	}
 	for _, f := range all {
 		if f.Count = max(f.Count, f.bursts); f.Count > 0 {
-			f.Span, f.Ongoing = r.span(f.first, f.last), r.isOngoing(f, end)
+			f.Span, f.Words, f.Ongoing = r.span(f.first, f.last), f.last.words, r.isOngoing(f, end)
 			findings = append(findings, *f)
 		}
 	}

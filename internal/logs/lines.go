@@ -58,7 +58,9 @@ type splitter struct {
 	emit func([]parsedLine)
 	// count is that of its lines so far, which are numbered on from before, and end the time of the last.
 	before, count int
-	end           Time
+	// repeats counts the lines that it has left out as doubled.
+	repeats int
+	end     Time
 
 	batch    []parsedLine
 	previous string
@@ -116,9 +118,10 @@ func (s *splitter) scan(log io.Reader) error {
 func (s *splitter) add(text string) {
 	const batchLines, longestJoined = 256, 16 << 10
 	previous, last := s.previous, len(s.batch)-1
-	switch s.previous = text; {
-	case s.isDoubled && text == previous:
-		s.previous = ""
+	s.previous = text
+	switch {
+	case s.isDoubled && text == previous || s.copyAfter > 0 && s.count > s.copyAfter:
+		s.previous, s.repeats = "", s.repeats+count(text != "")
 	case s.goesOn(previous, text) && len(s.batch[last].text) < longestJoined:
 		s.batch[last].text += s.lostSpace(previous, text) + text
 	default:
@@ -173,6 +176,8 @@ type layout struct {
 	hasTimes bool
 	// isDoubled says that each line comes twice.
 	isDoubled, isReversed bool
+	// copyAfter is the line after which a short log without times comes again, if it does.
+	copyAfter int
 }
 
 func layoutOf(block string) layout {
@@ -195,6 +200,12 @@ func layoutOf(block string) layout {
 			last, l.hasTimes = at, true
 		}
 	}
+	// Two failures can have the same words, but hardly the same run or duration.
+	middle := len(strings.TrimSpace(block)) / 2
+	first, second := strings.TrimSpace(block[:middle]), strings.TrimSpace(block[middle:])
+	if !l.hasTimes && len(block) < blockBytes && first == second && (strings.Contains(first, "Ms=") || strings.Contains(first, "runId=")) {
+		l.copyAfter = strings.Count(first, "\n") + 1
+	}
 	l.isReversed = backward > max(forward, 1)
 	l.findWrapping(lines)
 	return l
@@ -206,13 +217,17 @@ func (l *layout) findWrapping(lines []string) {
 	longest, usual := l.width, []int{80, 100, 120, 132}
 	at, isUsual := slices.BinarySearch(usual, longest)
 	for _, l.width = range append(usual[at:min(at+1, len(usual))], longest) {
-		full, marked, wrapped, short := 0, 0, 0, 0
+		// Wrapping seldom leaves a record's last line full, and a cut record of several lines seldom goes on after one.
+		var full, marked, wrapped, short, endedFull, longRecords int
+		wasWrapped := false
 		for i, line := range lines {
-			isWrapped := i+1 < len(lines) && l.goesOn(line, lines[i+1])
-			full, wrapped, short = full+count(l.isFull(line)), wrapped+count(isWrapped), short+count(isWrapped && len(line)+1 < l.width)
-			marked += count(l.isFull(line) && (strings.HasSuffix(line, ">") || strings.HasSuffix(line, "…"))) // by a pager, or by systemctl
+			isFull, isWrapped := l.isFull(line), i+1 < len(lines) && l.goesOn(line, lines[i+1])
+			full, wrapped, short = full+count(isFull), wrapped+count(isWrapped), short+count(isWrapped && len(line)+1 < l.width)
+			marked += count(isFull && (strings.HasSuffix(line, ">") || strings.HasSuffix(line, "…"))) // by a pager, or by systemctl
+			endedFull, longRecords = endedFull+count(isFull && !isWrapped), longRecords+count(isWrapped && !wasWrapped)
+			wasWrapped = isWrapped
 		}
-		l.isCut = full > 2*wrapped && (full >= 2 && isUsual || marked >= 2)
+		l.isCut = endedFull > longRecords && (full >= 2 && isUsual || marked >= 2)
 		l.isMidWord, l.isUnsure = full > 0 && 10*short < wrapped, wrapped <= 2
 		isWrapped := wrapped > 0 && slices.Contains(usual, l.width) || wrapped >= 3 && l.hasTimes
 		if l.width <= widest && (l.isCut || isWrapped) {

@@ -75,15 +75,15 @@ func (s *phraseSet) in(text string) iter.Seq2[int, *phrase] {
 	}
 }
 
-// best returns the heading of the phrase in text that comes first in phrases.txt, or an empty one. id is the text's chat channel, if any.
-func (s *phraseSet) best(text string, id channel.ID) *heading {
+// best returns the phrase in text that comes first in phrases.txt, or an empty one. id is the text's chat channel, if any.
+func (s *phraseSet) best(text string, id channel.ID) *phrase {
 	found := &noPhrase
 	for _, p := range s.in(text) {
 		if p.rank < found.rank && (p.only == "" || p.only == id) {
 			found = p
 		}
 	}
-	return found.heading
+	return found
 }
 
 var noPhrase = phrase{rank: math.MaxInt, heading: &heading{}}

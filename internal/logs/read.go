@@ -124,7 +124,7 @@ func (r *Reader) Read(name string, log io.Reader) error {
 	}
 
 	r.file().Lines, r.file().CutAt = lines.count, lines.width*count(lines.isCut)
-	r.summary.End = later(r.summary.End, lines.end)
+	r.summary.End, r.summary.Repeats = later(r.summary.End, lines.end), r.summary.Repeats+lines.repeats
 	if err != nil && r.file().Understood == 0 {
 		r.summary.Files = r.summary.Files[:len(r.summary.Files)-1]
 	}
@@ -153,7 +153,7 @@ func (l *parsedLine) parse(isSample bool) {
 		return
 	}
 	e := new(p.says)
-	e.position, e.build, l.then = position{l.number, l.time()}, l.build, p.then
+	e.position, e.build, l.then = position{line: l.number, at: l.time()}, l.build, p.then
 	if p.read != nil && !p.read(&l.record, e) {
 		// A failure that is not in the form that its words promise is still one.
 		*e, l.then = event{position: e.position}, (*Reader).echoed
@@ -183,7 +183,8 @@ func (r *Reader) take(l *parsedLine) {
 	}
 	e.facts.Pinned = e.run != "" && slices.Contains(r.pinned, e.run)
 	l.then(r, e)
-	if e.text = ""; e.fault.Cause != "" && !e.isEcho {
+	e.text = ""
+	if e.fault.Cause != "" && !e.isEcho {
 		r.failed(e)
 	}
 }
@@ -295,7 +296,7 @@ func IsLog(text string) bool {
 			return false // a config, whose comments may quote a log
 		}
 		rec, p := parseRecord(unwrap(line))
-		if p != nil && (p.role.isStep() || p.role == statement) || rec.json != "" || startsLikeLogLine(rec.text) {
+		if p != nil && (p.role.isStep() || p.role == statement) || rec.json != "" || startsWithTime(rec.text) {
 			return true
 		}
 	}

@@ -218,7 +218,7 @@ func FuzzRead(f *testing.F) {
 		})
 		for _, f := range summary.Findings {
 			texts := fmt.Sprint(f.Channel, f.Model, f.Answer, f.Subsystem, f.Shape, strings.NewReplacer("(", "", ")", "").Replace(f.Resets))
-			if !plain.MatchString(texts) || !slices.Contains(Causes, f.Cause) || f.Count < 1 || f.Lines[0] < 1 {
+			if !plain.MatchString(texts) || f.Cause == "" || strings.ContainsAny(f.Words, "\x1b\r\n$`") || f.Count < 1 || f.Lines[0] < 1 {
 				t.Errorf("%+v", f)
 			}
 		}

@@ -106,7 +106,8 @@ func (r *record) findPhrase() (found *phrase) {
 		case p.role == harmless && found != nil && !isLevel:
 			return found
 		}
-		if r.before, r.words, r.after, found = before, p.words, after, p; p.role != failure {
+		r.before, r.words, r.after, found = before, p.words, after, p
+		if p.role != failure {
 			break
 		}
 	}
@@ -249,13 +250,6 @@ func parseTime(word string) Time {
 	return Time{}
 }
 
-// startsLikeLogLine recognises a console line, or one of `openclaw logs`, whatever it says.
-func startsLikeLogLine(text string) bool {
-	stamp, rest, _ := strings.Cut(text, " ")
-	t := parseTime(stamp)
-	return t.isDate || t.known && strings.HasPrefix(rest, "[")
-}
-
 // startsWithTime reports whether a time stands at the start of text, or behind a journal's or a container's prefix.
 func startsWithTime(text string) bool {
 	const mostWords = 5
@@ -280,7 +274,7 @@ func wordAfter(text, marker string) string {
 func number(text string) int {
 	const longest = 9
 	digits := text[:len(text)-len(strings.TrimLeft(text, "0123456789"))]
-	if digits == "" || len(digits) > longest {
+	if len(digits) > longest {
 		return 0
 	}
 	n, _ := strconv.Atoi(digits)

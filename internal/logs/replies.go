@@ -83,7 +83,10 @@ func (r *Reader) sendFailed(e *event) {
 	p := r.recentReply(e, echoWithin, func(p *reply) bool { return p.isDiscarded() || awaitsPlainText(p) })
 	if p == nil {
 		r.newReply(Send, e).addFault(e.fault)
-	} else if p.note(e); !p.isDiscarded() && e.fault.Kind != fault.ParseError {
+		return
+	}
+	p.note(e)
+	if !p.isDiscarded() && e.fault.Kind != fault.ParseError {
 		p.addFault(e.fault)
 	}
 }

@@ -19,21 +19,23 @@ func providerName(text string) channel.ID {
 // readStatement reads a line whose phrase gives its cause.
 func readStatement(r *record, e *event) bool {
 	e.readSession(r.pair("sessionKey"))
-	switch words := known.chats.best(r.errorText(), "").says.fault.Class; {
-	case e.fault.Cause == StartBlocked:
-		// The line that ends a start quotes the one that says why.
-		for _, p := range known.lines.in(r.after) {
-			if p.says.fault.Cause == StartBlocked {
-				e.fault.Class = p.says.fault.Class
-			}
-		}
+	e.words = r.words
+	// The error that the line quotes may say more than its own words do.
+	var quoted *phrase
+	switch e.fault.Cause {
+	case CrashLoop:
 		return true
-	case e.fault.Cause == CrashLoop || e.fault.Cause == InternalError:
-		return true
-	case e.fault.Cause == ChannelDown && (words.Cause == TokenRevoked || words.Cause == SecondPoller):
-		e.fault.Class = words
+	case StartBlocked:
+		quoted = known.lines.best(r.after, "")
+	case InternalError:
+		quoted = known.model.best(r.errorText(), "")
+	default:
+		e.channel, e.isChat, quoted = r.chatChannel(), true, known.chats.best(r.errorText(), "")
 	}
-	e.channel, e.isChat = r.chatChannel(), true
+	class := quoted.says.fault.Class
+	if class.Cause == e.fault.Cause && !e.isChat || e.fault.Cause == ChannelDown && (class.Cause == TokenRevoked || class.Cause == SecondPoller) {
+		e.fault.Class, e.words = class, quoted.words
+	}
 	return true
 }
 
@@ -54,7 +56,7 @@ func readEcho(r *record, e *event) bool {
 		e.readModelError(text, "")
 	}
 	if own.isKnown() || !e.fault.isKnown() {
-		e.fault = Fault{Class: own}
+		e.fault, e.words = Fault{Class: own}, r.words
 	}
 	return r.pair("outcome") == "" || r.pair("outcome") == "error"
 }
@@ -76,7 +78,7 @@ func readLaneError(r *record, e *event) bool {
 	case errorName == "AbortError" || errorName == "CommandLaneClearedError" || errorName == "GatewayDrainingError":
 		e.fault = Fault{} // someone stopped it
 	case errorName != "" && !e.fault.isKnown():
-		e.fault.Class = Class{Cause: InternalError} // OpenClaw wraps what a provider did in a FailoverError
+		e.fault.Class, e.words = Class{Cause: InternalError}, name(errorName) // OpenClaw wraps what a provider did in a FailoverError
 	}
 	return true
 }
@@ -104,7 +106,8 @@ func readRecoveryTotals(r *record, _ *event) bool {
 }
 
 func readWorking(r *record, e *event) bool {
-	if e.channel = r.chatChannel(); e.part == aProvider {
+	e.channel = r.chatChannel()
+	if e.part == aProvider {
 		e.channel = providerName(r.after)
 	}
 	return true

@@ -105,7 +105,8 @@ func (r *Reader) retryDecided(e *event) {
 	t := r.turnAfterFailure(e, func(t *turn) bool { return !t.explained })
 	t.amendLastFault(e)
 	call := t.call()
-	if t.explained = true; e.ending != Unexplained {
+	t.explained = true
+	if e.ending != Unexplained {
 		call.Ending = e.ending
 		return
 	}
@@ -190,7 +191,8 @@ func (r *Reader) modelGivenUp(e *event) {
 	}
 	switch {
 	case t != nil:
-		if t.note(e); e.fault.Cause != InternalError || e.fault.isExact {
+		t.note(e)
+		if e.fault.Cause != InternalError || e.fault.isExact {
 			t.amendLastFault(e)
 		}
 		t.call().Outcome, t.retrying, e.isEcho = Failed, false, false

@@ -46,7 +46,8 @@ func shapeOf(message string) string {
 func readUnknown(r *record, e *event) bool {
 	h := r.header()
 	e.isEcho = true // it must not hide a line that is known
-	if e.fault.Cause, e.shape = UnknownCause, shapeOf(h.message); !strings.ContainsAny(h.subsystem, "0123456789") {
+	e.fault.Cause, e.shape = UnknownCause, shapeOf(h.message)
+	if !strings.ContainsAny(h.subsystem, "0123456789") {
 		e.subsystem = name(strings.TrimPrefix(h.subsystem, "gateway/")) // as the console shows it
 	}
 	return h.level != "debug" && h.level != "trace"

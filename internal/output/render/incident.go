@@ -8,7 +8,6 @@ import (
 
 	"github.com/retrylint/retrylint/internal/explain"
 	"github.com/retrylint/retrylint/internal/logs"
-	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/output/page"
 	"github.com/retrylint/retrylint/internal/text/human"
 )
@@ -107,11 +106,10 @@ func causes(p page.Page, all []explain.Cause) {
 }
 
 func releaseLine(r explain.Release) string {
-	version := r.Version
-	if version == release.Documented {
-		version = "as documented"
+	if r.Guessed {
+		r.Remark = strings.TrimSuffix("a guess, so name yours with --openclaw; "+r.Remark, "; ")
 	}
-	return "OpenClaw " + version + " (" + strings.TrimSuffix(r.Origin()+"; "+r.Remark, "; ") + ")"
+	return r.String()
 }
 
 // incident leaves out the notes and the advice that are in told, and adds its own.
