@@ -152,6 +152,8 @@ func statusVerdict(r *status.Report) (page.Style, string) {
 		return page.Bad, name + " will not start with this config."
 	case lint.MayNotStart:
 		clauses = append(clauses, name+" may not start with this config")
+	case lint.Unknown:
+		clauses = append(clauses, name+" is older than any release that was recorded, so whether it starts is not known")
 	case lint.Migrates:
 		clauses = append(clauses, name+" should start, after it rewrites this config")
 	case lint.Starts:
