@@ -9,6 +9,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/lint"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
+	"github.com/retrylint/retrylint/internal/openclaw/keys"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -50,7 +51,7 @@ func Fix(c *config.Config, o Options, unsafe bool) (Fixes, error) {
 			for _, fixed := range repair.Unsafe {
 				remarks = append(remarks, "Unsafe fix for "+cmp.Or(safetext.Path(fixed.Path), fixed.Rule())+": "+fixed.Fix.Does+".")
 			}
-			return Fixes{Write{repair.Changes, repair.After}, repair.Fixed, remarks, f.gate}, nil
+			return Fixes{Write{repair.Changes, repair.After}, repair.Fixed, append(remarks, f.doubts(repair)...), f.gate}, nil
 		}
 		// Leaving out all of them changes nothing, so some fix is the first with which the result is refused.
 		first := sort.Search(len(f.fixable), func(i int) bool {
@@ -86,6 +87,9 @@ func (f Fixes) Outcome() string {
 			text += " (--unsafe-fixes " + finding.Fix.Does + ")"
 		}
 		text += "\n"
+	}
+	if len(left) > listed {
+		text += fmt.Sprintf("  and %d more\n", len(left)-listed)
 	}
 	return text
 }
@@ -123,4 +127,17 @@ func (f *fixer) without(leftOut []lint.Finding) (lint.Repair, error) {
 		}
 		return findings
 	})
+}
+
+// doubts says so if the release was only assumed, and the fixes make a config that an older one accepts unfit for it.
+func (f *fixer) doubts(repair lint.Repair) []string {
+	if len(repair.Changes) == 0 || f.config.Root == nil || f.gate.target.Source != release.FromDefault {
+		return nil
+	}
+	older, _ := newGate(f.config, Options{Release: keys.WithRetryBlock().Release})
+	if len(older.before) > 0 || older.refusal(repair.After) == nil {
+		return nil
+	}
+	return []string{"Your release is not known, so this is for " + f.gate.target.Name() + ". " + older.target.Name() +
+		" accepts only the old text: if that is yours, keep it, and pass --openclaw."}
 }

@@ -219,3 +219,21 @@ func TestAnEditorsFixPassesTheGate(t *testing.T) {
 		}
 	}
 }
+
+func TestAFixForAnAssumedReleaseSaysWhatItCosts(t *testing.T) {
+	const old = `{ env: { TZ: "UTC" }, agents: { defaults: { memorySearch: { enabled: true } } }`
+	for _, tc := range []struct {
+		text, release string
+		remarks       int
+	}{
+		{old + " }", "", 1},
+		{old + " }", "latest", 0},
+		{old + ", loging: {} }", "", 0},   // no release took it
+		{`{ env: { TZ: "UTC" } }`, "", 0}, // every release takes the result
+	} {
+		fixes, err := check.Fix(loadFiles(t, map[string]string{"openclaw.json": tc.text}), check.Options{Release: tc.release}, false)
+		if err != nil || fixes.Fixed == 0 || len(fixes.Remarks) != tc.remarks {
+			t.Errorf("%s on %q: got %d fixes, %q, %v", tc.text, tc.release, fixes.Fixed, fixes.Remarks, err)
+		}
+	}
+}

@@ -142,8 +142,8 @@ func TestQuickFixesMakeTheEditsOfCheckFix(t *testing.T) {
 					continue
 				}
 				compared++
-				texts, _ := edit.Apply([][]edit.Edit{f.Fix.Edits})
-				if want := texts[f.Span.File]; !offered[want] {
+				changes, _ := edit.Changes(f.Fix.Edits)
+				if want := changes[0].Text; !offered[want] {
 					t.Errorf("%s: no fix gives %q among %v", rule.Name, want, offered)
 				}
 			}

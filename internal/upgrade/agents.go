@@ -11,21 +11,6 @@ import (
 	"github.com/retrylint/retrylint/internal/wholeschema"
 )
 
-func (m Migration) ownershipSituation(f wholeschema.Finding) fates.Situation {
-	isExplicit := m.config.Root.Get("agents", "ownership") != nil
-	switch key := f.Member.Key; {
-	case key == "default" && isExplicit:
-		return fates.DefaultAndOwnership
-	case key == "default":
-		return fates.TwoDefaultAgents
-	case key == "entries":
-		return fates.NoDefaultEntry
-	case key == "list":
-		return fates.NoDefaultAgent
-	}
-	return ""
-}
-
 // losesDefaultAgent reports whether the migration fails on a sound roster, as that of some
 // releases does when there are several agents and only default: true says which answers.
 func (m Migration) losesDefaultAgent(faults []Fault) bool {
@@ -36,16 +21,6 @@ func (m Migration) losesDefaultAgent(faults []Fault) bool {
 	}
 	outcome, _ := m.release.In(fates.DefaultAgent)
 	return !outcome.Heals
-}
-
-func rosterSituation(f wholeschema.Finding) fates.Situation {
-	switch id := f.Value.AsString(); {
-	case f.Member.Key == "list":
-		return fates.ListAndEntries
-	case id == wholeschema.NormalAgentID(id):
-		return fates.RepeatedID
-	}
-	return fates.IrregularID
 }
 
 // fixAgents keeps agents.list, which every release takes, where OpenClaw would turn it into agents.entries.

@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,7 +19,7 @@ func Describe(f Fault) string {
 	case f.Fate == fates.Unknown || f.Fate == fates.Stuck:
 		return f.Message()
 	case f.Settings == nil:
-		return mending(f.situation)
+		return cmp.Or(mendings[f.situation], "mended")
 	}
 	kept := slices.DeleteFunc(slices.Clone(f.Settings), func(s Setting) bool { return !goesSomewhere(s) })
 	lost := slices.DeleteFunc(slices.Clone(f.Settings), func(s Setting) bool { return goesSomewhere(s) || s.Idle })
@@ -39,17 +40,12 @@ func Describe(f Fault) string {
 	return "dropped"
 }
 
-func mending(s fates.Situation) string {
-	switch s {
-	case fates.RepeatedID:
-		return "gets a number, since another agent has it"
-	case fates.IrregularID:
-		return "written in its plain form"
-	case fates.NoDefaultAgent, fates.NoDefaultEntry:
-		return "added, since no agent is the default"
-	default:
-		return "mended"
-	}
+// mendings say what OpenClaw does about a broken rule.
+var mendings = map[fates.Situation]string{
+	fates.RepeatedID:     "gets a number, since another agent has it",
+	fates.IrregularID:    "written in its plain form",
+	fates.NoDefaultAgent: "added, since no agent is the default",
+	fates.NoDefaultEntry: "added, since no agent is the default",
 }
 
 // destination names the deepest place that holds all of kept, and is no deeper than the fault's key calls for.

@@ -160,23 +160,32 @@ func fateOfAll(settings []Setting) fates.Fate {
 
 // situation returns the recorded one that a broken rule is a case of, if any.
 func (m Migration) situation(f wholeschema.Finding) fates.Situation {
-	switch f.Kind {
-	case wholeschema.Ownership:
-		return m.ownershipSituation(f)
-	case wholeschema.Roster:
-		return rosterSituation(f)
-	case wholeschema.Binding:
-		return fates.UnknownBinding
-	case wholeschema.Tailscale:
-		return fates.OpenTailscale
-	case wholeschema.Provider:
-		return fates.BareProvider
-	case wholeschema.UnknownChannel:
-		return fates.MisspeltChannel
-	default:
-		return ""
+	if f.Kind != wholeschema.Ownership && f.Kind != wholeschema.Roster {
+		return situations[f.Kind]
 	}
+	switch key, id := f.Member.Key, f.Value.AsString(); {
+	case f.Kind == wholeschema.Roster && key == "list":
+		return fates.ListAndEntries
+	case f.Kind == wholeschema.Roster && id == wholeschema.NormalAgentID(id):
+		return fates.RepeatedID
+	case f.Kind == wholeschema.Roster:
+		return fates.IrregularID
+	case key == "default" && m.config.Root.Get("agents", "ownership") != nil:
+		return fates.DefaultAndOwnership
+	}
+	return ownershipSituations[f.Member.Key]
 }
+
+var (
+	situations = map[wholeschema.Kind]fates.Situation{
+		wholeschema.Binding: fates.UnknownBinding, wholeschema.Tailscale: fates.OpenTailscale,
+		wholeschema.Provider: fates.BareProvider, wholeschema.UnknownChannel: fates.MisspeltChannel,
+	}
+	// ownershipSituations go by the key at which the rule is reported.
+	ownershipSituations = map[string]fates.Situation{
+		"default": fates.TwoDefaultAgents, "entries": fates.NoDefaultEntry, "list": fates.NoDefaultAgent,
+	}
+)
 
 func (m Migration) cause(faults []Fault) Cause {
 	has := func(fate fates.Fate) bool {

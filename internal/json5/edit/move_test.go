@@ -61,6 +61,7 @@ func TestMove(t *testing.T) {
 		{"into one line", "{\n  a: 1, // one\n  b: { k: 0 },\n}", "a", []string{"a>b.a"}, "{\n  b: { k: 0,\n  // one\n  a: 1 },\n}"},
 		{"before a brace on the same line", "{\n  a: 1, // one\n  b: {\n    k: 0 },\n}", "a", []string{"a>b.a"},
 			"{\n  b: {\n    k: 0,\n    a: 1 // one\n     },\n}"},
+		{"an empty key", "{ m: { '': 1 }, b: {} }", "m.", []string{"m.>b."}, "{ m: { }, b: { '': 1 } }"},
 		{"into a list", "{ a: 1, b: [2] }", "a", []string{"a>b"}, "{ b: [1, 2] }"},
 		{"a continued string", "{\n  m: {\n    a: 'x\\\n    y',\n  },\n}", "m.a", []string{"m.a>a"}, "{\n  m: {\n  },\n  a: 'x\\\n    y',\n}"},
 	} {

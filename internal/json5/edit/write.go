@@ -26,17 +26,13 @@ type Change struct {
 // Write makes all of the changes, in order, or none. It keeps each file's links and who may use it,
 // and refuses a file that is read-only or has changed since it was read.
 func Write(changes ...Change) error {
-	_, err := write(changes, "")
+	_, err := WriteWithCopies("", changes...)
 	return err
 }
 
 // WriteWithCopies is [Write], but first saves each old file beside itself, with suffix added to its name
-// and a number after that if the name is taken. It returns the paths of the copies.
-func WriteWithCopies(suffix string, changes ...Change) ([]string, error) {
-	return write(changes, suffix)
-}
-
-func write(changes []Change, copySuffix string) (copies []string, err error) {
+// and a number after that if the name is taken. It returns the paths of the copies. With no suffix there are none.
+func WriteWithCopies(suffix string, changes ...Change) (copies []string, err error) {
 	for _, c := range changes {
 		if err := c.obstacle(); err != nil {
 			return nil, fmt.Errorf("%s %w; nothing was written", c.File.Name, err)
@@ -44,10 +40,10 @@ func write(changes []Change, copySuffix string) (copies []string, err error) {
 	}
 	defer holdSignals()()
 	for _, c := range changes {
-		if copySuffix == "" || c.New {
+		if suffix == "" || c.New {
 			continue
 		}
-		path, err := c.saveCopy(copySuffix)
+		path, err := c.saveCopy(suffix)
 		if err != nil {
 			removeAll(copies)
 			return nil, fmt.Errorf("cannot save a copy of %s: %w; nothing was changed", c.File.Name, err)

@@ -88,7 +88,7 @@ func (r Release) IsRecorded() bool { return slices.Contains(Recorded(), r) }
 // Of returns the row for a value at a path: the longest that fits, and of those the most particular.
 func (r Release) Of(path []string, value *syntax.Node) Row {
 	best, bestRank := Row{Fate: Unknown}, 0
-	for row := range alone().at(r, path) {
+	for _, row := range alone().at(r, path) {
 		length := strings.Count(row.Path, ".") + 1
 		rank := length<<8 - strings.Count(row.Path, Wildcard)<<1
 		if row.Value != nil {
@@ -111,7 +111,7 @@ func isValue(recorded syntax.Value, n *syntax.Node) bool {
 
 // In returns what r did in a situation, if it was recorded there.
 func (r Release) In(s Situation) (Outcome, bool) {
-	for row := range alone().at(r, []string{string(s)}) {
+	for _, row := range alone().at(r, []string{string(s)}) {
 		return row.Outcome, true
 	}
 	return Outcome{}, false

@@ -58,14 +58,15 @@ func (r Release) Neighbours(path []string, value *syntax.Node) (found []Neighbou
 	if isBorrowed {
 		r = t.releases[len(t.releases)-1]
 	}
-	for row := range t.at(r, path) {
-		if isBorrowed && row.Then == Bare {
-			row.Then = Other
+	for _, row := range t.at(r, path) {
+		if row.Value != nil && !isValue(row.Value, value) {
+			continue
 		}
 		for _, n := range row.Beside {
-			if n.Then = row.Then; row.Value == nil || isValue(row.Value, value) {
-				found = append(found, n)
+			if n.Then = row.Then; isBorrowed && n.Then == Bare {
+				n.Then = Other
 			}
+			found = append(found, n)
 		}
 	}
 	return found

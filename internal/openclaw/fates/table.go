@@ -3,7 +3,6 @@ package fates
 import (
 	_ "embed"
 	"encoding/json"
-	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -31,7 +30,7 @@ type table struct {
 type lazyRow struct {
 	// path is the row's path, or its situation.
 	path   string
-	decode func() anyRow
+	decode func() *anyRow
 }
 
 type anyRow struct {
@@ -51,7 +50,7 @@ func readTable(text string) table {
 			path = gjson.Get(line, "situation").Str
 		}
 		section, _, _ := strings.Cut(path, ".")
-		t.bySection[section] = append(t.bySection[section], lazyRow{path, sync.OnceValue(func() anyRow { return decode[anyRow](line) })})
+		t.bySection[section] = append(t.bySection[section], lazyRow{path, sync.OnceValue(func() *anyRow { return decode[*anyRow](line) })})
 	}
 	return t
 }
@@ -65,20 +64,16 @@ func decode[T any](line string) (value T) {
 }
 
 // at returns r's rows for path and for what is above it.
-func (t table) at(r Release, path []string) iter.Seq[anyRow] {
-	return func(yield func(anyRow) bool) {
-		if len(path) == 0 || !slices.Contains(t.releases, r) {
-			return
-		}
-		for _, lazy := range t.bySection[path[0]] {
-			if !isPrefix(lazy.path, path) {
-				continue
-			}
-			if row := lazy.decode(); (row.In == nil || slices.Contains(row.In, r)) && !yield(row) {
-				return
-			}
+func (t table) at(r Release, path []string) (rows []*anyRow) {
+	if len(path) == 0 || !slices.Contains(t.releases, r) {
+		return nil
+	}
+	for _, lazy := range t.bySection[path[0]] {
+		if isPrefix(lazy.path, path) && (lazy.decode().In == nil || slices.Contains(lazy.decode().In, r)) {
+			rows = append(rows, lazy.decode())
 		}
 	}
+	return rows
 }
 
 func isPrefix(pattern string, path []string) bool {
