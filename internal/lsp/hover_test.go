@@ -39,7 +39,7 @@ func TestHover(t *testing.T) {
 		accounts("accounts: { '15555550123': { ¦retry: {} }, b: {} }"):                        "account ***",
 		accounts("¦retry: { attempts: 2 }, accounts: { a: { retry: {} } }"):                   "No account uses this block",
 		"{ channels: { telegram: { ¦retry: { attempts: 9 } } } }":                             "OpenClaw as documented (by default)",
-		"{ agents: { defaults: { model: " + chain + " } } }":                                  "by default; openai/gpt-5.4 runs in Codex",
+		"{ agents: { defaults: { model: " + chain + " } } }":                                  "by default; assumes agentRuntime.id",
 		stamped("2026.9.6", "agents: { entries: { a: { model: "+chain+" } } }"):               "anthropic/claude-sonnet-4-5-20250929",
 		stamped("2026.7.1", "agents: { list: [{ id: 'a' }, { id: 'b', model: "+chain+" }] }"): "Agent b ",
 	} {
