@@ -150,13 +150,10 @@ func (c *Cause) addFacts(end logs.Time, g gateway) {
 		c.Text += "; a turn was put to sleep until " + c.Wakes.Clock(end)
 		c.Repair = "send /stop to free the chat"
 	}
-	switch recovery := g.target.Recovery(); {
-	case c.Cause == logs.Billing && recovery != nil:
+	if recovery := g.target.Recovery(); c.Cause == logs.Billing && recovery != nil {
 		c.Repair += ", then wait out OpenClaw's lock on the key, of up to " + human.Rough(recovery.Cooldown(release.Billing).Ms)
-	case c.Cause == logs.StreamCut && logs.ErasOf(g.target.Version) == logs.Before8:
+	} else if c.Cause == logs.StreamCut && logs.ErasOf(g.target.Version) == logs.Before8 {
 		c.Repair = "this release does not retry that: upgrade"
-	case c.Cause == logs.LoginExpired && c.Channel == "claude-cli":
-		c.Command = "claude auth login"
 	}
 }
 

@@ -56,6 +56,7 @@ func TestARepairSaysWhatItsLineHolds(t *testing.T) {
 		"[openclaw] Uncaught exception: Error: ENOSPC: no space left on device":  "free some space",
 		"[openclaw] Unhandled promise rejection: Cannot find module 'x'":         "install OpenClaw or that plugin again",
 		"Gateway failed to start: Refusing to bind gateway to lan without auth.": "set gateway.auth.token",
+		"[diagnostic] stalled session: sessionId=s activeWorkKind=model_call":    "timeoutSeconds ends such waits",
 		"[whatsapp] web reconnect: max attempts reached":                         `it gave up at line 1 ("max attempts reached")`,
 	} {
 		if got := explainText(t, "", "", log).Causes; len(got) != 1 || !strings.Contains(got[0].Repair, want) {

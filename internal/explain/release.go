@@ -76,14 +76,14 @@ func (x *Explainer) target(clues logs.Release) (chosen release.Target, guessed b
 
 // checkCommand names a release only if the log does: the gateway that refuses a file is often newer than the one that last ran.
 func (x *Explainer) checkCommand(clues logs.Release) string {
-	command := "retrylint check"
+	words := []string{"check"}
 	if x.options.Release != "" || clues.Version != "" {
-		command += " --openclaw " + x.gateway(clues).release.Version
+		words = append(words, "--openclaw", x.gateway(clues).release.Version)
 	}
 	if name := x.config.Name(); name != "" {
-		command += " " + safetext.Escape(safetext.ShellWord(name))
+		words = append(words, name)
 	}
-	return command
+	return safetext.Command(words...)
 }
 
 // neverLogged leaves out the chat channels that a config does not have.

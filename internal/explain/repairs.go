@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	_ "embed"
 	"strings"
 	"sync"
@@ -41,10 +42,11 @@ var wordings = sync.OnceValue(func() map[logs.Class]wording {
 	return all
 })
 
-// wordingOf returns the words for a finding.
+// wordingOf returns the words for a finding: those for its provider or for any chat service, or else those for its class.
 func wordingOf(f logs.Finding) wording {
-	if w, ok := wordings()[logs.Class{Cause: f.Cause, Variant: "chat"}]; ok && f.IsChat {
-		return w
+	own := logs.Class{Cause: f.Cause, Variant: "at " + string(f.Channel)}
+	if f.IsChat {
+		own.Variant = "chat"
 	}
-	return wordings()[f.Class]
+	return cmp.Or(wordings()[own], wordings()[f.Class])
 }

@@ -61,7 +61,7 @@ const (
 	aProvider, aModel, aChat, aChannel = "provider", "model", "chat", "channel"
 	sending, receiving                 = "send", "inbound"
 	theGateway, theConfig              = "gateway", "config"
-	stopping                           = "stop"
+	starting, stopping                 = "start", "stop"
 )
 
 // position is where a line is, and what to know it by. Its number runs on from file to file.

@@ -279,7 +279,8 @@ func (r *Reader) Close(now time.Time) Summary {
 }
 
 // gatewayStarted ends what does not survive a restart. The queue does.
-func (r *Reader) gatewayStarted(*event) {
+func (r *Reader) gatewayStarted(e *event) {
+	r.atWork(starting, "", e)
 	r.endTurns()
 	r.asked = nil
 	for _, p := range slices.AppendSeq(slices.Clone(r.replies), maps.Values(r.queue)) {

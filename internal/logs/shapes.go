@@ -7,6 +7,7 @@ type role string
 const (
 	statement    role = "line"     // a line that shows its cause
 	echo         role = "echo"     // a line that often repeats a failure, and so counts only if no other is near
+	revived      role = "revived"  // a line that restarts a channel, which may only be late to start
 	works        role = "works"    // a line that shows a part at work, which ends its causes
 	harmless     role = "harmless" // a line that does not bear on a reply
 	failure      role = "failure"  // a word that makes any other line an unknown failure
@@ -18,7 +19,7 @@ const (
 )
 
 func (r role) isStep() bool {
-	return r != statement && r != echo && r != works && r != harmless && r != failure
+	return r != statement && r != echo && r != revived && r != works && r != harmless && r != failure
 }
 
 // shape is how the lines of one role are read. Either function may be nil.
@@ -32,6 +33,7 @@ type shape struct {
 var shapes = map[role]shape{
 	statement: {readStatement, (*Reader).countLine},
 	echo:      {readEcho, (*Reader).turnFailed},
+	revived:   {readStatement, (*Reader).channelRevived},
 	works:     {readWorking, (*Reader).partWorked},
 	failure:   {readUnknown, (*Reader).unknownFailure},
 

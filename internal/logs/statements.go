@@ -114,3 +114,11 @@ func readWorking(r *record, e *event) bool {
 }
 
 func (r *Reader) partWorked(e *event) { r.atWork(e.part, string(e.channel), e) }
+
+// channelRevived counts a restart, unless the gateway has yet to start its channels: on a slow host its monitor comes first.
+func (r *Reader) channelRevived(e *event) {
+	e.isEcho = r.working[part{kind: starting}].isAfter(r.working[part{kind: aChannel}])
+	if !e.isEcho {
+		r.countLine(e)
+	}
+}
