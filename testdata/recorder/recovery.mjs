@@ -581,7 +581,8 @@ function configFor(c) {
   });
   // Tools, skills and other plugins are left out only because they make each request slow.
   const plugins = { allow: names.filter((name) => !PROVIDERS[name].noPlugin) };
-  const tools = /:after=(tool|read)/.test(c.script) ? { allow: ["read", "write"] } : { deny: ["*"] };
+  // In code mode, which some models get by default, the mock could not call a tool by its name.
+  const tools = /:after=(tool|read)/.test(c.script) ? { allow: ["read", "write"], codeMode: false } : { deny: ["*"] };
   const lean = { plugins, tools, agents: { defaults: { skipBootstrap: true, skills: [] } } };
   const logging = { file: path.join(home, "openclaw.log") }; // the default is in /tmp, whatever TMPDIR says
   return merge(merge({ ...lean, logging }, c.config), { models: { providers: Object.fromEntries(providers) } });

@@ -21,6 +21,8 @@ type Reading struct {
 	NamesWait bool
 	// Begun marks a failure of no known class that has left some output, so that the call cannot simply be made again.
 	Begun bool
+	// Unnoticed marks a broken stream that passes for a finished answer. It has no class.
+	Unnoticed bool
 }
 
 // Hints is how the wait in a response's headers is read.
@@ -86,8 +88,8 @@ func (w *Wordings) add(row gjson.Result) {
 			words := strings.Fields(taken.Str)
 			has := func(word string) bool { return slices.Contains(words, word) }
 			reading := Reading{Class: release.Class(words[0]), Spent: has("spent"), NamesWait: has("names-wait"), Begun: has("begun")}
-			if reading.Class == "answer" { // the call passes for finished, and the turn then has nothing to show
-				reading = Reading{Class: release.Unclassified, Begun: true}
+			if reading.Class == "answer" {
+				reading = Reading{Class: release.Unclassified, Unnoticed: true}
 			}
 			for step := range strings.FieldsSeq(steps.Str) {
 				w.readings[parseAnswer(step, part.phase)] = reading
@@ -131,7 +133,7 @@ func (w *Wordings) Read(a *fault.Answer) (reading Reading, isRecorded bool) {
 	return w.readings[key], false
 }
 
-// Bodies lists, the wordings that a script can ask for, as in 429:body=quota.
+// Bodies lists the wordings that a script can ask for, as in 429:body=quota.
 func (w *Wordings) Bodies() []string {
 	var steps []string
 	for a := range w.readings {

@@ -71,6 +71,8 @@ type Recovery struct {
 	WriteEndsTurn bool
 	// RetriesAfterWrite and RetriesSilenceAfterWrite say that the same model can be retried all the same.
 	RetriesAfterWrite, RetriesSilenceAfterWrite bool
+	// ClosesAfterNetworkFault says that such a turn gets a closing call after a network fault too, and not only after a silence.
+	ClosesAfterNetworkFault bool
 }
 
 // Backoff is a release's retry of a model after a transient failure.

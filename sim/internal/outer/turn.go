@@ -66,9 +66,11 @@ type modelState struct {
 	rateLimits, overloads int
 	wasRateLimited        bool
 	windowOpen            bool
-	askedAfterSilence     bool
+
+	askedAfterSilence, askedAfterEmpty bool
 	// calledTool says that the latest call ran a tool, and wrote that it was one that changes something.
-	wrote, calledTool bool
+	// everWrote says that any call has.
+	calledTool, wrote, everWrote bool
 
 	// What the loop is to do about the last failure.
 	next    repeat
@@ -168,18 +170,16 @@ func (c *conversation) tryModel(ctx context.Context, m *Candidate) error {
 		c.ending = c.last.Class
 		switch {
 		case err == nil:
-			c.successes++
-			c.cooldowns[k.index] = cooldown{lastSuccess: c.successes} // whichever model it was for
+			c.markSuccess(k)
 			return nil
 		case ctx.Err() != nil:
 			return err
 		case c.wrote && c.WriteEndsTurn:
-			c.stage.Then(wire.Recovery, "nothing else is tried after a tool that writes")
-			fallthrough
+			return c.endAfterWrite(ctx, k)
+		case c.refusal.next == showAsItIs:
+			c.markSuccess(k)
+			return errTurnEnds
 		case c.refusal.next == endTurn:
-			if c.wrote {
-				c.mark(k)
-			}
 			return errTurnEnds
 		}
 		if at = c.rotate(order, at); at < 0 {
@@ -187,6 +187,28 @@ func (c *conversation) tryModel(ctx context.Context, m *Candidate) error {
 			return err
 		}
 	}
+}
+
+// endAfterWrite ends a turn whose failed call ran a tool that writes. If the provider only went
+// silent or out of reach, the model is asked once for its last word (prepareTerminalWithSettledTurnFinalization).
+func (c *conversation) endAfterWrite(ctx context.Context, k *key) error {
+	isSilent := c.last.silent && !c.model.hangs
+	isCutOff := c.ClosesAfterNetworkFault && c.last.Status == 0 && c.last.Reply != stall
+	if !isSilent && !isCutOff {
+		c.stage.Then(wire.Recovery, "nothing else is tried after a tool that writes")
+		c.mark(k)
+		return errTurnEnds
+	}
+	c.stage.Then(wire.Recovery, "after a tool that writes, one closing call follows, without tools")
+	err := c.ask(ctx)
+	if err == nil || isCutOff { // OpenClaw then has a stock sentence for an answer
+		c.markSuccess(k)
+	}
+	if err != nil {
+		c.stage.Then(wire.Recovery, "a closing call is not retried")
+		return errTurnEnds
+	}
+	return nil
 }
 
 // rotate returns the place in order of the profile to go on with, once the one at that place is given up, or else -1.

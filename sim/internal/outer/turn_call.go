@@ -33,6 +33,8 @@ var classWords = map[release.Class]string{
 func (f *failure) reason() string {
 	switch {
 	case f.Reply == nil:
+	case f.Unnoticed:
+		return "the stream breaks off"
 	case f.After.InStream():
 		return classWords[f.Class] + " in the stream"
 	case f.Body != "" && !f.HTML:
@@ -62,6 +64,7 @@ func (c *conversation) call(ctx context.Context) error {
 	err := c.ask(ctx)
 	if err == nil && c.reply.Kind == fault.ToolCall {
 		c.wrote, c.calledTool, c.silences = c.reply.After == fault.AfterTool, true, 0
+		c.everWrote = c.everWrote || c.wrote
 		c.windowOpen = c.windowOpen && !c.Backoff.SuccessRestartsWindow
 		if c.stage.Handoff(wire.Flow, "the model calls a tool that only reads"); c.wrote {
 			c.stage.Handoff(wire.Flow, "the model calls a tool that writes")

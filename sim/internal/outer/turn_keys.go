@@ -175,6 +175,12 @@ func (c *conversation) mark(k *key) {
 	}
 }
 
+// markSuccess clears a key's cooldown and counts, whichever model they were for.
+func (c *conversation) markSuccess(k *key) {
+	c.successes++
+	c.cooldowns[k.index] = cooldown{lastSuccess: c.successes}
+}
+
 // cool starts a cooldown for a failure of the current model.
 func (c *conversation) cool(k *key, mark cooldown) {
 	before := &c.cooldowns[k.index]

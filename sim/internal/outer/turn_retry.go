@@ -41,6 +41,8 @@ const (
 	nextProfile step = iota
 	nextModel
 	endTurn
+	// showAsItIs ends the turn with the error or the part of an answer that it has, which counts as a success of the profile.
+	showAsItIs
 )
 
 const (
@@ -93,8 +95,9 @@ func (c *conversation) decide(err error) refusal {
 		return refusal{endTurn, notRetried}
 	case c.silences == silencesThatEndTurn:
 		return refusal{c.afterLimit(), "the fifth silence"}
-	case last.Class == release.Unclassified,
-		c.RepeatsServerErrors && last.Class == release.ServerError && c.blindRetries < c.BlindRetries && !c.wrote && last.After != fault.AfterText:
+	case last.Unnoticed:
+		return c.decideUnnoticed()
+	case last.Class == release.Unclassified, c.isRepeatedServerError():
 		return c.decideBlind()
 	case c.isLongRateLimit():
 		return refusal{nextProfile, "not taken for a short rate limit, so not retried"}
@@ -102,6 +105,12 @@ func (c *conversation) decide(err error) refusal {
 		return c.decideByBackoff()
 	}
 	return c.decideByLadder()
+}
+
+// isRepeatedServerError reports whether the last failure is a server's error that the release repeats as if it had no class.
+func (c *conversation) isRepeatedServerError() bool {
+	leftNothing := !c.wrote && c.last.After != fault.AfterText
+	return c.RepeatsServerErrors && c.last.Class == release.ServerError && leftNothing && c.blindRetries < c.BlindRetries
 }
 
 // afterLimit returns what follows a limit on a model's calls or silences.
@@ -112,16 +121,32 @@ func (c *conversation) afterLimit() step {
 	return nextModel
 }
 
+// decideUnnoticed follows resolveEmptyResponseRetryInstruction and classifyEmbeddedAgentRunResultForModelFallback.
+func (c *conversation) decideUnnoticed() refusal {
+	switch {
+	case c.last.After == fault.AfterText:
+		return refusal{showAsItIs, "taken for the whole answer"}
+	case c.everWrote:
+		return refusal{endTurn, "an empty answer, after a tool that writes"}
+	case !c.askedAfterEmpty:
+		c.askedAfterEmpty, c.next = true, repeat{number: 1, budget: 1}
+		return refusal{}
+	case !c.hasFallbacks():
+		return refusal{endTurn, "a second empty answer"}
+	}
+	return refusal{nextModel, "a second empty answer"}
+}
+
 func (c *conversation) decideBlind() refusal {
 	switch {
-	case c.last.Begun || c.wrote:
-		return refusal{endTurn, "a failure of no known class, too late to be repeated"}
+	case c.last.Begun || c.wrote || c.everWrote && !c.WriteEndsTurn:
+		return refusal{showAsItIs, "a failure of no known class, too late to be repeated"}
 	case c.blindRetries < c.BlindRetries:
 		c.blindRetries++
 		c.next = repeat{number: c.blindRetries, budget: c.BlindRetries}
 		return refusal{}
 	case c.BlindFailureEndsTurn || !c.hasFallbacks():
-		return refusal{endTurn, noRetriesLeft}
+		return refusal{showAsItIs, noRetriesLeft}
 	}
 	return refusal{nextModel, noRetriesLeft}
 }
