@@ -121,6 +121,7 @@ func (s *Simulator) Bounds() (Bounds, error) {
 func (s *Simulator) explore(ranges []drawRange, budget *effort, visit func(*world) bool) bool {
 	zone := clock.NewZone(s.watches)
 	w := s.newWorld(zone, true)
+	defer w.close()
 	w.drawRanges = ranges
 	// A step on a zone costs more with each stopwatch, of which a turn has one for each auth profile.
 	const datedReplyCost, cheapWatches = 20, 12

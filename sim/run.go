@@ -63,6 +63,7 @@ func (s *Simulator) timeline(draws Draws, drawsPhases bool) (*Timeline, error) {
 // Result is [Simulator.Run] without the timeline, and many times faster.
 func (s *Simulator) Result(draws Draws) (Result, error) {
 	w := s.newWorld(clock.NewPoint(s.watches), false)
+	defer w.close()
 	if s.movesScript() {
 		return w.worstResult(draws)
 	}

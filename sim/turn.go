@@ -10,10 +10,12 @@ import (
 	"github.com/retrylint/retrylint/sim/internal/outer"
 )
 
-// These describe a whole model turn, the operation "run".
 type (
-	Turn    = outer.Turn
-	Model   = outer.Model
+	// Turn describes a whole model turn, the operation "run".
+	Turn = outer.Turn
+	// Model is one in a turn's chain.
+	Model = outer.Model
+	// Profile is one of a model's stored keys or logins.
 	Profile = outer.Profile
 )
 

@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/retry"
@@ -81,16 +82,24 @@ func (l *requestLimit) Err() error {
 	return nil
 }
 
-func (s *Simulator) newWorld(c clock.Clock, drawsPhases bool) *world {
-	w := &world{Simulator: s, clock: c, drawsPhases: drawsPhases}
+// worlds keeps those that are closed, as one table of faults plays hundreds of runs.
+var worlds = sync.Pool{New: func() any {
+	w := &world{}
 	w.hooks = retry.Retrier{Clock: w, Delay: w.delay, OnEvent: w.decided}
+	return w
+}}
+
+func (s *Simulator) newWorld(c clock.Clock, drawsPhases bool) *world {
+	w, _ := worlds.Get().(*world)
+	*w = world{Simulator: s, clock: c, drawsPhases: drawsPhases, ledger: w.ledger, hooks: w.hooks}
 	if s.whole.Converse != nil {
 		w.conversation = s.whole.Converse(w)
 	}
 	return w
 }
 
-func (w *world) close() {}
+// close gives the world up for reuse.
+func (w *world) close() { worlds.Put(w) }
 
 // run plays the scenario from time zero, and leaves the outcome in w.result. Unless it is logged, it ends with the turn that is judged.
 func (w *world) run(draws Draws) error {
@@ -243,7 +252,8 @@ func (w *world) request() *wire.Reply {
 		if outage != nil {
 			w.rows.outage(outage, atMs)
 		}
-		w.rows.request(Request{AtMs: atMs, Send: r.Sends, Unqueued: w.unqueued, HintMs: w.askedMs, MayDuplicate: mayDuplicate}, reply, w.to, isEarly)
+		request := Request{AtMs: atMs, Send: r.Sends, Unqueued: w.unqueued, HintMs: w.askedMs, MayDuplicate: mayDuplicate}
+		w.rows.request(request, reply, w.to, isEarly)
 	}
 	return reply
 }

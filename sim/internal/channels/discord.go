@@ -65,8 +65,7 @@ func (d *discordAdapter) Sender(*clock.Watches) wire.Client {
 
 // check first narrows or widens Retry-After to the numbers that the release can read.
 func (d *discordAdapter) check(resp *http.Response, now time.Time) error {
-	value := resp.Header.Get("Retry-After")
-	if _, notDate := http.ParseTime(value); notDate != nil && !js.IsDigits(value) {
+	if value := resp.Header.Get("Retry-After"); value != "" && !js.IsDigits(value) && !isDate(value) {
 		if d.Has(release.DigitsOnlyRetryAfter) {
 			resp.Header.Del("Retry-After")
 		} else if n, err := strconv.ParseInt(value, 0, 64); err == nil {
@@ -74,6 +73,11 @@ func (d *discordAdapter) check(resp *http.Response, now time.Time) error {
 		}
 	}
 	return discord.CheckResponse(resp, now)
+}
+
+func isDate(text string) bool {
+	_, err := http.ParseTime(text)
+	return err == nil
 }
 
 // classify keeps a hint only on a 429, and gives every 429 one.

@@ -27,7 +27,10 @@ func (t *telegramAdapter) asBot() *telegramAdapter {
 // Reply gives a gateway the queue's client and, if the reply streams, the bot's own. They share a throttle, but not routes.
 func (t *telegramAdapter) Reply(watches *clock.Watches) (*outer.Reply, error) {
 	queue, text := t.Target.Queue(), outer.NewText(t.Shape, telegramLimit)
-	reply := &outer.Reply{Text: text, Steps: telegramSteps(text, 0), Queue: queue, Judge: t.judge, Polled: !t.Webhook, Methods: telegramMethods}
+	reply := &outer.Reply{
+		Text: text, Steps: telegramSteps(text, 0), Queue: queue,
+		Judge: t.judge, Polled: !t.Webhook, Methods: telegramMethods,
+	}
 	if !t.Has(release.FinalRepliesUseBlock) {
 		t, reply.Queue = t.asBot(), nil
 	}

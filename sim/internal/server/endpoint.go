@@ -1,10 +1,12 @@
 package server
 
 import (
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/retrylint/retrylint/internal/fault"
+	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/retry/telegram"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
@@ -73,13 +75,33 @@ func (e *Endpoint) reply(a fault.Answer, now time.Time) *wire.Reply {
 		return &wire.Reply{Answer: a}
 	}
 	reply := &wire.Reply{Answer: a, Err: TransportError(a.Kind)}
-	documented := reply.Err
-	if reply.Err == nil {
-		resp := e.Response(a, now)
-		reply.HeaderWaits, reply.Err = wire.HeaderWaits(true, resp.Header, now), e.check(resp, now)
-		documented = e.documentedCheck(e.Response(a, now), now)
+	if reply.Err != nil {
+		reply.Verdict = telegram.Classify(reply.Err) // every channel names faults alike
+		return reply
 	}
-	// Every channel names faults alike, and only Telegram's knows parse errors.
-	reply.Verdict = telegram.Classify(documented)
+	resp := e.Response(a, now)
+	reply.HeaderWaits, reply.Err = wire.HeaderWaits(true, resp.Header, now), e.check(resp, now)
+	reply.Verdict = e.verdictOn(a, now)
 	return reply
+}
+
+// verdicts remembers those on answers with no hint, which are few, and which every table of faults plays many times.
+var verdicts sync.Map
+
+// verdictOn reads an HTTP answer as the service's documentation says to. Only Telegram's classifier knows parse errors.
+//
+//nolint:bodyclose // the check closes it
+func (s Service) verdictOn(a fault.Answer, now time.Time) retry.Verdict {
+	key := struct {
+		Service
+		label string
+	}{s, a.Label}
+	if known, found := verdicts.Load(key); found {
+		return known.(retry.Verdict)
+	}
+	v := telegram.Classify(s.documentedCheck(s.Response(a, now), now))
+	if !a.HasHint() {
+		verdicts.Store(key, v)
+	}
+	return v
 }
