@@ -1,13 +1,14 @@
 package compare
 
 import (
+	"slices"
+
 	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/internal/upgrade"
-	"slices"
 )
 
 // UpgradeItems says what the latest release would refuse of a config, or drop from it, for someone on an earlier one.

@@ -35,11 +35,10 @@ type Setup struct {
 	streamingAt, blocksAt, webhookAt syntax.Span
 
 	// These are for a model provider.
-	agent   config.Agent
-	models  models.Resolver
-	chain   *Chain
-	links   []link   // one for each of the chain's models
-	repeats []string // fallbacks that name one of those again
+	agent  config.Agent
+	models models.Resolver
+	chain  *Chain
+	links  []link // one for each of the chain's models
 	// written has the numbers that the agent's files set.
 	written map[*settings.Setting]config.Number
 }

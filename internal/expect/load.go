@@ -95,7 +95,8 @@ func (l *loader) findDuplicates(n *syntax.Node) {
 	seen := map[string]bool{}
 	for _, m := range n.Members() {
 		if seen[m.Key] {
-			l.add(m.KeySpan, item.Item{Topic: "duplicate-key", Severity: lint.Error, Text: "duplicate key " + safetext.Key(m.Key), Repair: "keep one"})
+			text := "duplicate key " + safetext.Key(m.Key)
+			l.add(m.KeySpan, item.Item{Topic: "duplicate-key", Severity: lint.Error, Text: text, Repair: "keep one"})
 		}
 		seen[m.Key] = true
 		l.findDuplicates(m.Value)

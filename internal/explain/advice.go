@@ -13,7 +13,11 @@ import (
 )
 
 // What a user could change.
-const Setting, Fallback, Upgrade = "setting", "fallback", "upgrade"
+const (
+	Setting  = "setting"
+	Fallback = "fallback"
+	Upgrade  = "upgrade"
+)
 
 // Help is whether a change would have altered an outcome.
 type Help string

@@ -49,7 +49,8 @@ func TestEveryClassHasItsWords(t *testing.T) {
 	if len(classes) == 0 {
 		t.Error("no heading has a cause")
 	}
-	for _, cause := range regexp.MustCompile(`Cause = "(.*)"`).FindAllStringSubmatch(testkit.Read(t, testkit.Path("internal", "logs", "cause.go")), -1) {
+	source := testkit.Read(t, testkit.Path("internal", "logs", "cause.go"))
+	for _, cause := range regexp.MustCompile(`Cause = "(.*)"`).FindAllStringSubmatch(source, -1) {
 		classes = append(classes, logs.Class{Cause: logs.Cause(cause[1])})
 	}
 	for _, class := range classes {

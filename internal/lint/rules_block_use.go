@@ -124,7 +124,8 @@ func checkRestatesDefaults(p *pass) {
 		if channelTuned[b.Channel] || b.written != b.Channel.DefaultPolicy() {
 			continue
 		}
-		f := at(b.KeySpan, b.Path(), "every value in this block is the default", "deleting it changes nothing, and removes an obstacle to upgrading")
+		f := at(b.KeySpan, b.Path(), "every value in this block is the default",
+			"deleting it changes nothing, and removes an obstacle to upgrading")
 		if p.IsSole(b.Member) {
 			f.Fix = removal(b.Member, !p.losesNothing(b.Block))
 		} else {

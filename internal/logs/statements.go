@@ -33,7 +33,8 @@ func readStatement(r *record, e *event) bool {
 		e.channel, e.isChat, quoted = r.chatChannel(), true, known.chats.best(r.errorText(), "")
 	}
 	class := quoted.says.fault.Class
-	if class.Cause == e.fault.Cause && !e.isChat || e.fault.Cause == ChannelDown && (class.Cause == TokenRevoked || class.Cause == SecondPoller) {
+	saysWhyDown := e.fault.Cause == ChannelDown && (class.Cause == TokenRevoked || class.Cause == SecondPoller)
+	if class.Cause == e.fault.Cause && !e.isChat || saysWhyDown {
 		e.fault.Class, e.words = class, quoted.words
 	}
 	return true
