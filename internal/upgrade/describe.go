@@ -13,7 +13,9 @@ import (
 
 // Describe says what becomes of a fault, in words that follow its path and show none of the user's values.
 func Describe(f Fault) string {
-	switch {
+	switch beside := f.neighbour(); {
+	case beside.then == fates.Blocks:
+		return "retired, and OpenClaw cannot migrate it beside " + safetext.Path(beside.path)
 	case f.Fate == fates.Stuck && f.Kind == wholeschema.UnknownKey:
 		return "retired, and OpenClaw cannot migrate it"
 	case f.Fate == fates.Unknown || f.Fate == fates.Stuck:
@@ -25,7 +27,7 @@ func Describe(f Fault) string {
 	lost := slices.DeleteFunc(slices.Clone(f.Settings), func(s Setting) bool { return goesSomewhere(s) || s.Idle })
 	switch {
 	case len(kept) > 0 && len(lost) > 0:
-		return destination(f, kept) + ", less " + names(f, lost)
+		return destination(f, kept) + ", without " + names(f, lost)
 	case len(kept) > 0:
 		return destination(f, kept)
 	case len(lost) == 0:

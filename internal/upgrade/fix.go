@@ -35,6 +35,8 @@ func (m Migration) Fix(f wholeschema.Finding) (Fix, bool) {
 		return Fix{}, false
 	case fault.Fate == fates.Stuck && f.Kind != wholeschema.UnknownKey:
 		return Fix{}, false // the key is still there, and the finding says what it takes
+	case fault.neighbour().then == fates.Blocks:
+		return Fix{Help: Describe(fault) + "; keep the one that you mean", Unsafe: true}, true
 	}
 	r := rewrite{Migration: m, fault: fault}
 	fix := Fix{Help: Describe(fault), Does: "migrates it", Edits: r.migrate()}
@@ -108,7 +110,7 @@ func (r *rewrite) migrate() (edits []edit.Edit) {
 	for i, layer := range layers {
 		one := rewrite{Migration: r.Migration, fault: r.fault}
 		one.fault.Member, one.fault.Value = &layers[i], layer.Value
-		one.fault.Settings = r.settings(r.fault.Path, layer.KeySpan, layer.Value)
+		one.fault.Settings = r.settings(r.fault.Path, layer.Value)
 		edits = append(edits, one.edits()...)
 		isPlain := !slices.ContainsFunc(one.fault.Settings, func(s Setting) bool { return s.Fate != fates.Dropped && !s.isPlainMove() })
 		if !isPlain || one.crossesInto != nil || one.step != nil {

@@ -25,7 +25,11 @@ func (m Migration) neighbourOf(path []string, value *syntax.Node) (decisive neig
 		if isAbove(agentList, pattern) && m.at(agentList) == nil {
 			pattern = slices.Concat(agentEntries, pattern[len(agentList):])
 		}
-		if found := m.find(m.config.Root, nil, pattern, path, n.Matters); found != nil {
+		// The same value in both places is no conflict.
+		matters := func(other *syntax.Node) bool {
+			return n.Matters(other) && (n.Then != fates.Blocks || n.Value != nil || !isSame(other, value))
+		}
+		if found := m.find(m.config.Root, nil, pattern, path, matters); found != nil {
 			decisive = neighbour{found, n.Then}
 		}
 	}

@@ -16,8 +16,6 @@ import (
 // Setting is a value that a release refuses, and what its migration does with it.
 type Setting struct {
 	Path []string
-	// Span is that of its key.
-	Span syntax.Span
 	Fate fates.Fate
 	// To is where OpenClaw puts a value that is moved or converted.
 	To []string
@@ -57,28 +55,31 @@ func isOfSettings(f wholeschema.Finding) bool {
 }
 
 // settings returns the leaves at and below a path. A list without objects is one leaf.
-func (m Migration) settings(path []string, key syntax.Span, value *syntax.Node) []Setting {
+func (m Migration) settings(path []string, value *syntax.Node) []Setting {
 	var found []Setting
 	for _, member := range value.Members() {
-		found = append(found, m.settings(below(path, member.Key), member.KeySpan, member.Value)...)
+		found = append(found, m.settings(below(path, member.Key), member.Value)...)
 	}
 	if slices.ContainsFunc(value.Items(), func(item *syntax.Node) bool { return item.Kind() == syntax.Object }) {
 		for i, item := range value.Items() {
-			found = append(found, m.settings(below(path, strconv.Itoa(i)), item.Span, item)...)
+			found = append(found, m.settings(below(path, strconv.Itoa(i)), item)...)
 		}
 	}
 	if found == nil {
-		return []Setting{m.setting(path, key, value)}
+		return []Setting{m.setting(path, value)}
 	}
 	return found
 }
 
-func (m Migration) setting(path []string, key syntax.Span, value *syntax.Node) Setting {
+func (m Migration) setting(path []string, value *syntax.Node) Setting {
 	row := m.release.Of(asListed(path), value)
-	s := Setting{Path: path, Span: key, Fate: row.Fate, value: value, row: row}
+	s := Setting{Path: path, Fate: row.Fate, value: value, row: row}
 	s.Idle, s.Stored = isIdle(path, value), row.Fate == fates.Dropped && isStored(row.Path)
 	s.neighbour = m.neighbourOf(path, value)
-	if row.To == "" {
+	if s.neighbour.then == fates.Blocks {
+		s.Fate = fates.Stuck
+	}
+	if row.To == "" || s.Fate == fates.Stuck {
 		return s
 	}
 	s.target = inSameRoster(row.Destination(path), path)

@@ -130,14 +130,14 @@ func (m Migration) hiddenBreaches(findings []wholeschema.Finding) []wholeschema.
 func (m Migration) fault(f wholeschema.Finding) Fault {
 	fault := Fault{Finding: f, Fate: fates.Unknown, situation: m.situation(f)}
 	if isOfSettings(f) {
-		fault.Settings = m.settings(f.Path, f.Span, f.Value)
+		fault.Settings = m.settings(f.Path, f.Value)
 		fault.Fate = fateOfAll(fault.Settings)
 		return fault
 	}
 	outcome, recorded := m.release.In(fault.situation)
 	switch {
 	case recorded && outcome.Heals && fault.situation == fates.ListAndEntries:
-		fault.Fate, fault.Settings = fates.Dropped, []Setting{{Path: f.Path, Span: f.Span, Fate: fates.Dropped, target: agentEntries}}
+		fault.Fate, fault.Settings = fates.Dropped, []Setting{{Path: f.Path, Fate: fates.Dropped, target: agentEntries}}
 	case recorded && outcome.Heals:
 		fault.Fate = fates.Converted
 	case recorded:

@@ -12,7 +12,7 @@ import { isObject, OWN_KEY, probesOf, refusedProbes } from "./upgrade-probes.mjs
 /** @import { Json, Probe, Schema } from "./upgrade-probes.mjs" */
 
 /** @typedef {Map<string, Json>} Leaves */
-/** @typedef {"bare" | "wins" | "dropped" | "other" | "varies"} Then As fates.Then describes. */
+/** @typedef {"bare" | "wins" | "dropped" | "other" | "varies" | "stuck"} Then As fates.Then describes. */
 
 /**
  * A probe with one value.
@@ -101,6 +101,7 @@ const canJoin = (a, b) => equal(join(a, b), join(b, a));
 function compare(setting, beside) {
   if (!canJoin(setting.config, beside)) return undefined;
   const both = result(join(setting.config, beside));
+  if ([...both].some(([at, leaf]) => pattern(at) === setting.path && equal(leaf, setting.value))) return "stuck";
   if (!equal(both, result(join(beside, setting.config)))) return "varies";
   const without = result(join(beside, pruned(setting.frame)));
   const effect = effectOf(setting);
@@ -229,7 +230,8 @@ function neighboursOf(setting) {
 function inheritedWith(setting, found) {
   const [, channel, key] = /^(channels\.[^.]+)\.([^.]+)\./.exec(unscoped(placesOf(setting)[1] ?? "")) ?? [];
   const isAccounts = (/** @type {string} */ at) => at.startsWith(`${channel}.accounts.`);
-  if (!key || !found.some(({ path, then }) => then === "other" && isAccounts(path) !== isAccounts(setting.path))) return [];
+  const matters = (/** @type {Neighbour} */ n) => ["other", "stuck"].includes(n.then) && isAccounts(n.path) !== isAccounts(setting.path);
+  if (!key || !found.some(matters)) return [];
   const section = `${channel}.${key}`;
   const oldKeys = old.filter(({ places }) => places.slice(1).some((at) => isWithin(section, unscoped(at))))
     .map(({ path }) => unscoped(path)).filter((at) => isWithin(channel, at)).map((at) => at.split(".")[2]);

@@ -3,7 +3,8 @@
 //   RETRYLINT=BINARY SEED=1 COUNT=500 record upgrade-random RELEASE TABLES.jsonl
 //
 // The tables are those of upgrade.mjs. A safe fix agrees if the release migrates the fixed config to the same as the unfixed one,
-// and accepts the fixed config if retrylint does. The output is the configs that disagree, as cases for upgrade-files.
+// and accepts the fixed config if retrylint does. `compare` agrees if it is right about whether the release can mend the config,
+// were that in one file. The output is the configs that disagree, as cases for upgrade-files.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { createRequire } from "node:module";
@@ -144,10 +145,22 @@ console.error(run.stderr);
 const findings = JSON.parse(run.stdout).findings;
 const stillRefused = new Set(findings.filter(({ severity }) => severity === "error").map(({ file }) => path.dirname(file)));
 
-const tally = { configs: configs.length, withIncludes: 0, changed: 0, mended: 0 };
+const tally = { configs: configs.length, withIncludes: 0, changed: 0, mended: 0, healed: 0 };
 const records = [];
 fs.mkdirSync(path.join(home, ".openclaw"), { recursive: true });
+const live = path.join(home, ".openclaw", "openclaw.json");
+const verdictOn = (/** @type {Json} */ config) => {
+  fs.writeFileSync(live, JSON.stringify(config));
+  return read();
+};
 for (const { id, files, main, before } of configs) {
+  const heals = (await verdictOn(before)).written !== undefined;
+  const compared = spawnSync(RETRYLINT, ["compare", "--config", live, "--openclaw", "2026.7.1", "--to", release, "--format", "json"]);
+  /** @type {{ upgrade: { heals: boolean, cause: string } }} */
+  const { upgrade } = JSON.parse(compared.stdout.toString() || '{"upgrade":{"heals":false,"cause":"error"}}');
+  tally.healed += Number(heals);
+  if (upgrade.heals !== heals) records.push({ id, files: { "openclaw.json": JSON.stringify(before) }, differs: [`(${upgrade.cause})`] });
+
   const after = load(main);
   tally.withIncludes += Number(Object.keys(files).length > 1);
   if (equal(before, after)) continue;
@@ -156,11 +169,7 @@ for (const { id, files, main, before } of configs) {
   const differs = [...new Set([...want.keys(), ...got.keys()])].filter((at) => !equal(want.get(at), got.get(at)));
   if (!stillRefused.has(path.dirname(main))) {
     tally.mended++;
-    const verdictOn = (/** @type {Json} */ config) => {
-      fs.writeFileSync(path.join(home, ".openclaw", "openclaw.json"), JSON.stringify(config));
-      return read();
-    };
-    if (!(await verdictOn(after)).valid && (await verdictOn(before)).written) differs.push("(refused)");
+    if (heals && !(await verdictOn(after)).valid) differs.push("(refused)");
   }
   if (differs.length > 0) records.push({ id, files, differs, before, after });
 }

@@ -18,11 +18,12 @@ const (
 	Yields  Then = "dropped" // it is dropped
 	Other   Then = "other"   // something else, which may change the neighbour
 	Varies  Then = "varies"  // which of the two wins depends on their order or on their accounts' names
+	Blocks  Then = "stuck"   // it stays where it is, so that the file is not migrated
 )
 
 // Outweighs reports whether t decides for a setting that has a neighbour of each outcome.
 func (t Then) Outweighs(other Then) bool {
-	order := []Then{AsAlone, Bare, Wins, Yields, Other, Varies}
+	order := []Then{AsAlone, Bare, Wins, Yields, Other, Varies, Blocks}
 	return slices.Index(order, t) > slices.Index(order, other)
 }
 
