@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/journal"
+	"github.com/retrylint/retrylint/sim/internal/ledger"
 	"github.com/retrylint/retrylint/sim/internal/outer"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
@@ -21,7 +21,7 @@ const (
 )
 
 // Missing says what a partial reply lacks. Text is all of its words.
-type Missing = journal.Missing
+type Missing = ledger.Missing
 
 // Message is what a request carries of a reply, or what a chat holds of it.
 type Message struct {

@@ -8,7 +8,7 @@ import (
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/retry"
 	"github.com/retrylint/retrylint/sim/internal/clock"
-	"github.com/retrylint/retrylint/sim/internal/journal"
+	"github.com/retrylint/retrylint/sim/internal/ledger"
 	"github.com/retrylint/retrylint/sim/internal/server"
 	"github.com/retrylint/retrylint/sim/internal/wire"
 )
@@ -17,7 +17,7 @@ import (
 type world struct {
 	*Simulator
 	clock  clock.Clock
-	ledger journal.Ledger
+	ledger ledger.Ledger
 	// drawRanges narrows the first draws when the clock is a zone.
 	drawRanges []drawRange
 	// drawsPhases leaves the phase of a queue's timer to a draw. By convention it is 0.

@@ -113,16 +113,6 @@ func Changes(groups ...[]Edit) (changes []Change, made int) {
 	return changes, made
 }
 
-// Apply is [Changes], with the texts by file.
-func Apply(groups [][]Edit) (texts map[*syntax.File]string, made int) {
-	changes, made := Changes(groups...)
-	texts = map[*syntax.File]string{}
-	for _, c := range changes {
-		texts[c.File] = c.Text
-	}
-	return texts, made
-}
-
 // Within returns the text of span once edits, which lie in it in order, are made.
 func Within(span syntax.Span, edits []Edit) string {
 	var out strings.Builder

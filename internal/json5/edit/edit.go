@@ -34,11 +34,6 @@ func Insert(object syntax.Span, entries ...Entry) []Edit {
 // Object writes entries as an object on one line, with their keys quoted like model.
 func Object(model syntax.Span, entries ...Entry) string { return layout{}.like(model).object(entries) }
 
-// Format is [Object] without the braces.
-func Format(model syntax.Span, _ string, entries ...Entry) string {
-	return layout{}.like(model).inline().members(entries, false)
-}
-
 // Remove deletes the member whose key stands at key, with its comma, and its
 // line if nothing else is on it. Comments inside the member stay.
 func Remove(key syntax.Span) []Edit {

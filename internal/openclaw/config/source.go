@@ -16,14 +16,14 @@ import (
 
 // Loader loads configs from the disk.
 type Loader struct {
-	Env    Environment
-	Source Source // texts that are read in the place of files, by real path
+	Env     Environment
+	unsaved map[string]string // texts that are read in the place of files, by real path
 }
 
 // WithTexts returns a loader that reads as if each path held its text. The files need not exist.
 func (l Loader) WithTexts(texts map[string]string) Loader {
 	unsaved := map[string]string{}
-	maps.Copy(unsaved, l.Source)
+	maps.Copy(unsaved, l.unsaved)
 	for path, text := range texts {
 		unsaved[Real(path)] = text
 	}
@@ -31,8 +31,8 @@ func (l Loader) WithTexts(texts map[string]string) Loader {
 }
 
 func (l Loader) unsavedText(path string) (text string, found bool) {
-	if len(l.Source) > 0 { // following links takes many system calls
-		text, found = l.Source[Real(path)]
+	if len(l.unsaved) > 0 { // following links takes many system calls
+		text, found = l.unsaved[Real(path)]
 	}
 	return text, found
 }

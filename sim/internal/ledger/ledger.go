@@ -1,4 +1,5 @@
-package journal
+// Package ledger keeps account of what a chat holds, as a run goes on.
+package ledger
 
 import (
 	"encoding/json"

@@ -27,7 +27,6 @@ const (
 	Edit     Operation = "edit"
 	Delete   Operation = "delete"
 	Turn     Operation = "turn"
-	OneShot  Operation = "request"
 )
 
 // IsSend reports whether the operation posts something, which a repeat can post twice.
