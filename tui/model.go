@@ -183,6 +183,8 @@ func (m *model) onViewKey(msg tea.KeyMsg) (handled bool) {
 		m.offerWrite()
 	case key.Matches(msg, keys.Incidents) && len(m.causes) > 0:
 		m.mode = choosing
+	case key.Matches(msg, keys.Incidents):
+		m.notice = "To list a log's causes and incidents, start with --log FILE."
 	default:
 		return false
 	}

@@ -260,6 +260,12 @@ func TestStaleTicksAreDropped(t *testing.T) {
 	}
 }
 
+func TestWithNoLogItsKeySaysHowToNameOne(t *testing.T) {
+	if got := press(start(t, noConfig, effective.Inputs{Script: "502"}, 80, 24), "i"); !strings.Contains(got, "--log FILE") {
+		t.Error(got)
+	}
+}
+
 func TestEscapeUndoesAnEdit(t *testing.T) {
 	m := start(t, noConfig, effective.Inputs{Script: "429x9"}, 80, 24)
 	before := press(m, "")

@@ -59,6 +59,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, promptExit, longLines)
 			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("DATA", testkit.Path("testdata"))
 			// The scripts must not find an OpenClaw that this machine has.
 			env.Setenv("NPM_CONFIG_PREFIX", filepath.Join(env.WorkDir, "npm"))
 			env.Setenv("PATH", strings.Join(slices.DeleteFunc(filepath.SplitList(env.Getenv("PATH")), func(dir string) bool {

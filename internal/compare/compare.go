@@ -84,7 +84,7 @@ func Faults(cfg *config.Config, in effective.Inputs, to string, all bool) (*Comp
 	}
 	name, own := senders[0].Name(), senders[0].Target()
 	if !all {
-		senders = whatif.InUse(senders, turns, in)
+		senders = whatif.InUse(senders, turns, p.unknown, in)
 	}
 	for _, g := range senders {
 		isWholeKnown := len(turns) > 0

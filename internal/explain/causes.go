@@ -40,7 +40,7 @@ func (x *Explainer) causes(summary logs.Summary, refusal *Refusal) []Cause {
 		w := wordingOf(f)
 		c := Cause{Finding: f, Severity: severity(f, summary.LacksWarnings), Text: w.text, Repair: w.repair, Command: w.command}
 		c.When = when(f, summary)
-		c.addFacts(summary.End, g)
+		c.addFacts(summary, g)
 		c.addFallback(w, g, summary.Findings)
 		if refusal != nil && f.Cause == logs.ConfigRefused {
 			c.addRefusal(refusal)
@@ -124,11 +124,13 @@ func Place(s logs.Span, namesFile bool) string {
 }
 
 // addFacts puts in what the log says of this failure beside its cause.
-func (c *Cause) addFacts(end logs.Time, g gateway) {
+func (c *Cause) addFacts(summary logs.Summary, g gateway) {
 	if c.Answer != "" && c.Answer != string(c.Cause) && c.Variant == "" {
 		c.Text += " (" + c.Answer + ")"
 	}
-	locked, _ := c.Until.Since(end)
+	end := summary.End
+	locked, hasLock := c.Until.Since(summary.Now)
+	slept, hasSlept := c.Wakes.Since(c.End)
 	switch {
 	case c.Shape != "":
 		c.Text = strings.TrimPrefix("["+c.Subsystem+"] ", "[] ") + c.Shape
@@ -146,11 +148,13 @@ func (c *Cause) addFacts(end logs.Time, g gateway) {
 		c.Text, c.Repair = c.Text+", and waits in the queue", "OpenClaw sends it again once it can connect; look at the network"
 	case c.IsChat && c.Outcome == logs.Failed && wordingOf(c.Finding).passes && c.Variant == "":
 		c.Text += ", and may be lost"
-	case c.Wakes.Clock(end) != "":
+	case hasSlept && c.Ongoing:
 		c.Text += "; a turn was put to sleep until " + c.Wakes.Clock(end)
 		c.Repair = "send /stop to free the chat"
+	case hasSlept:
+		c.Text += "; a turn was put to sleep for " + human.Rough(slept.Milliseconds())
 	}
-	if recovery := g.target.Recovery(); c.Cause == logs.Billing && recovery != nil {
+	if recovery := g.target.Recovery(); c.Cause == logs.Billing && recovery != nil && (locked > 0 || !hasLock) {
 		c.Repair += ", then wait out OpenClaw's lock on the key, of up to " + human.Rough(recovery.Cooldown(release.Billing).Ms)
 	} else if c.Cause == logs.StreamCut && logs.ErasOf(g.target.Version) == logs.Before8 {
 		c.Repair = "this release does not retry that: upgrade"

@@ -57,6 +57,7 @@ func TestARepairSaysWhatItsLineHolds(t *testing.T) {
 		"[openclaw] Unhandled promise rejection: Cannot find module 'x'":         "install OpenClaw or that plugin again",
 		"Gateway failed to start: Refusing to bind gateway to lan without auth.": "set gateway.auth.token",
 		"[diagnostic] stalled session: sessionId=s activeWorkKind=model_call":    "timeoutSeconds ends such waits",
+		"[telegram] getUpdates conflict: Conflict: webhook is active; use x":     "deletes the webhook",
 		"[whatsapp] web reconnect: max attempts reached":                         `it gave up at line 1 ("max attempts reached")`,
 	} {
 		if got := explainText(t, "", "", log).Causes; len(got) != 1 || !strings.Contains(got[0].Repair, want) {
@@ -88,5 +89,17 @@ func TestTheDirectoryWithTheNewestLogIsRead(t *testing.T) {
 	testkit.Lay(t, fresh, map[string]string{"openclaw-2026-09-06.log": "2026-09-06T10:00:00Z [a] b"})
 	if got, _, err := Locate(load(t, ""), []string{stale, fresh}, time.Time{}); len(got) != 1 || filepath.Dir(got[0]) != fresh {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestASleepThatIsOverNamesNoTimeToCome(t *testing.T) {
+	const asleep = "2026-01-01T10:00:00Z transient same-model retry 1/9 for p/m reason=rate_limit: delayMs=7200000\n"
+	for log, want := range map[string]string{
+		asleep: "sleep until 12:00",
+		asleep + "2026-01-01T10:30:00Z [gateway] received SIGTERM; shutting down\n": "sleep for 2 h",
+	} {
+		if got := explainText(t, "", "", log).Causes[0].Text; !strings.HasSuffix(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

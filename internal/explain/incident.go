@@ -34,7 +34,9 @@ type Incident struct {
 	Script  string   `json:"script"`
 	Guessed bool     `json:"guessed"`
 	Alike   []string `json:"alike,omitempty"`
-	Notes   []string `json:"notes,omitempty"`
+	// IsStated says that the log gives each error in it, so that only their number or a hint is guessed.
+	IsStated bool     `json:"-"`
+	Notes    []string `json:"notes,omitempty"`
 
 	OpenClaw Release `json:"openclaw"`
 	// Command replays the whole reply or turn, and is empty if the log shows too little. Replay is what it runs.
@@ -96,7 +98,7 @@ func (i *Incident) doubt(seen *logs.Incident) {
 	i.note(hidesHint, "this release does not log a server's Retry-After")
 	i.note(seen.Unsure, "these lines have no ids or times to join them by, so the grouping is a guess")
 	i.note(!isCall && !seen.Channel.Logging().Recorded && i.Command != "", "this channel's lines were only read in OpenClaw's source")
-	i.Guessed = i.Guessed || hidesAttempts || hidesHint
+	i.IsStated, i.Guessed = !i.Guessed, i.Guessed || hidesAttempts || hidesHint
 }
 
 // decidingFault names the answer that decided an incident.

@@ -34,6 +34,8 @@ type Summary struct {
 	// Release is the one that wrote the last lines, and End their time.
 	Release Release
 	End     Time
+	// Now is the present, if the log is still being written, and else End.
+	Now     Time
 	Refusal *Refusal
 	// Repeats counts the lines that had been read before, and Skipped those that were too old.
 	Repeats, Skipped int
@@ -270,11 +272,10 @@ func (r *Reader) Close(now time.Time) Summary {
 	if stop := r.working[part{kind: stopping}]; stop.isAfter(r.working[part{kind: theGateway}]) {
 		r.summary.Stopped = r.span(stop, stop)
 	}
-	end := r.summary.End
-	if end.isDate && now.After(end.at) {
-		end.at = now
+	if r.summary.Now = r.summary.End; r.summary.End.isDate && now.After(r.summary.End.at) {
+		r.summary.Now.at = now.In(r.summary.End.at.Location())
 	}
-	r.summary.Release, r.summary.Findings, r.summary.LacksWarnings = *r.release, r.closeFindings(end), !r.sawWarning
+	r.summary.Release, r.summary.Findings, r.summary.LacksWarnings = *r.release, r.closeFindings(r.summary.Now), !r.sawWarning
 	return r.summary
 }
 

@@ -34,7 +34,7 @@ func readStatement(r *record, e *event) bool {
 	}
 	class := quoted.says.fault.Class
 	saysWhyDown := e.fault.Cause == ChannelDown && (class.Cause == TokenRevoked || class.Cause == SecondPoller)
-	if class.Cause == e.fault.Cause && !e.isChat || saysWhyDown {
+	if class.Cause == e.fault.Cause && (!e.isChat || class.Variant != "") || saysWhyDown {
 		e.fault.Class, e.words = class, quoted.words
 	}
 	return true

@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"net/http"
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/effective"
@@ -97,11 +98,11 @@ func (s subject) lostReply(topic item.Topic, faults []fault.Common) Point {
 			worst, step = e, f.Step
 		}
 	}
-	outage, reply := "one "+step.String(), s.Channel().Title()+" reply"+whose("account", s.Accounts, len(s.Setup.Accounts().IDs()))
+	outage, reply := "one "+step.String()+" error", s.Channel().Title()+" reply"+whose("account", s.Accounts, len(s.Setup.Accounts().IDs()))
 	if worst.SurvivesMs > 0 {
-		outage = "over " + human.BriefAtMost(worst.SurvivesMs) + " of " + step.String()
+		outage = "over " + human.BriefAtMost(worst.SurvivesMs) + " of " + inWords(step)
 	} else if worst.Retried {
-		outage = "a moment of " + step.String()
+		outage = "a moment of " + inWords(step)
 	}
 	text := outage + " can lose a " + reply
 	if worst.Beyond == sim.Parked {
@@ -111,4 +112,16 @@ func (s subject) lostReply(topic item.Topic, faults []fault.Common) Point {
 		text += ", as can " + human.Count(len(faults)-1, "other fault")
 	}
 	return s.point(topic, text, step.Lasting(shortOutageMs).String(), faults)
+}
+
+// inWords says what an outage is of to someone who does not know the script language.
+func inWords(step fault.Step) string {
+	kind := "server errors"
+	switch step.Status {
+	case 0:
+		kind = "network faults"
+	case http.StatusTooManyRequests:
+		kind = "rate limits"
+	}
+	return kind + " (" + step.String() + ")"
 }

@@ -48,7 +48,7 @@ func ofTurns(s subject) []Point {
 	case b.CanFail:
 		p := s.point(TurnFails, "an outage at "+s.Name()+" fails "+turns+" "+after(b.EarliestMs, b.LatestMs), overload, failing)
 		if backed, found := s.WithFallback(); found && backed.Survives(overload) {
-			p.Repair, p.Command = "add "+backed.String()+" that you have a key for", s.addFallback(backed, overload)
+			p.Repair, p.Command = s.addFallback(backed, overload)
 		}
 		points = append(points, p)
 	case b.LatestFallbackMs > noticedMs:
@@ -64,17 +64,19 @@ func ofTurns(s subject) []Point {
 	return points
 }
 
-// addFallback returns OpenClaw's command that adds a remedy's fallback. That reaches only the usual config and no
-// agent with a model of its own, and it erases comments. Others get the command that shows what the fallback does.
-func (s subject) addFallback(backed whatif.Remedy, script string) string {
+// addFallback returns the advice to add a remedy's fallback, and OpenClaw's command for that. It reaches only the usual config and no
+// agent with a model of its own, and it erases comments. Others are told the key, and get the command that shows what the fallback does.
+func (s subject) addFallback(backed whatif.Remedy, script string) (repair, command string) {
 	hasOwnModel := func(agent config.Agent) bool {
 		return agent.Entry.Get("model") != nil && slices.ContainsFunc(s.Agents, func(name safetext.Name) bool { return name.Real() == agent.ID })
 	}
-	if len(s.flags) == 0 && whatif.IsSafeToRewrite(s.Config()) && !slices.ContainsFunc(s.Config().Agents(), hasOwnModel) {
-		fallbacks := backed.Fallbacks()
-		return whatif.AddFallback + fallbacks[len(fallbacks)-1]
+	repair, place := "add "+backed.String()+" that you have a key for", "agents.defaults.model.fallbacks"
+	if slices.ContainsFunc(s.Config().Agents(), hasOwnModel) {
+		place = "the agent's own model.fallbacks"
+	} else if fallbacks := backed.Fallbacks(); len(s.flags) == 0 && whatif.IsSafeToRewrite(s.Config()) {
+		return repair, whatif.AddFallback + fallbacks[len(fallbacks)-1]
 	}
-	return s.command("simulate", append(whatif.Flags(backed.Inputs().Settings), script)...)
+	return repair + ", in " + place, s.command("simulate", append(whatif.Flags(backed.Inputs().Settings), script)...)
 }
 
 // soonerFallback gives a point the settings that ask the fallback promptly, or marks it as unavoidable.

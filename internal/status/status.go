@@ -119,10 +119,14 @@ func (r *Report) readLog(c *config.Config, o Options) ([]explain.Seen, []item.It
 		}
 	}
 	slices.SortStableFunc(causes, func(a, b explain.Seen) int { return a.Severity.Rank() - b.Severity.Rank() })
-	if err != nil {
-		return causes, uncovered(err.Error())
+	if err == nil {
+		return causes, nil
 	}
-	return causes, nil
+	unread := uncovered(err.Error())
+	if len(causes) > 0 { // they may be out of date
+		unread[0].Severity = item.Warning
+	}
+	return causes, unread
 }
 
 // weakPoints returns the simulator's, and items for what it could not play.

@@ -104,12 +104,14 @@ func (k *Case) IsConfigured() bool {
 
 // InUse returns the senders that a report on the config needs: the chat channels that it has and, if no whole turns
 // speak for them, its providers. With no config, or if that leaves nothing to report, every channel counts.
-func InUse(senders, turns []Group, in effective.Inputs) []Group {
+func InUse(senders, turns []Group, missing error, in effective.Inputs) []Group {
 	isAny := in.Channel != "" || senders[0].Config().Name() == ""
+	// Single calls would say nothing of a chain that is at fault.
+	hasChains := len(turns) > 0 || missing != nil && !errors.Is(missing, sim.ErrNotKnown)
 	used := slices.DeleteFunc(slices.Clone(senders), func(g Group) bool {
-		return !isAny && !g.IsConfigured() || !g.Channel().IsChat() && len(turns) > 0
+		return !isAny && !g.IsConfigured() || !g.Channel().IsChat() && hasChains
 	})
-	if len(used)+len(turns) == 0 {
+	if len(used) == 0 && !hasChains {
 		return senders
 	}
 	return used

@@ -1,7 +1,6 @@
 package whatif
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/retrylint/retrylint/internal/effective"
@@ -12,7 +11,6 @@ import (
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
 	"github.com/retrylint/retrylint/retry"
-	"github.com/retrylint/retrylint/sim"
 )
 
 // Survey is the settings in force on each channel, account and agent, and what the common faults do there.
@@ -87,10 +85,7 @@ func TakeSurvey(c *config.Config, in effective.Inputs, all bool) (*Survey, error
 	first := senders[0]
 	turns, missing := Turns(c, in)
 	if !all {
-		senders = InUse(senders, turns, in)
-		if missing != nil && !errors.Is(missing, sim.ErrNotKnown) { // single calls would say nothing of a chain that is at fault
-			senders = slices.DeleteFunc(senders, func(g Group) bool { return !g.Channel().IsChat() })
-		}
+		senders = InUse(senders, turns, missing, in)
 	}
 	if len(senders)+len(turns) == 0 {
 		return nil, missing

@@ -103,7 +103,10 @@ func Sentence(phrase string) string {
 	if phrase == "" {
 		return ""
 	}
-	return strings.ToUpper(phrase[:1]) + strings.TrimSuffix(phrase[1:], ".") + "."
+	if !strings.HasSuffix(phrase, "?") {
+		phrase = strings.TrimSuffix(phrase, ".") + "."
+	}
+	return strings.ToUpper(phrase[:1]) + phrase[1:]
 }
 
 // Wrap breaks text at spaces into lines of at most width cells. A step or a model's name stays whole, hyphens and all.

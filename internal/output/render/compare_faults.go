@@ -90,8 +90,12 @@ func changeRows(c *compare.Comparison, differences []compare.Difference) (rows [
 
 func (v ComparisonView) changedFaults(p page.Page, c *compare.Comparison) {
 	if c.WholesUnknown != "" {
+		text := page.Sentence("not all is compared: " + c.WholesUnknown)
+		if len(c.Singles) > 0 {
+			text += " " + NotSimulated
+		}
 		p.Gap()
-		p.Say(page.Caution, page.Sentence(c.WholesUnknown)+" "+NotSimulated)
+		p.Say(page.Caution, text)
 	}
 	anyListed := false
 	for _, section := range trendSections {

@@ -134,7 +134,7 @@ func incident(p page.Page, i explain.Incident, r *explain.Report, told map[strin
 	case i.Script == "":
 	case len(i.Alike) > 0:
 		row(page.Caution, "guessed", i.Script+" (these print the same: "+strings.Join(i.Alike, ", ")+")")
-	case i.Guessed:
+	case !i.IsStated:
 		row(page.Caution, "guessed", i.Script)
 	default:
 		row(page.Faint, "answers", i.Script)

@@ -83,6 +83,7 @@ func (v StatusView) firstScreen(r *status.Report) []item.Item {
 	}
 	isFirstOfKind := func(i int, it item.Item) bool { return i == 0 || r.Items[i-1].Kind != it.Kind }
 	offer(func(i int, it item.Item) bool { return isFirstOfKind(i, it) && it.Severity == item.Error })
+	offer(func(_ int, it item.Item) bool { return it.Kind == item.Uncovered && it.Severity == item.Warning }) // it puts the rest in doubt
 	offer(func(_ int, it item.Item) bool { return it.Kind == item.Incident && it.Severity == item.Error })
 	offer(func(i int, it item.Item) bool { return isFirstOfKind(i, it) && it.Severity == item.Warning })
 	isFresh := func(_ int, it item.Item) bool {
