@@ -35,6 +35,7 @@ const noHeader = "none"
 const (
 	HTMLBody    = "html"
 	QuotaBody   = "quota"
+	PlanBody    = "plan"
 	PlainBody   = "plain"
 	BillingBody = "billing"
 	UsageBody   = "usage"

@@ -38,6 +38,8 @@ type Recovery struct {
 	RepeatsServerErrors bool
 	// BlindFailureEndsTurn says that no fallback follows those.
 	BlindFailureEndsTurn bool
+	// BlamesThinking says that a model which is "not supported" is asked once more, with thinking off (pickFallbackThinkingLevel).
+	BlamesThinking bool
 	// RetriesSilence says that a lone model is asked once more after a silence.
 	RetriesSilence bool
 	// MistakesSecondSilence says that a silence after a silence is taken for the model's last failure before them:

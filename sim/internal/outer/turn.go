@@ -39,8 +39,8 @@ type turnState struct {
 	// isTrial says that a chat which has stuck to a fallback is trying the primary again.
 	isTrial bool
 
-	ranAgain       bool
-	overloadReruns int
+	ranAgain, ranTool bool
+	overloadReruns    int
 }
 
 // chainState is that of one pass through the chain.
@@ -67,7 +67,7 @@ type modelState struct {
 	wasRateLimited        bool
 	windowOpen            bool
 
-	askedAfterSilence, askedAfterEmpty bool
+	askedAfterSilence, askedAfterEmpty, askedWithoutThinking bool
 	// calledTool says that the latest call ran a tool, and wrote that it was one that changes something.
 	// everWrote says that any call has.
 	calledTool, wrote, everWrote bool
@@ -253,6 +253,8 @@ func (c *conversation) runAgain() bool {
 	// A pause counts from now, which is after the last answer if the call ran out of time in the SDK's wait.
 	c.clock.Reset(c.sinceCall)
 	switch pauses := c.OverloadRerunsMs; {
+	case c.ranTool && c.Rerun == release.AfterTimeout: // markOverloadRetryUnsafeToReplay
+		return false
 	case !c.notAllOverloads && c.overloadReruns < len(pauses):
 		c.overloadReruns++
 		c.stage.Then(wire.Recovery, fmt.Sprintf("the chat runs the turn again, %d of %d", c.overloadReruns, len(pauses)))
@@ -270,7 +272,7 @@ func (c *conversation) runAgain() bool {
 // earnsRerun reports whether the turn has ended as OpenClaw's isTransientHttp in runAgentTurnWithFallback requires.
 func (c *conversation) earnsRerun() bool {
 	if c.Rerun == release.AfterTimeout { // with no fallback to hand it to, a silence is shown to the user at once
-		return c.ending == release.Timeout && (c.hasFallbacks() || !c.last.silent)
+		return c.ending == release.ServerError || c.ending == release.Timeout && (c.hasFallbacks() || !c.last.silent)
 	}
 	last := c.last
 	return c.Rerun == release.AfterOpenAIError && len(c.chain) == 1 && last.Reply != nil && c.model.Protocol.LeadsWithStatus &&

@@ -64,7 +64,7 @@ func (c *conversation) call(ctx context.Context) error {
 	err := c.ask(ctx)
 	if err == nil && c.reply.Kind == fault.ToolCall {
 		c.wrote, c.calledTool, c.silences = c.reply.After == fault.AfterTool, true, 0
-		c.everWrote = c.everWrote || c.wrote
+		c.everWrote, c.ranTool = c.everWrote || c.wrote, true
 		c.windowOpen = c.windowOpen && !c.Backoff.SuccessRestartsWindow
 		if c.stage.Handoff(wire.Flow, "the model calls a tool that only reads"); c.wrote {
 			c.stage.Handoff(wire.Flow, "the model calls a tool that writes")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/http"
 
 	"github.com/retrylint/retrylint/internal/fault"
 	"github.com/retrylint/retrylint/internal/openclaw/provider"
@@ -95,6 +96,9 @@ func (c *conversation) decide(err error) refusal {
 		return refusal{endTurn, notRetried}
 	case c.silences == silencesThatEndTurn:
 		return refusal{c.afterLimit(), "the fifth silence"}
+	case c.BlamesThinking && last.Status == http.StatusBadRequest && last.Body == fault.PlanBody && !c.askedWithoutThinking:
+		c.askedWithoutThinking, c.next = true, repeat{number: 1, budget: 1}
+		return refusal{}
 	case last.Unnoticed:
 		return c.decideUnnoticed()
 	case last.Class == release.Unclassified, c.isRepeatedServerError():
