@@ -82,7 +82,7 @@ func Faults(cfg *config.Config, in effective.Inputs, to string, all bool) (*Comp
 		turns, p.unknown = whatif.Turns(cfg, in)
 		turns = slices.DeleteFunc(turns, func(g whatif.Group) bool { return !p.add(g, g.Case, nil) })
 	}
-	name, own := senders[0].Name(), senders[0].Target()
+	first := senders[0]
 	if !all {
 		senders = whatif.InUse(senders, turns, p.unknown, in)
 	}
@@ -98,10 +98,13 @@ func Faults(cfg *config.Config, in effective.Inputs, to string, all bool) (*Comp
 			}
 		}
 	}
-	if len(p.groups) == 0 || only != "" && p.unknown != nil {
-		return nil, cmp.Or(p.unknown, fmt.Errorf("%s has no operation %s", name, only))
+	if len(p.groups) == 0 && only == "" && p.add(first, first.Case, nil) {
+		p.groups = nil // no fault can be played, but whether the release starts is still known
 	}
-	c := p.compare()
+	if len(p.before) == 0 || only != "" && p.unknown != nil {
+		return nil, cmp.Or(p.unknown, fmt.Errorf("%s has no operation %s", first.Name(), only))
+	}
+	c, own := p.compare(), first.Target()
 	if standIn := c.OpenClaw; standIn.Version != own.Version && only == "" {
 		c.OpenClaw = own.Claim(release.Unrecorded)
 		c.Warnings.Add(effective.Notice(effective.NotSimulated, "some figures are those of "+standIn.Version+": "+standIn.Remark))

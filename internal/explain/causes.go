@@ -129,7 +129,7 @@ func (c *Cause) addFacts(summary logs.Summary, g gateway) {
 		c.Text += " (" + c.Answer + ")"
 	}
 	end := summary.End
-	locked, hasLock := c.Until.Since(summary.Now)
+	locked, _ := c.Until.Since(summary.Now)
 	slept, hasSlept := c.Wakes.Since(c.End)
 	switch {
 	case c.Shape != "":
@@ -154,8 +154,11 @@ func (c *Cause) addFacts(summary logs.Summary, g gateway) {
 	case hasSlept:
 		c.Text += "; a turn was put to sleep for " + human.Rough(slept.Milliseconds())
 	}
-	if recovery := g.target.Recovery(); c.Cause == logs.Billing && recovery != nil && (locked > 0 || !hasLock) {
-		c.Repair += ", then wait out OpenClaw's lock on the key, of up to " + human.Rough(recovery.Cooldown(release.Billing).Ms)
+	if recovery := g.target.Recovery(); c.Cause == logs.Billing && recovery != nil {
+		lockMs := recovery.Cooldown(release.Billing).Ms
+		if age, _ := summary.Now.Since(c.End); locked > 0 || age.Milliseconds() < lockMs {
+			c.Repair += ", then wait out OpenClaw's lock on the key, of up to " + human.Rough(lockMs)
+		}
 	} else if c.Cause == logs.StreamCut && logs.ErasOf(g.target.Version) == logs.Before8 {
 		c.Repair = "this release does not retry that: upgrade"
 	}

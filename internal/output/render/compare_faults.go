@@ -50,6 +50,8 @@ func faultsVerdict(c *compare.Comparison) string {
 		return fmt.Sprintf("Of %d common faults, the outcome is %s.", all, human.List(counts))
 	case c.Differs:
 		return "Only side operations and numbers of requests change, which --all lists."
+	case all == 0:
+		return "No fault could be played."
 	}
 	return fmt.Sprintf("None of %d common faults ends differently.", all)
 }
