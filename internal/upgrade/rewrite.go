@@ -28,6 +28,7 @@ type rewrite struct {
 // The commonest obstacles.
 const (
 	isSpreadOut  = "its value is spread over several files"
+	isComputed   = "OpenClaw works out the new value"
 	isOutOfShape = "its value is not of the usual shape"
 )
 
@@ -113,7 +114,7 @@ func (r *rewrite) planLeaf(member *syntax.Member, s Setting) {
 		holder, key := s.neighbour.path[:len(s.neighbour.path)-1], s.neighbour.path[len(s.neighbour.path)-1]
 		r.step = edit.Drop(r.at(holder).Member(key).KeySpan)
 	case s.row.Computed || slices.Contains(s.target, fates.Wildcard):
-		r.obstacle = "OpenClaw works out the new value"
+		r.obstacle = isComputed
 	case s.row.Merges && present != nil:
 		r.parts = append(r.parts, part{path: s.target, from: member, items: newItems(s.value.Items(), present)})
 	case s.row.Times != 0:
@@ -144,11 +145,14 @@ func newItems(items []*syntax.Node, list *syntax.Node) []string {
 	return texts
 }
 
-// distinct keeps the first part for each path. Where two disagree, their neighbours' rows have made the fix unsafe.
+// distinct keeps one part for each path. Two that disagree take a person.
 func (r *rewrite) distinct() (kept []part) {
 	for _, p := range r.parts {
-		if !slices.ContainsFunc(kept, func(other part) bool { return isAbove(other.path, p.path) || isAbove(p.path, other.path) }) {
+		first := slices.IndexFunc(kept, func(other part) bool { return isAbove(other.path, p.path) || isAbove(p.path, other.path) })
+		if first < 0 {
 			kept = append(kept, p)
+		} else if kept[first].text != p.text {
+			r.obstacle = isComputed
 		}
 	}
 	return kept
