@@ -103,3 +103,10 @@ func TestASleepThatIsOverNamesNoTimeToCome(t *testing.T) {
 		}
 	}
 }
+
+func TestMoreAttemptsAreAdvisedWithTheirPrice(t *testing.T) {
+	next := explainText(t, `{channels:{discord:{}}}`, "2026.7.1", "[discord] final reply failed: Error: 502 Bad Gateway").Recent[0].Next
+	if len(next) == 0 || !strings.HasSuffix(next[0].Text, "but a retry can post twice") {
+		t.Errorf("%+v", next)
+	}
+}

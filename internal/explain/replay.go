@@ -24,13 +24,12 @@ const (
 )
 
 // isUnplayable reports whether an incident's steps would mean something else to the simulator than they did to the gateway.
-// A 429 for a spent allowance, for one, is not the simulator's 429.
+// A 400 for a chat that is too long, for one, is not the simulator's 400.
 func isUnplayable(seen *logs.Incident) bool {
 	switch last := seen.LastFault(); seen.Cause {
-	case logs.RateLimit, logs.Overloaded, logs.ServerError, logs.Network, logs.Timeout, logs.Refused, logs.TokenRevoked, logs.StreamCut:
+	case logs.RateLimit, logs.Overloaded, logs.ServerError, logs.Network, logs.Timeout, logs.Refused, logs.TokenRevoked,
+		logs.StreamCut, logs.UsageLimit:
 		return false
-	case logs.UsageLimit:
-		return last.Status != 429
 	case logs.KeyRefused, logs.Billing, logs.BadRequest, logs.UnknownModel:
 		return last.Body == "" && (last.Status == 0 || logs.ModelStatus(last.Status).Cause != seen.Cause)
 	default:
