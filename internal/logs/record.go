@@ -70,7 +70,7 @@ func parseFileRecord(object string) (rec record, s *phrase, isFile bool) {
 	if end < 0 || !strings.HasPrefix(object, `{"0":`) {
 		return rec, nil, false
 	}
-	rec.json = "{" + object[end+len("},"):]
+	rec.json = object[end:]
 	message := valueOf(rec.json, "message")
 	rec.text = plain(message.Str)
 	s = rec.findPhrase()

@@ -9,37 +9,38 @@ import (
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 )
 
-// Catalog is what a release has built in. Nothing is decoded until it is asked for.
+// Catalog is what a release has built in. Only the APIs, which every model needs, are decoded at once.
 type Catalog struct {
 	// Exact says that it was recorded from the target itself.
 	Exact bool
 
-	row gjson.Result
+	row, apis map[string]gjson.Result
 }
 
 // CatalogOf returns the target's catalog, or its nearest neighbour's.
 func CatalogOf(target release.Target) Catalog {
 	return remembered(&knownCatalogs, target.Version, func() Catalog {
 		row, isExact := catalogs.row("catalog", target)
-		return Catalog{isExact, row}
+		members := row.Map()
+		return Catalog{isExact, members, members["apis"].Map()}
 	})
 }
 
 func (c Catalog) entry(list, key string) gjson.Result {
-	return c.row.Get(list + "." + gjson.Escape(key))
+	return c.row[list].Get(gjson.Escape(key))
 }
 
 func (c Catalog) lists(list, item string) bool {
-	return slices.ContainsFunc(c.row.Get(list).Array(), func(listed gjson.Result) bool { return listed.Str == item })
+	return slices.ContainsFunc(c.row[list].Array(), func(listed gjson.Result) bool { return listed.Str == item })
 }
 
 // Default returns the model that answers when a config names none.
-func (c Catalog) Default() string { return c.row.Get("default").Str }
+func (c Catalog) Default() string { return c.row["default"].Str }
 
 // Providers lists the providers that are bundled, or that an official plugin supplies.
 func (c Catalog) Providers() []string {
 	var ids []string
-	for key := range c.row.Get("apis").ForEach {
+	for key := range c.row["apis"].ForEach {
 		if !strings.Contains(key.Str, "/") {
 			ids = append(ids, key.Str)
 		}
@@ -49,16 +50,16 @@ func (c Catalog) Providers() []string {
 
 // API returns the API of one of [Catalog.Providers] for a model. It is empty where the release's package does not show it.
 func (c Catalog) API(provider, model string) (api API, listed bool) {
-	if own := c.entry("apis", provider+"/"+model); own.Exists() {
+	if own, isOwn := c.apis[provider+"/"+model]; isOwn {
 		return API(own.Str), true
 	}
-	usual := c.entry("apis", provider)
-	return API(usual.Str), usual.Exists()
+	usual, listed := c.apis[provider]
+	return API(usual.Str), listed
 }
 
 // Alias returns the alias that a model gets if agents.defaults.models lists it without one, or "".
 func (c Catalog) Alias(model string) string {
-	for alias, named := range c.row.Get("aliases").ForEach {
+	for alias, named := range c.row["aliases"].ForEach {
 		if named.Str == model {
 			return alias.Str
 		}
