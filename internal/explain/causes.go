@@ -8,6 +8,7 @@ import (
 
 	"github.com/retrylint/retrylint/internal/item"
 	"github.com/retrylint/retrylint/internal/logs"
+	"github.com/retrylint/retrylint/internal/openclaw/config"
 	"github.com/retrylint/retrylint/internal/openclaw/release"
 	"github.com/retrylint/retrylint/internal/text/human"
 	"github.com/retrylint/retrylint/internal/text/safetext"
@@ -41,7 +42,7 @@ func (x *Explainer) causes(summary logs.Summary, refusal *Refusal) []Cause {
 		c := Cause{Finding: f, Severity: severity(f, summary.LacksWarnings), Text: w.text, Repair: w.repair, Command: w.command}
 		c.When = when(f, summary)
 		c.addFacts(summary, g)
-		c.addFallback(w, g, summary.Findings)
+		x.addFallback(&c, w, g, summary.Findings)
 		if refusal != nil && f.Cause == logs.ConfigRefused {
 			c.addRefusal(refusal)
 		} else if f.Cause == logs.StartBlocked && c.Command == "" {
@@ -165,7 +166,7 @@ func (c *Cause) addFacts(summary logs.Summary, g gateway) {
 }
 
 // addFallback says whether a fallback has helped, or would.
-func (c *Cause) addFallback(w wording, g gateway, all []logs.Finding) {
+func (x *Explainer) addFallback(c *Cause, w wording, g gateway, all []logs.Finding) {
 	switch {
 	case c.Overcome == c.Count && w.passes:
 		c.Repair = "nothing needs doing: each time a retry or a fallback got through"
@@ -174,7 +175,7 @@ func (c *Cause) addFallback(w wording, g gateway, all []logs.Finding) {
 	case c.Pinned:
 		c.Repair += "; that chat's /model has switched the fallbacks off, and /model default undoes it"
 	case w.fallbackHelps && !c.HasFallback:
-		add, command := g.newFallback(c.Finding, all)
+		add, command := x.newFallback(g, c.Finding, all)
 		c.Command = command
 		switch {
 		case c.Wakes.String() != "":
@@ -187,20 +188,22 @@ func (c *Cause) addFallback(w wording, g gateway, all []logs.Finding) {
 	}
 }
 
-// newFallback returns the advice to add a fallback, and the command for it, if that reaches the agent.
+// newFallback returns the advice to add a fallback, and the command for it, or else the key to set.
 // Its model is of a provider that has not failed too.
-func (g gateway) newFallback(f logs.Finding, all []logs.Finding) (repair, command string) {
+func (x *Explainer) newFallback(g gateway, f logs.Finding, all []logs.Finding) (repair, command string) {
 	repair = "add a fallback on another provider that you have a key for"
+	var agents []config.Agent
 	var inUse []string
 	for _, agent := range g.config.Agents() {
 		chain := g.models().Chain(agent)
 		if !chain.IsNamed() || f.Channel != "" && chain.Models[0].Provider != string(f.Channel) {
 			continue
 		}
-		if agent.Entry.Get("model") != nil {
-			return repair + ", in the agent's own model.fallbacks", ""
-		}
-		inUse = append(inUse, chain.Models[0].Provider)
+		agents, inUse = append(agents, agent), append(inUse, chain.Models[0].Provider)
+	}
+	// The command would rewrite the user's own file, even if its errors keep it out of the replays.
+	if place, byCommand := whatif.FallbackPlace(x.config, agents); !byCommand {
+		return repair + ", in " + place, ""
 	}
 	isKnown := f.Channel != "" || len(inUse) > 0
 	for _, other := range all {

@@ -139,3 +139,23 @@ func TestParseSince(t *testing.T) {
 		}
 	}
 }
+
+func TestNoCommandThatErasesCommentsIsOffered(t *testing.T) {
+	log := testkit.Read(t, testkit.Path("docs", "examples", "home", "gateway.log"))
+	for _, c := range []struct{ config, place string }{
+		{`{agents: {defaults: {model: "openai/gpt-5.4"}}}`, ""},
+		{`{agents: {defaults: {model: "openai/gpt-5.4"}}} // a note`, ", in agents.defaults.model.fallbacks"},
+		{`{channels: {slack: {retry: 1}}} // its error keeps it out of replays`, ", in agents.defaults.model.fallbacks"},
+		{`{agents: {list: [{id: "a", model: "openai/gpt-5.4"}]}}`, ", in the agent's own model.fallbacks"},
+	} {
+		x := New(load(t, c.config), Options{})
+		if err := x.Read("log", strings.NewReader(log)); err != nil {
+			t.Fatal(err)
+		}
+		causes := x.Report().Causes
+		cause := causes[slices.IndexFunc(causes, func(cause Cause) bool { return cause.Cause == logs.Overloaded })]
+		if !strings.HasSuffix(cause.Repair, "a key for"+c.place) || strings.Contains(cause.Command, "fallbacks add") != (c.place == "") {
+			t.Errorf("%s: %s | %s", c.config, cause.Repair, cause.Command)
+		}
+	}
+}

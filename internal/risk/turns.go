@@ -64,16 +64,16 @@ func ofTurns(s subject) []Point {
 	return points
 }
 
-// addFallback returns the advice to add a remedy's fallback, and OpenClaw's command for that. It reaches only the usual config and no
-// agent with a model of its own, and it erases comments. Others are told the key, and get the command that shows what the fallback does.
+// addFallback returns the advice to add a remedy's fallback, and OpenClaw's command for that, which reaches only the usual config.
+// Where it will not do, the advice names the key, and the command shows what the fallback does.
 func (s subject) addFallback(backed whatif.Remedy, script string) (repair, command string) {
-	hasOwnModel := func(agent config.Agent) bool {
-		return agent.Entry.Get("model") != nil && slices.ContainsFunc(s.Agents, func(name safetext.Name) bool { return name.Real() == agent.ID })
-	}
-	repair, place := "add "+backed.String()+" that you have a key for", "agents.defaults.model.fallbacks"
-	if slices.ContainsFunc(s.Config().Agents(), hasOwnModel) {
-		place = "the agent's own model.fallbacks"
-	} else if fallbacks := backed.Fallbacks(); len(s.flags) == 0 && whatif.IsSafeToRewrite(s.Config()) {
+	agents := slices.DeleteFunc(slices.Clone(s.Config().Agents()), func(agent config.Agent) bool {
+		return !slices.ContainsFunc(s.Agents, func(name safetext.Name) bool { return name.Real() == agent.ID })
+	})
+	repair = "add " + backed.String() + " that you have a key for"
+	place, byCommand := whatif.FallbackPlace(s.Config(), agents)
+	if byCommand && len(s.flags) == 0 {
+		fallbacks := backed.Fallbacks()
 		return repair, whatif.AddFallback + fallbacks[len(fallbacks)-1]
 	}
 	return repair + ", in " + place, s.command("simulate", append(whatif.Flags(backed.Inputs().Settings), script)...)

@@ -13,9 +13,13 @@ import (
 // AddFallback is OpenClaw's command that gives agents.defaults one more fallback. The model's name goes after it.
 const AddFallback = "openclaw models fallbacks add "
 
-// IsSafeToRewrite reports whether a config loses nothing to a command of OpenClaw's such as [AddFallback], which writes it as plain JSON.
-func IsSafeToRewrite(c *config.Config) bool {
-	return len(c.Files) == 0 || len(c.Files) == 1 && len(c.Files[0].Comments) == 0
+// FallbackPlace says where a new fallback for some of a config's agents goes, and whether [AddFallback] may put it there.
+// That command reaches no agent with a model of its own, and writes the config as plain JSON, without its comments.
+func FallbackPlace(c *config.Config, agents []config.Agent) (place string, byCommand bool) {
+	if slices.ContainsFunc(agents, func(agent config.Agent) bool { return agent.Entry.Get("model") != nil }) {
+		return "the agent's own model.fallbacks", false
+	}
+	return "agents.defaults.model.fallbacks", len(c.Files) == 0 || len(c.Files) == 1 && len(c.Files[0].Comments) == 0
 }
 
 // SpareModels returns models to suggest as fallbacks: one of the release's own for each usual provider that is not in use.
