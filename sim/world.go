@@ -115,7 +115,8 @@ func (w *world) run(draws Draws) error {
 		w.conversation.Rewind()
 	}
 	for turn := range w.Turns() {
-		if w.playTurn(turn); w.limit.Err() != nil || !w.logs && turn == w.judged {
+		w.playTurn(turn)
+		if w.limit.Err() != nil || !w.logs && turn == w.judged {
 			break
 		}
 	}

@@ -230,7 +230,8 @@ func (s *Setup) resolveChain(chain models.Chain) error {
 	for _, named := range chain.Written {
 		turn.Models = append(turn.Models, played[named.Name()])
 	}
-	if turn.FromCLI, turn.AtMs = s.chain.Entry == settings.FromCLI, chosen.Times(settings.TurnsAt); s.Runtime().IsCertain() {
+	turn.FromCLI, turn.AtMs = s.chain.Entry == settings.FromCLI, chosen.Times(settings.TurnsAt)
+	if s.Runtime().IsCertain() {
 		turn.Runtime = s.Runtime().Name
 	}
 	return s.resolveTurnSettings()
@@ -268,7 +269,8 @@ func (s *Setup) describeModel(named models.Model, p models.Provider) Model {
 // played returns the model as the simulator takes it.
 func (m Model) played(name string, access provider.Access) sim.Model {
 	played := sim.Model{Name: name, Access: access}
-	if played.API = m.Protocol; m.Timeout != nil {
+	played.API = m.Protocol
+	if m.Timeout != nil {
 		played.TimeoutSeconds = int64(min(m.Timeout.Value, js.MaxSafeInteger))
 	}
 	for _, profile := range m.Profiles {

@@ -55,7 +55,8 @@ func (s *Setup) resolveTurnSettings() (err error) {
 		case row != settings.MaxRetries:
 			continue
 		}
-		if s.chain.Settings = append(s.chain.Settings, setting); setting.Source != ByDefault {
+		s.chain.Settings = append(s.chain.Settings, setting)
+		if setting.Source != ByDefault {
 			s.chain.turn.Settings[row.Name()] = int(*setting.Value)
 		}
 	}

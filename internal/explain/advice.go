@@ -147,8 +147,11 @@ func adviseFallback(k *whatif.Case) []Advice {
 // adviseSoonerFallback speaks only of a wait that a person in a chat would notice.
 func adviseSoonerFallback(k *whatif.Case, fallbackMs int64) []Advice {
 	const noticedMs = 20_000
+	if fallbackMs < noticedMs {
+		return nil
+	}
 	down, err := k.WithScript(primaryDown(k))
-	if err != nil || fallbackMs < noticedMs {
+	if err != nil {
 		return nil
 	}
 	remedy := search(down, whatif.PromptFallback)

@@ -272,7 +272,8 @@ func (r *Reader) Close(now time.Time) Summary {
 	if stop := r.working[part{kind: stopping}]; stop.isAfter(r.working[part{kind: theGateway}]) {
 		r.summary.Stopped = r.span(stop, stop)
 	}
-	if r.summary.Now = r.summary.End; r.summary.End.isDate && now.After(r.summary.End.at) {
+	r.summary.Now = r.summary.End
+	if r.summary.End.isDate && now.After(r.summary.End.at) {
 		r.summary.Now.at = now.In(r.summary.End.at.Location())
 	}
 	r.summary.Release, r.summary.Findings, r.summary.LacksWarnings = *r.release, r.closeFindings(r.summary.Now), !r.sawWarning

@@ -22,10 +22,7 @@ type Summary struct {
 
 // Summarise says what a config puts in force on a release, by default its own. Every check asks, so it prepares no simulator.
 func Summarise(c *config.Config, onRelease string) (summary Summary, err error) {
-	for _, id := range channel.Chats() {
-		if !id.HasBlock() {
-			continue
-		}
+	for _, id := range channel.WithBlock() {
 		isOn := effective.IsOn(c.Root.Get("channels", string(id)))
 		needsCap := summary.SDKCap == nil && strings.TrimSpace(c.SDKCap().Value) != ""
 		if !isOn && !needsCap {

@@ -91,8 +91,8 @@ func (k *checker) providers() {
 
 // hasForeignPlugin reports whether the config loads or names a plugin that the release does not ship.
 // Such a plugin can add a channel, or replace the schema of a built-in one.
-func (k *checker) hasForeignPlugin() bool {
-	for id := range k.config.Plugins() {
+func (k *checker) hasForeignPlugin(plugins config.Plugins) bool {
+	for id := range plugins {
 		if !k.table.HasChannel(id) && !k.table.BundlesPlugin(id) {
 			return true
 		}
@@ -107,7 +107,8 @@ func (k *checker) channels() {
 	if len(members) == 0 {
 		return
 	}
-	foreign := k.hasForeignPlugin()
+	plugins := k.config.Plugins()
+	foreign := k.hasForeignPlugin(plugins)
 	for i := range k.findings {
 		f := &k.findings[i]
 		inChannel := len(f.Path) > 1 && f.Path[0] == "channels" && keys.IsChannelID(f.Path[1])
@@ -125,7 +126,7 @@ func (k *checker) channels() {
 	if _, open := section.Others(); !open {
 		return
 	}
-	builtIn, plugins := k.table.Channels(), k.config.Plugins()
+	builtIn := k.table.Channels()
 	for i, m := range members {
 		if !keys.IsChannelID(m.Key) || slices.Contains(builtIn, m.Key) || plugins.Has(m.Key) {
 			continue

@@ -91,11 +91,13 @@ type move struct {
 // fill gives an entry its piece's value and comments.
 func (m *move) fill(e *Entry, p Piece) {
 	source := m.old
-	if e.Value = p.Text; p.From.File != nil {
+	e.Value = p.Text
+	if p.From.File != nil {
 		source = writtenAt(p.From)
 		e.Value = cmp.Or(p.Text, source.Value.Text())
 	}
-	if e.oldIndent = lineIndent(source.KeySpan.File, source.KeySpan.Start); e.isItem {
+	e.oldIndent = lineIndent(source.KeySpan.File, source.KeySpan.Start)
+	if e.isItem {
 		e.oldIndent += m.layout.step
 	}
 	if source.Member != m.old.Member {

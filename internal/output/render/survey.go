@@ -166,7 +166,8 @@ func (v SurveyView) Turn(t *whatif.Table) {
 	}
 	p.Gap()
 	table := page.NewTable("setting", "value", "from")
-	if table.Spare = []int{2}; len(t.Agents) > 1 {
+	table.Spare = []int{2}
+	if len(t.Agents) > 1 {
 		table.Headings[2] = "for " + t.Agents[0].String() + ", from"
 	}
 	add := func(name page.Text, value page.Text, o effective.Origin) { table.Add(name, value, v.place(o)) }

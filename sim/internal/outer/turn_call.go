@@ -66,8 +66,10 @@ func (c *conversation) call(ctx context.Context) error {
 		c.wrote, c.calledTool, c.silences = c.reply.After == fault.AfterTool, true, 0
 		c.everWrote, c.ranTool = c.everWrote || c.wrote, true
 		c.windowOpen = c.windowOpen && !c.Backoff.SuccessRestartsWindow
-		if c.stage.Handoff(wire.Flow, "the model calls a tool that only reads"); c.wrote {
+		if c.wrote {
 			c.stage.Handoff(wire.Flow, "the model calls a tool that writes")
+		} else {
+			c.stage.Handoff(wire.Flow, "the model calls a tool that only reads")
 		}
 		err = c.ask(ctx)
 	}

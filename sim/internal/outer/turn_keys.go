@@ -53,7 +53,8 @@ func (p *plan) newKeyring(m Model, watches *clock.Watches) *keyring {
 	ring := &keyring{}
 	newKey := func(profile Profile, cools bool) *key {
 		k := &key{Profile: profile, place: len(ring.keys), index: p.keys}
-		if p.keys++; cools {
+		p.keys++
+		if cools {
 			k.watch = watches.New()
 		}
 		return k
@@ -165,7 +166,8 @@ func (c *conversation) mark(k *key) {
 		c.cool(k, cooldown{ms: burstCooldownMs, only: m, class: class})
 	case isCooling && (isLock(mark.class) || mark.blocked && !isLock(class)):
 	case isCooling && !isLock(class): // it keeps its end, and may widen
-		if mark.class = class; rule.AllModels || mark.only != m {
+		mark.class = class
+		if rule.AllModels || mark.only != m {
 			mark.only = nil
 		}
 	case rule.AllModels:

@@ -31,7 +31,8 @@ func (c *conversation) probe(order []*key) int {
 	case isFirst && m.sinceProbe != clock.Origin:
 		c.start(m.sinceProbe)
 	}
-	if c.noteTrial(); !c.isProbedFor(c.ending) {
+	c.noteTrial()
+	if !c.isProbedFor(c.ending) {
 		return -1 // OpenClaw logs a probe, and then makes no request
 	}
 	return slices.IndexFunc(order, func(k *key) bool { return c.ProbesAnyCooldown || isTransient(c.cooldowns[k.index].class) })

@@ -75,7 +75,8 @@ func (p *plan) budget(class release.Class, wasRateLimited bool) int {
 
 func (c *conversation) classify(err error) (verdict retry.Verdict) {
 	c.refusal = c.decide(err)
-	if verdict.Retry = c.refusal == (refusal{}); c.stage.Logs() {
+	verdict.Retry = c.refusal == (refusal{})
+	if c.stage.Logs() {
 		verdict.Reason = c.last.reason()
 	}
 	return verdict
